@@ -1,0 +1,1 @@
+//! Emitters: programs as text that a compiler takes.

@@ -1,0 +1,1 @@
+//! Readers: the permutations in a file, as requests.

@@ -1,0 +1,170 @@
+//! Which instructions each AIE generation and profile has, under the names that `without` takes.
+
+use super::modes::{first_unconfirmed_byte, shuffle_modes};
+use super::semantics::ALIGN_SKIP;
+use crate::error::choices;
+use crate::{Carrier, Op, Profile, SelectMask, Target, TargetName};
+
+/// The widths of selects and of splats.
+pub(crate) const SCALAR_BITS: [u8; 3] = [8, 16, 32];
+const ALIGN_STEP: u8 = 3;
+const INTO_ACCUMULATOR: &str = "shuffle:accumulator";
+
+fn broadcast_bits(target: Target) -> &'static [u8] {
+    match target.name() {
+        TargetName::Aie2 => &[8, 16, 32, 64],
+        TargetName::Aie2p => &[8, 16, 32, 64, 128],
+    }
+}
+
+fn fused_broadcast_bits(target: Target) -> &'static [u8] {
+    match target.name() {
+        TargetName::Aie2 => &[],
+        TargetName::Aie2p => &[16, 32, 64, 128],
+    }
+}
+
+/// Every instruction variant that can be left out on its own.
+pub(crate) fn catalogue(target: Target) -> Vec<String> {
+    let modes: Vec<u8> = shuffle_modes(target).iter().map(|mode| mode.number).collect();
+    let families = [
+        ("shuffle", modes.as_slice()),
+        ("select", &SCALAR_BITS),
+        ("broadcast", broadcast_bits(target)),
+        ("broadcast_shuffle", fused_broadcast_bits(target)),
+        ("splat", &SCALAR_BITS),
+    ];
+    let variants = families.into_iter().flat_map(|(name, variants)| {
+        variants.iter().map(move |variant| format!("{name}:{variant}"))
+    });
+    let plain = ["shift", "select_by", "less_than", "is_zero", "to_vector", "to_accumulator"]
+        .into_iter()
+        .chain([INTO_ACCUMULATOR])
+        .chain((target.name() == TargetName::Aie2).then_some("shift_align"));
+    variants.chain(plain.map(str::to_owned)).collect()
+}
+
+/// What a profile leaves out. These lists are fixed for good.
+pub(crate) fn left_out_by(profile: Profile, target: Target) -> Vec<String> {
+    match profile {
+        Profile::V1 => Vec::new(),
+        Profile::Loom => ["broadcast_shuffle", "shift_align", "is_zero", INTO_ACCUMULATOR]
+            .map(str::to_owned)
+            .into(),
+        Profile::Confirmed => shuffle_modes(target)
+            .iter()
+            .filter(|mode| first_unconfirmed_byte(target, mode.number).is_some())
+            .map(|mode| format!("shuffle:{}", mode.number))
+            .chain(["shift_align", "less_than"].map(str::to_owned))
+            .collect(),
+    }
+}
+
+/// The catalogue entries that `op` needs. A fused broadcast needs both of its parts too, since
+/// compilers reach it only by fusing them.
+pub(crate) fn needs(op: &Op) -> Vec<String> {
+    let name = op.name();
+    match *op {
+        Op::Shuffle { mode, into: Some(Carrier::Accumulator) } => {
+            vec![format!("shuffle:{mode}"), INTO_ACCUMULATOR.to_owned()]
+        }
+        Op::Shuffle { mode, .. } => vec![format!("shuffle:{mode}")],
+        Op::Select { bits, .. } | Op::Broadcast { bits, .. } | Op::Splat { bits, .. } => {
+            vec![format!("{name}:{bits}")]
+        }
+        Op::BroadcastShuffle { bits, mode, .. } => {
+            vec![format!("{name}:{bits}"), format!("broadcast:{bits}"), format!("shuffle:{mode}")]
+        }
+        _ => vec![name.to_owned()],
+    }
+}
+
+/// Checks that the target has `op`, and that its constants are in range.
+pub(crate) fn check(op: &Op, target: Target) -> Result<(), String> {
+    let name = op.name();
+    let within = |field: &str, value: u8, low: usize, high: usize| {
+        if (low..=high).contains(&value.into()) {
+            return Ok(());
+        }
+        Err(format!("{field} of {name} is {value}, outside {low}..{high} on {target}"))
+    };
+    let width = |bits: u8, valid: &[u8]| match valid {
+        [] => Err(format!("{target} has no {name}")),
+        _ if valid.contains(&bits) => Ok(()),
+        _ => Err(format!("bits of {name} is {bits}; {target} has {}", choices(valid))),
+    };
+    let lanes = |bits: u8| target.register_bytes() * 8 / usize::from(bits);
+    let known_mode = |mode: u8| within("mode", mode, 0, shuffle_modes(target).len() - 1);
+    match *op {
+        Op::Shuffle { into: Some(Carrier::Predicate), .. } => {
+            Err("shuffle writes a vector or an accumulator".to_owned())
+        }
+        Op::Shuffle { mode, .. } => known_mode(mode),
+        Op::Shift { bytes } => within("bytes", bytes, 1, 63),
+        Op::ShiftAlign { .. } if target.name() != TargetName::Aie2 => {
+            Err(format!("{target} has no {name}"))
+        }
+        Op::ShiftAlign { step: ALIGN_STEP, bytes } => within("bytes", bytes, ALIGN_SKIP.into(), 63),
+        Op::ShiftAlign { step, .. } => {
+            Err(format!("step of {name} is {step}; only step {ALIGN_STEP} is modelled"))
+        }
+        Op::Select { bits, mask } => {
+            width(bits, &SCALAR_BITS)?;
+            match mask.0.unbounded_shr(lanes(bits) as u32) {
+                0 => Ok(()),
+                _ => Err(format!("mask {mask} has more bits than the {} lanes", lanes(bits))),
+            }
+        }
+        Op::Broadcast { bits, lane } => {
+            width(bits, broadcast_bits(target))?;
+            within("lane", lane, 0, lanes(bits) - 1)
+        }
+        Op::BroadcastShuffle { bits, lane, mode } => {
+            width(bits, fused_broadcast_bits(target))?;
+            within("lane", lane, 0, lanes(bits) - 1)?;
+            known_mode(mode)
+        }
+        Op::Splat { bits, value } => {
+            width(bits, &SCALAR_BITS)?;
+            match u64::from(value) >> bits {
+                0 => Ok(()),
+                _ => Err(format!("value {value} does not fit {bits} bits")),
+            }
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Every instruction with a fixed byte map, and its operand count; the cheapest to issue first.
+pub(crate) fn fixed_moves(target: Target) -> Vec<(Op, usize)> {
+    let modes = shuffle_modes(target);
+    let lanes_of = |widths: &'static [u8]| {
+        let lanes = move |bits: u8| (target.register_bytes() * 8 / usize::from(bits)) as u8;
+        widths.iter().rev().flat_map(move |&bits| (0..lanes(bits)).map(move |lane| (bits, lane)))
+    };
+    let broadcasts =
+        lanes_of(broadcast_bits(target)).map(|(bits, lane)| (Op::Broadcast { bits, lane }, 1));
+    let shuffles =
+        modes.iter().map(|mode| (Op::Shuffle { mode: mode.number, into: None }, mode.operands));
+    let shifts = (1..64).map(|bytes| (Op::Shift { bytes }, 2));
+    let aligns = (ALIGN_SKIP..64).map(|bytes| (Op::ShiftAlign { step: ALIGN_STEP, bytes }, 2));
+    let fused = lanes_of(fused_broadcast_bits(target)).flat_map(|(bits, lane)| {
+        modes.iter().map(move |mode| (Op::BroadcastShuffle { bits, lane, mode: mode.number }, 1))
+    });
+    let all = broadcasts.chain(shuffles).chain(shifts).chain(aligns).chain(fused);
+    all.filter(|(op, _)| check(op, target).is_ok()).collect()
+}
+
+/// The select of that width that takes the bytes in `second` from b and those in `first` from a.
+pub(crate) fn select(bits: u8, first: u64, second: u64) -> Option<Op> {
+    let width = usize::from(bits / 8);
+    let touches = |bytes: u64, lane: usize| (bytes >> (lane * width)) & ((1 << width) - 1) != 0;
+    let mut mask = 0;
+    for lane in (0..64 / width).filter(|&lane| touches(second, lane)) {
+        if touches(first, lane) {
+            return None;
+        }
+        mask |= 1 << lane;
+    }
+    Some(Op::Select { bits, mask: SelectMask(mask) })
+}

@@ -1,0 +1,49 @@
+//! Targets, permutation problems, and the programs that solve them.
+//!
+//! A [`Request`] is what a caller writes. Validated, it is a [`Question`], in the caller's terms,
+//! which holds a [`Problem`]: the same thing as a map of bytes, shared by every spelling.
+//! A [`Circuit`] is a solution over single registers, and a [`Program`] is its written form.
+//!
+//! ```
+//! use lanewright_isa::{Question, Request};
+//!
+//! let request = Request::from_json(r#"{"target": "aie2p", "element": "i16", "mask": [1, 0, 1]}"#)?;
+//! let question = Question::new(&request)?;
+//! let baseline = question.baseline();
+//! assert_eq!(baseline.ops(), 3);
+//! assert!(question.problem().replay(&baseline).is_ok());
+//! # Ok::<(), lanewright_isa::RequestError>(())
+//! ```
+
+pub mod aie;
+mod baseline;
+mod circuit;
+mod element;
+mod error;
+mod instruction_set;
+mod key;
+mod lane;
+mod op;
+mod problem;
+mod program;
+mod question;
+mod reliance;
+mod repertoire;
+mod replay;
+mod request;
+mod target;
+
+pub use circuit::{Circuit, Node, Value};
+pub use element::{Carrier, Element};
+pub use error::{RequestError, RequestFault};
+pub use instruction_set::{InstructionSet, Profile};
+pub use key::Key;
+pub use lane::Lane;
+pub use op::{Op, Pick, SelectMask};
+pub use problem::{Byte, Limits, MAX_REGISTERS, Problem};
+pub use program::{Program, ProgramError, Sources, Step};
+pub use question::{Question, SourceRegister};
+pub use repertoire::{Move, Repertoire};
+pub use replay::Mismatch;
+pub use request::{CacheUse, Effort, Format, Layout, Objective, OnMiss, Request, from_json};
+pub use target::{Target, TargetName};

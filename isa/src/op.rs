@@ -1,0 +1,169 @@
+//! Instructions, as programs spell them.
+
+use std::fmt;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use utoipa::ToSchema;
+
+use crate::aie::{semantics, shuffle_modes};
+use crate::{Carrier, Target};
+
+/// An instruction with its constant operands.
+#[derive(
+    Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, strum::IntoStaticStr,
+)]
+#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Op {
+    /// One register of a value. Free, and never part of a circuit.
+    Slice {
+        register: u32,
+    },
+    /// Its operands' registers in order. Free, and never part of a circuit.
+    Concat {},
+    /// A fixed transpose of one or two registers.
+    Shuffle {
+        mode: u8,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        into: Option<Carrier>,
+    },
+    /// One register's worth of a:b, from that offset.
+    Shift {
+        bytes: u8,
+    },
+    /// 64 - `bytes` bytes of a from byte 16, then the first `bytes` bytes of b.
+    ShiftAlign {
+        step: u8,
+        bytes: u8,
+    },
+    /// Lane i from b where bit i of the mask is set, else from a.
+    Select {
+        bits: u8,
+        mask: SelectMask,
+    },
+    /// One lane, repeated.
+    Broadcast {
+        bits: u8,
+        lane: u8,
+    },
+    /// A broadcast, then a shuffle whose second operand is unknown.
+    BroadcastShuffle {
+        bits: u8,
+        lane: u8,
+        mode: u8,
+    },
+    /// A constant, repeated.
+    Splat {
+        bits: u8,
+        value: u32,
+    },
+    /// Byte i from b where lane i of the predicate is set, else from a.
+    SelectBy {},
+    /// A predicate: unsigned bytes compared.
+    LessThan {},
+    /// A predicate: the bytes that are zero.
+    IsZero {},
+    ToVector {},
+    ToAccumulator {},
+}
+
+/// Where one byte of an instruction's result comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pick {
+    Operand { operand: u8, byte: u8 },
+    Constant(u8),
+    Unknown,
+}
+
+impl Op {
+    pub fn name(&self) -> &'static str {
+        self.into()
+    }
+
+    /// The source of each result byte, given that many operands; `None` for an instruction whose
+    /// routing depends on data. The instruction must be one that `target` has.
+    pub fn picks(&self, target: Target, operands: usize) -> Option<Vec<Pick>> {
+        semantics::picks(self, target, operands)
+    }
+
+    /// The carriers of its operands, when it is given that many.
+    pub fn operand_carriers(&self, operands: usize) -> &'static [Carrier] {
+        use Carrier::{Accumulator, Predicate, Vector};
+        match self {
+            Self::Slice { .. } | Self::Concat {} | Self::Splat { .. } => &[],
+            Self::Shuffle { .. } if operands == 1 => &[Vector],
+            Self::Shuffle { .. }
+            | Self::Shift { .. }
+            | Self::ShiftAlign { .. }
+            | Self::Select { .. }
+            | Self::LessThan {} => &[Vector, Vector],
+            Self::Broadcast { .. }
+            | Self::BroadcastShuffle { .. }
+            | Self::IsZero {}
+            | Self::ToAccumulator {} => &[Vector],
+            Self::SelectBy {} => &[Vector, Vector, Predicate],
+            Self::ToVector {} => &[Accumulator],
+        }
+    }
+
+    pub fn result_carrier(&self) -> Carrier {
+        match self {
+            Self::Shuffle { into: Some(carrier), .. } => *carrier,
+            Self::LessThan {} | Self::IsZero {} => Carrier::Predicate,
+            Self::ToAccumulator {} => Carrier::Accumulator,
+            _ => Carrier::Vector,
+        }
+    }
+
+    /// Its constant operands in words, for a listing.
+    pub fn describe(&self, target: Target) -> String {
+        let named = |mode: u8| match shuffle_modes(target).get(usize::from(mode)) {
+            Some(known) => format!("{} (mode {mode})", known.name),
+            None => format!("mode {mode}"),
+        };
+        match *self {
+            Self::Slice { register } => format!("register {register}"),
+            Self::Shuffle { mode, into: None } => named(mode),
+            Self::Shuffle { mode, into: Some(carrier) } => {
+                format!("{} into {carrier}", named(mode))
+            }
+            Self::Shift { bytes } => format!("by {bytes} bytes"),
+            Self::ShiftAlign { step, bytes } => format!("step {step}, by {bytes} bytes"),
+            Self::Select { bits, mask } => format!("{bits}-bit lanes, mask {mask}"),
+            Self::Broadcast { bits, lane } => format!("{bits}-bit lane {lane}"),
+            Self::BroadcastShuffle { bits, lane, mode } => {
+                format!("{bits}-bit lane {lane}, then {}", named(mode))
+            }
+            Self::Splat { bits, value } => format!("{bits}-bit value {value}"),
+            _ => String::new(),
+        }
+    }
+}
+
+/// One bit for each lane of a select, written as a hexadecimal string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ToSchema)]
+#[schema(value_type = String, example = "0xff00")]
+pub struct SelectMask(pub u64);
+
+impl fmt::Display for SelectMask {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#x}", self.0)
+    }
+}
+
+impl Serialize for SelectMask {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for SelectMask {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?.to_ascii_lowercase();
+        u64::from_str_radix(text.strip_prefix("0x").unwrap_or(&text), 16).map(Self).map_err(|_| {
+            D::Error::custom(format!("mask {text:?} is not a hexadecimal number of up to 64 bits"))
+        })
+    }
+}

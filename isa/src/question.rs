@@ -1,0 +1,239 @@
+//! A valid request: its canonical problem, and the way back to the caller's terms.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::error::choices;
+use crate::{
+    Byte, Carrier, Circuit, Element, InstructionSet, Lane, Limits, MAX_REGISTERS, Problem, Program,
+    ProgramError, Request, RequestError, Sources, Target,
+};
+
+/// The most lanes in the sources together, and in the results together.
+const MAX_LANES: usize = 65_535;
+
+/// One of the caller's registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct SourceRegister {
+    pub source: usize,
+    pub register: usize,
+}
+
+/// A request that has been checked, with its defaults filled in.
+#[derive(Clone, Debug)]
+pub struct Question {
+    element: Element,
+    source_lanes: usize,
+    sources: Sources,
+    masks: Vec<Vec<Lane>>,
+    source_map: Vec<SourceRegister>,
+    problem: Problem,
+}
+
+impl Question {
+    pub fn new(request: &Request) -> Result<Self, RequestError> {
+        let (target, element) = (Target::named(request.target), request.element);
+        let source_carrier = carrier(target, element, "carrier", request.carrier)?;
+        let result_carrier = request.result_carrier.or(Some(source_carrier));
+        let result_carrier = carrier(target, element, "result_carrier", result_carrier)?;
+        let instructions = InstructionSet::new(target, request.profile, &request.without)?;
+
+        let (field, masks) = masks(request)?;
+        let source_lanes = count("source_lanes", request.source_lanes, masks[0].len())?;
+        let source_count = count("sources", request.sources, 1)?;
+        if source_lanes.saturating_mul(source_count) > MAX_LANES {
+            let detail = format!("the sources have more than {MAX_LANES} lanes in all");
+            return Err(RequestError::too_large("source_lanes", detail));
+        }
+        check_indices(field, &masks, source_lanes * source_count)?;
+
+        let lane_bytes = target.lane_bytes(element);
+        let (bytes, source_map) =
+            byte_map(&masks, source_lanes, lane_bytes, target.register_bytes());
+        let result_registers = bytes.len() / target.register_bytes();
+        for (verb, registers) in [("reads", source_map.len()), ("fills", result_registers)] {
+            if registers > MAX_REGISTERS {
+                let detail =
+                    format!("it {verb} {registers} registers; the limit is {MAX_REGISTERS}");
+                return Err(RequestError::too_large(field, detail));
+            }
+        }
+        let limits = Limits {
+            vector_registers: request.max_vector_registers,
+            scalar_registers: request.max_scalar_registers,
+        };
+        let problem = Problem {
+            instructions,
+            source_carrier,
+            result_carrier,
+            source_registers: source_map.len(),
+            bytes,
+            objective: request.objective,
+            limits,
+        };
+        let registers_each = (source_lanes * lane_bytes).div_ceil(target.register_bytes());
+        let sources = Sources { count: source_count, registers_each, carrier: source_carrier };
+        Ok(Self { element, source_lanes, sources, masks, source_map, problem })
+    }
+
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
+    pub fn target(&self) -> Target {
+        self.problem.target()
+    }
+
+    pub fn element(&self) -> Element {
+        self.element
+    }
+
+    pub fn source_lanes(&self) -> usize {
+        self.source_lanes
+    }
+
+    pub fn sources(&self) -> Sources {
+        self.sources
+    }
+
+    /// The mask of each result. Each result starts a register of its own.
+    pub fn masks(&self) -> &[Vec<Lane>] {
+        &self.masks
+    }
+
+    /// Which of the caller's registers each canonical source is.
+    pub fn source_map(&self) -> &[SourceRegister] {
+        &self.source_map
+    }
+
+    /// A circuit for the canonical problem, reading the caller's registers instead.
+    pub fn in_callers_terms(&self, canonical: &Circuit) -> Circuit {
+        canonical.with_inputs(|input| {
+            let SourceRegister { source, register } = self.source_map[input];
+            source * self.sources.registers_each + register
+        })
+    }
+
+    /// Writes a circuit for the canonical problem as a program in the caller's terms.
+    pub fn program(&self, canonical: &Circuit) -> Program {
+        Program::from_circuit(&self.in_callers_terms(canonical), self.sources)
+    }
+
+    /// Checks that a caller's program is well formed, and gives its circuit in the caller's terms.
+    pub fn circuit(&self, program: &Program) -> Result<Circuit, ProgramError> {
+        let Problem { instructions, result_carrier, .. } = &self.problem;
+        program.to_circuit(
+            instructions,
+            self.sources,
+            *result_carrier,
+            self.problem.results().len(),
+        )
+    }
+}
+
+fn carrier(
+    target: Target,
+    element: Element,
+    field: &str,
+    chosen: Option<Carrier>,
+) -> Result<Carrier, RequestError> {
+    let valid = target.carriers(element);
+    match chosen.unwrap_or(valid[0]) {
+        carrier if valid.contains(&carrier) => Ok(carrier),
+        carrier => {
+            let detail = format!("{carrier} cannot hold {element}; valid: {}", choices(valid));
+            Err(RequestError::invalid(field, detail))
+        }
+    }
+}
+
+fn count(field: &str, given: Option<u32>, default: usize) -> Result<usize, RequestError> {
+    match given {
+        Some(0) => Err(RequestError::invalid(field, "must be at least 1")),
+        Some(count) => Ok(count as usize),
+        None => Ok(default),
+    }
+}
+
+/// The results' masks, and the field that gave them.
+fn masks(request: &Request) -> Result<(&'static str, Vec<Vec<Lane>>), RequestError> {
+    let (field, masks) = match (&request.mask, &request.results) {
+        (Some(mask), None) => ("mask", vec![mask.clone()]),
+        (None, Some(_)) if request.source_lanes.is_none() => {
+            return Err(RequestError::invalid("source_lanes", "is required with `results`"));
+        }
+        (None, Some(results)) => {
+            ("results", results.iter().map(|layout| layout.0.clone()).collect())
+        }
+        _ => return Err(RequestError::invalid("mask", "give exactly one of `mask` and `results`")),
+    };
+    if masks.is_empty() {
+        return Err(RequestError::invalid(field, "is empty; give at least one mask"));
+    }
+    if let Some(result) = masks.iter().position(Vec::is_empty) {
+        return Err(RequestError::invalid(
+            place(field, result),
+            "is empty; give at least one lane",
+        ));
+    }
+    if masks.iter().map(Vec::len).sum::<usize>() > MAX_LANES {
+        return Err(RequestError::too_large(field, format!("has more than {MAX_LANES} lanes")));
+    }
+    Ok((field, masks))
+}
+
+fn place(field: &str, result: usize) -> String {
+    if field == "results" { format!("{field}[{result}]") } else { field.to_owned() }
+}
+
+fn check_indices(field: &str, masks: &[Vec<Lane>], lanes: usize) -> Result<(), RequestError> {
+    for (result, mask) in masks.iter().enumerate() {
+        let outside = |lane: &Lane| matches!(*lane, Lane::Source(index) if index as usize >= lanes);
+        if let Some(lane) = mask.iter().position(outside) {
+            let detail = format!(
+                "index {} at lane {lane} is out of range: the sources have lanes 0..{} \
+                 (see `source_lanes` and `sources`)",
+                mask[lane],
+                lanes - 1
+            );
+            return Err(RequestError::invalid(place(field, result), detail));
+        }
+    }
+    Ok(())
+}
+
+/// Expands lanes to bytes, numbering the source registers by first use.
+fn byte_map(
+    masks: &[Vec<Lane>],
+    source_lanes: usize,
+    lane_bytes: usize,
+    register_bytes: usize,
+) -> (Vec<Byte>, Vec<SourceRegister>) {
+    let mut bytes = Vec::new();
+    let mut source_map = Vec::new();
+    let mut numbers = std::collections::BTreeMap::new();
+    for mask in masks {
+        for &lane in mask {
+            match lane {
+                Lane::Any => bytes.resize(bytes.len() + lane_bytes, Byte::Any),
+                Lane::Zero => bytes.resize(bytes.len() + lane_bytes, Byte::Zero),
+                Lane::Source(index) => {
+                    let offset = index as usize % source_lanes * lane_bytes;
+                    let (source, register) =
+                        (index as usize / source_lanes, offset / register_bytes);
+                    let number = *numbers.entry((source, register)).or_insert_with(|| {
+                        source_map.push(SourceRegister { source, register });
+                        source_map.len() - 1
+                    });
+                    let first = number * register_bytes + offset % register_bytes;
+                    bytes.extend((first..first + lane_bytes).map(|byte| Byte::Source(byte as u32)));
+                }
+            }
+        }
+        bytes.resize(bytes.len().next_multiple_of(register_bytes), Byte::Any);
+    }
+    if source_map.is_empty() {
+        source_map.push(SourceRegister { source: 0, register: 0 });
+    }
+    (bytes, source_map)
+}

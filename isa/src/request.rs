@@ -1,0 +1,158 @@
+//! A request as callers write it. [`Question`](crate::Question) checks what serde cannot.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
+use utoipa::ToSchema;
+
+use crate::{Carrier, Element, Lane, Profile, RequestError, TargetName};
+
+/// A permutation to find a program for, and how to look for it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "a request object")]
+#[non_exhaustive]
+pub struct Request {
+    pub target: TargetName,
+    pub element: Element,
+    /// Result lane i takes lane `mask[i]` of the sources laid end to end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mask: Option<Vec<Lane>>,
+    /// Several results, searched together. Each starts a register of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub results: Option<Vec<Layout>>,
+    /// Lanes in each source. The default is the mask's length.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source_lanes: Option<u32>,
+    /// How many sources there are. The default is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sources: Option<u32>,
+    /// The default is `predicate` for `i1`, and `vector` otherwise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub carrier: Option<Carrier>,
+    /// The default is the sources' carrier.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result_carrier: Option<Carrier>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub profile: Profile,
+    /// Instructions to leave out, such as `broadcast_shuffle`, `shuffle:40` or `broadcast:128`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub without: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub effort: Effort,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub objective: Objective,
+    /// The most vector registers that may be live at once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_vector_registers: Option<u32>,
+    /// The most scalar registers that may be live at once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_scalar_registers: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cache: CacheUse,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub on_miss: OnMiss,
+    /// Return the best proven answer so far after this many milliseconds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deadline_ms: Option<u64>,
+    /// The languages to print the program in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub emit: Vec<Format>,
+    /// The name of the emitted function. The default is `permute`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub function_name: Option<String>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Request {
+    /// A request for one mask, with every other field at its default.
+    pub fn new(target: TargetName, element: Element, mask: Vec<Lane>) -> Self {
+        Self {
+            target,
+            element,
+            mask: Some(mask),
+            results: None,
+            source_lanes: None,
+            sources: None,
+            carrier: None,
+            result_carrier: None,
+            profile: Profile::default(),
+            without: Vec::new(),
+            effort: Effort::default(),
+            objective: Objective::default(),
+            max_vector_registers: None,
+            max_scalar_registers: None,
+            cache: CacheUse::default(),
+            on_miss: OnMiss::default(),
+            deadline_ms: None,
+            emit: Vec::new(),
+            function_name: None,
+        }
+    }
+
+    pub fn from_json(text: &str) -> Result<Self, RequestError> {
+        from_json(text.as_bytes())
+    }
+}
+
+/// Reads one JSON document, and names the field at fault if it cannot.
+pub fn from_json<'de, T: Deserialize<'de>>(json: &'de [u8]) -> Result<T, RequestError> {
+    let mut reader = serde_json::Deserializer::from_slice(json);
+    let value = serde_path_to_error::deserialize(&mut reader)?;
+    reader.end().map_err(|cause| RequestError::invalid("", format!("broken JSON: {cause}")))?;
+    Ok(value)
+}
+
+/// One of several `results`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(transparent)]
+pub struct Layout(pub(crate) Vec<Lane>);
+
+impl From<Vec<Lane>> for Layout {
+    fn from(mask: Vec<Lane>) -> Self {
+        Self(mask)
+    }
+}
+
+macro_rules! choice {
+    ($(#[$doc:meta])* $name:ident { $($variants:tt)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, ToSchema, Display, EnumString, VariantArray)]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+        #[non_exhaustive]
+        pub enum $name { $($variants)* }
+    };
+}
+pub(crate) use choice;
+
+choice! {
+    /// The search's budget, counted in work so that answers do not depend on the machine.
+    #[derive(Default)]
+    Effort { Quick, #[default] Standard, Thorough }
+}
+
+choice! {
+    /// What to minimize: instructions in a loop, cycles when run once, or code size.
+    #[derive(Default)]
+    Objective { #[default] Ops, InlineCycles, Bytes }
+}
+
+choice! {
+    /// `only` never searches; `bypass` neither reads nor writes the cache.
+    #[derive(Default)]
+    CacheUse { #[default] Use, Only, Bypass }
+}
+
+choice! {
+    /// What a miss gives with `cache: only`.
+    #[derive(Default)]
+    OnMiss { #[default] Error, Baseline }
+}
+
+choice! {
+    /// A language that programs are printed in.
+    Format { Loom, Mlir, Llvm, Cpp, Asm }
+}

@@ -1,0 +1,17 @@
+mod baseline;
+mod keys;
+mod programs;
+mod requests;
+
+use lanewright_isa::{Question, Request, RequestError};
+use serde_json::{Value, json};
+
+/// Validates a request, on AIE2P unless it names a target.
+fn try_question(mut request: Value) -> Result<Question, RequestError> {
+    request.as_object_mut().unwrap().entry("target").or_insert(json!("aie2p"));
+    Question::new(&Request::from_json(&request.to_string())?)
+}
+
+fn question(request: Value) -> Question {
+    try_question(request).unwrap()
+}

@@ -1,0 +1,50 @@
+//! What a caller asks of a search, and what it gets back.
+
+use lanewright_isa::{Circuit, Effort};
+
+/// How to search. Only `effort` and `stop` can change the result.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Options<'a> {
+    pub effort: Effort,
+    /// The most threads to use, the calling one included.
+    pub threads: usize,
+    /// Polled often. Once it is true, the search returns what it has.
+    pub stop: &'a (dyn Fn() -> bool + Sync),
+    /// Called with the first program, and whenever the program, the bound or the effort improves.
+    pub progress: &'a (dyn Fn(&Standing) + Sync),
+}
+
+impl Options<'_> {
+    /// One thread, never stopped, and unwatched.
+    pub fn new(effort: Effort) -> Self {
+        Self { effort, threads: 1, stop: &|| false, progress: &|_| () }
+    }
+}
+
+/// The best program so far, and what is proven about it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Standing {
+    /// In canonical terms. It has been replayed, but not yet proven.
+    pub best: Circuit,
+    /// Its cost by the problem's objective.
+    pub cost: u32,
+    /// No program in the search space costs less.
+    pub lower_bound: u32,
+    /// The highest effort that ran to its end.
+    pub completed: Option<Effort>,
+    /// Work done, in the units that efforts are budgeted in.
+    pub work: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Found(Standing),
+    /// No program exists in this instruction set, for the reason given.
+    Infeasible(String),
+    /// None was found that fits the instruction set and the limits, though one may exist.
+    NotFound {
+        completed: Option<Effort>,
+    },
+}
