@@ -1,1 +1,85 @@
+//! Proves or refutes permutation programs with Z3.
+//!
+//! Sources are free bit-vectors, and Z3 is asked for an input on which a cared-for lane differs.
+//! Instructions are defined here a second time, apart from the tables that the search and the
+//! replay share, so that one slip cannot pass both. Every call blocks, and reuses its thread's
+//! Z3 context.
+//!
+//! ```
+//! use lanewright_isa::{Question, Request};
+//! use lanewright_smt::{DEFAULT_TIMEOUT, prove};
+//!
+//! let request = Request::from_json(r#"{"target": "aie2p", "element": "i16", "mask": [1, 0, 1]}"#)?;
+//! let question = Question::new(&request)?;
+//! let proven = prove(question.problem(), &question.baseline(), DEFAULT_TIMEOUT)?;
+//! assert_eq!(proven.key(), question.problem().key());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod aie;
+mod bits;
+mod claim;
+mod encode;
+mod explain;
+mod solver;
+mod verdict;
+
+use std::time::Duration;
+
+use lanewright_isa::{Circuit, Problem, Program, ProgramError, Question};
+
+use claim::Claim;
+use encode::Encoding;
+use solver::Session;
+pub use verdict::{NotProven, Proof, Proven, Refutation};
+
+/// Far more than any program that only moves bytes needs.
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Proves that a circuit in canonical terms is well formed and solves the problem for all inputs.
+pub fn prove(problem: &Problem, circuit: &Circuit, timeout: Duration) -> Result<Proven, NotProven> {
+    let circuit = problem.circuit(&problem.program(circuit))?;
+    let proof = decide(&Claim::of_problem(problem), &circuit, timeout)?;
+    Ok(Proven { key: problem.key(), circuit, proof })
+}
+
+/// Proves or refutes a program in the caller's terms.
+pub fn verify(
+    question: &Question,
+    program: &Program,
+    timeout: Duration,
+) -> Result<Proof, NotProven> {
+    decide(&Claim::of_question(question), &question.circuit(program)?, timeout)
+}
+
+/// The query behind [`verify`] as an SMT-LIB 2 script, which is `unsat` if the program is right.
+pub fn smtlib(question: &Question, program: &Program) -> Result<String, ProgramError> {
+    let (claim, circuit) = (Claim::of_question(question), question.circuit(program)?);
+    let script = z3::Solver::new();
+    let mut encoding = Encoding::new(&claim);
+    for (index, node) in circuit.nodes.iter().enumerate() {
+        let term = encoding.execute(node);
+        let name = z3::ast::BV::new_const(format!("step{index}"), term.get_size());
+        script.assert(name.eq(term));
+        encoding.define(name);
+    }
+    script.assert(encoding.differs(&circuit.outputs, &claim.lanes));
+    Ok(format!(
+        "; Is there an input on which a lane is wrong? `unsat` proves that there is none.\n\
+         (set-logic QF_BV)\n{script}(check-sat)\n"
+    ))
+}
+
+fn decide(claim: &Claim, circuit: &Circuit, timeout: Duration) -> Result<Proof, NotProven> {
+    let session = Session::new(timeout);
+    let mut encoding = Encoding::new(claim);
+    for node in &circuit.nodes {
+        session.time_left()?;
+        let term = encoding.execute(node);
+        encoding.define(term);
+    }
+    if session.is_possible(&encoding.differs(&circuit.outputs, &claim.lanes))? {
+        return Err(explain::refute(&session, &mut encoding, &circuit.outputs)?.into());
+    }
+    Ok(Proof::new("z3", solver::name()))
+}

@@ -1,0 +1,93 @@
+//! What a program is meant to do, lane by lane.
+
+use lanewright_isa::{Byte, Carrier, Lane, Problem, Question, Sources, Target};
+
+/// One result lane that matters.
+pub(crate) struct WantedLane {
+    pub result_index: usize,
+    pub lane: usize,
+    /// Its place among the lanes of the result registers, laid end to end.
+    pub position: usize,
+    /// A lane of the sources laid end to end, or `None` for zero.
+    pub source: Option<usize>,
+}
+
+pub(crate) struct Claim {
+    pub target: Target,
+    pub sources: Sources,
+    pub source_lanes: usize,
+    /// Bytes in a lane. A predicate's lane counts as one.
+    pub lane_bytes: usize,
+    pub lanes: Vec<WantedLane>,
+}
+
+impl Claim {
+    /// Each byte is a lane, and each result register a result.
+    pub fn of_problem(problem: &Problem) -> Self {
+        let lane = |byte: &Byte| match *byte {
+            Byte::Source(index) => Lane::Source(index),
+            Byte::Zero => Lane::Zero,
+            Byte::Any => Lane::Any,
+        };
+        let masks: Vec<Vec<Lane>> =
+            problem.results().map(|bytes| bytes.iter().map(lane).collect()).collect();
+        let target = problem.target();
+        Self::new(target, problem.sources(), target.register_bytes(), 1, &masks)
+    }
+
+    pub fn of_question(question: &Question) -> Self {
+        let target = question.target();
+        let lane_bytes = target.lane_bytes(question.element());
+        Self::new(target, question.sources(), question.source_lanes(), lane_bytes, question.masks())
+    }
+
+    fn new(
+        target: Target,
+        sources: Sources,
+        source_lanes: usize,
+        lane_bytes: usize,
+        masks: &[Vec<Lane>],
+    ) -> Self {
+        let mut claim = Self { target, sources, source_lanes, lane_bytes, lanes: Vec::new() };
+        let mut start = 0;
+        for (result_index, mask) in masks.iter().enumerate() {
+            for (lane, wanted) in mask.iter().enumerate() {
+                let source = match *wanted {
+                    Lane::Source(index) => Some(index as usize),
+                    Lane::Zero => None,
+                    Lane::Any => continue,
+                };
+                claim.lanes.push(WantedLane { result_index, lane, position: start + lane, source });
+            }
+            start += mask.len().next_multiple_of(claim.register_lanes());
+        }
+        claim
+    }
+
+    pub fn register_lanes(&self) -> usize {
+        self.target.register_bytes() / self.lane_bytes
+    }
+
+    /// Bits that stand for one byte: a predicate has one for each lane.
+    pub fn byte_bits(&self) -> u32 {
+        if self.sources.carrier == Carrier::Predicate { 1 } else { 8 }
+    }
+
+    pub fn lane_bits(&self) -> u32 {
+        self.byte_bits() * self.lane_bytes as u32
+    }
+
+    /// The input register that holds a source lane, and the lane's place in it.
+    pub fn locate(&self, source_lane: usize) -> (usize, usize) {
+        let (source, lane) = (source_lane / self.source_lanes, source_lane % self.source_lanes);
+        let register = source * self.sources.registers_each + lane / self.register_lanes();
+        (register, lane % self.register_lanes())
+    }
+
+    /// The source lane at a place in an input register, unless that lies past the source's end.
+    pub fn source_lane(&self, input: usize, place: usize) -> Option<usize> {
+        let each = self.sources.registers_each;
+        let lane = input % each * self.register_lanes() + place;
+        (lane < self.source_lanes).then_some(input / each * self.source_lanes + lane)
+    }
+}

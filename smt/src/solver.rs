@@ -1,0 +1,58 @@
+//! Satisfiability checks that share one deadline.
+
+use std::time::{Duration, Instant};
+
+use z3::ast::Bool;
+use z3::{Params, SatResult, Solver, Tactic};
+
+use crate::NotProven;
+
+thread_local! {
+    /// Rewriting alone decides a right program that only moves bytes, so it goes first.
+    /// Building the tactic takes longer than such a proof.
+    static SOLVER: Solver = Tactic::new("simplify").and_then(&Tactic::new("qfbv")).solver();
+}
+
+/// The solver's name and version.
+pub(crate) fn name() -> String {
+    let version = z3::full_version().trim_start_matches("Z3 ");
+    let release: Vec<&str> = version.split('.').take(3).collect();
+    format!("z3 {}", release.join("."))
+}
+
+pub(crate) struct Session {
+    started: Instant,
+    timeout: Duration,
+}
+
+impl Session {
+    pub fn new(timeout: Duration) -> Self {
+        Self { started: Instant::now(), timeout }
+    }
+
+    pub fn time_left(&self) -> Result<Duration, NotProven> {
+        let left = self.timeout.checked_sub(self.started.elapsed()).filter(|left| !left.is_zero());
+        left.ok_or_else(|| NotProven::Unknown(format!("timeout after {:?}", self.timeout)))
+    }
+
+    /// Whether some input makes `condition` true.
+    pub fn is_possible(&self, condition: &Bool) -> Result<bool, NotProven> {
+        let mut params = Params::new();
+        let milliseconds = self.time_left()?.as_millis() + 1;
+        params.set_u32("timeout", milliseconds.try_into().unwrap_or(u32::MAX));
+        // Z3 would otherwise take over SIGINT while it works.
+        params.set_bool("ctrl_c", false);
+        SOLVER.with(|solver| {
+            solver.set_params(&params);
+            solver.push();
+            solver.assert(condition);
+            let verdict = match solver.check() {
+                SatResult::Sat => Ok(true),
+                SatResult::Unsat => Ok(false),
+                SatResult::Unknown => Err(solver.get_reason_unknown().unwrap_or_default()),
+            };
+            solver.pop(1);
+            verdict.or_else(|reason| self.time_left().and(Err(NotProven::Unknown(reason))))
+        })
+    }
+}

@@ -1,0 +1,47 @@
+use std::process::Command;
+use std::time::Duration;
+
+use lanewright_isa::{Circuit, Question, Value};
+use lanewright_smt::{DEFAULT_TIMEOUT, NotProven, prove, smtlib};
+use serde_json::json;
+
+use crate::{program, question};
+
+fn swap() -> Question {
+    question(json!({"target": "aie2p", "element": "i16", "mask": [1, 0, 1]}))
+}
+
+#[test]
+fn a_timeout_is_neither_a_proof_nor_a_refutation() {
+    let question = swap();
+    let verdict = |timeout| prove(question.problem(), &question.baseline(), timeout);
+    assert!(matches!(verdict(Duration::ZERO), Err(NotProven::Unknown(_))));
+    assert!(verdict(DEFAULT_TIMEOUT).unwrap().proof().solver.starts_with("z3 4."));
+}
+
+#[test]
+fn a_circuit_outside_its_instruction_set_or_its_inputs_is_ill_formed() {
+    let narrowed = question(
+        json!({"target": "aie2p", "element": "i16", "mask": [1, 0, 1], "without": ["select"]}),
+    );
+    let stray = |value| Circuit { nodes: Vec::new(), outputs: vec![value] };
+    for circuit in
+        [swap().baseline(), stray(Value::Input(1)), stray(Value::Node(0)), Circuit::default()]
+    {
+        let verdict = prove(narrowed.problem(), &circuit, DEFAULT_TIMEOUT);
+        assert!(matches!(verdict, Err(NotProven::IllFormed(_))), "{verdict:?}");
+    }
+}
+
+#[test]
+fn the_z3_command_decides_an_exported_query_the_same_way() {
+    let question = swap();
+    for (program, expected) in
+        [(question.program(&question.baseline()), "unsat\n"), (program(json!([])), "sat\n")]
+    {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, smtlib(&question, &program).unwrap()).unwrap();
+        let output = Command::new("z3").arg("-smt2").arg(file.path()).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout), expected);
+    }
+}
