@@ -1,15 +1,10 @@
-//! Loom's broadcast-and-select, extended to several sources, don't-care lanes and zero lanes.
-//!
-//! A result register that a source register already satisfies is that register. Any other takes
-//! one broadcast for each distinct source lane, folded together by selects.
+//! The program that a compiler falls back on, which answers are compared with.
 
-use std::collections::HashMap;
-
-use crate::{Byte, Carrier, Circuit, Op, Problem, Question, SelectMask, Value};
+use crate::{Byte, Circuit, Problem, Question};
 
 impl Question {
-    /// The baseline at the caller's element width, for the canonical problem. It uses the target's
-    /// whole instruction set, whatever the request leaves out.
+    /// The baseline at the caller's element width, for the canonical problem. It may use
+    /// instructions that the request leaves out.
     pub fn baseline(&self) -> Circuit {
         let lane_bytes = self.target().lane_bytes(self.element());
         self.problem().baseline(lane_bytes).expect("a mask moves whole lanes")
@@ -19,13 +14,7 @@ impl Question {
 impl Problem {
     /// The baseline with lanes of 1, 2, 4 or 8 bytes, or `None` if the map splits such lanes.
     pub fn baseline(&self, lane_bytes: usize) -> Option<Circuit> {
-        let mut builder =
-            Builder { problem: self, circuit: Circuit::default(), made: HashMap::new() };
-        for bytes in self.results() {
-            let output = builder.result(bytes, lane_bytes)?;
-            builder.circuit.outputs.push(output);
-        }
-        Some(builder.circuit)
+        self.target().architecture().baseline(self, lane_bytes)
     }
 
     /// The first source register that already holds these result bytes.
@@ -38,7 +27,7 @@ impl Problem {
 }
 
 /// What a lane's first byte must hold, if the rest follow from it.
-fn whole_lane(bytes: &[Byte]) -> Option<Byte> {
+pub(crate) fn whole_lane(bytes: &[Byte]) -> Option<Byte> {
     let mut starts = bytes.iter().enumerate().filter_map(|(offset, &byte)| match byte {
         Byte::Source(index) if index as usize % bytes.len() != offset => Some(None),
         Byte::Source(index) => Some(Some(Byte::Source(index - offset as u32))),
@@ -47,79 +36,4 @@ fn whole_lane(bytes: &[Byte]) -> Option<Byte> {
     });
     let first = starts.next().unwrap_or(Some(Byte::Any));
     first.filter(|_| starts.all(|start| start == first))
-}
-
-struct Builder<'a> {
-    problem: &'a Problem,
-    circuit: Circuit,
-    /// Splats and conversions, which are made once for the whole shuffle.
-    made: HashMap<(Op, Vec<Value>), Value>,
-}
-
-impl Builder<'_> {
-    fn once(&mut self, op: Op, args: &[Value]) -> Value {
-        let entry = self.made.entry((op.clone(), args.to_vec()));
-        *entry.or_insert_with(|| self.circuit.push(op, args))
-    }
-
-    fn splat(&mut self, value: u32) -> Value {
-        self.once(Op::Splat { bits: 8, value }, &[])
-    }
-
-    fn as_vector(&mut self, register: usize) -> Value {
-        let source = Value::Input(register);
-        match self.problem.source_carrier {
-            Carrier::Vector => source,
-            Carrier::Accumulator => self.once(Op::ToVector {}, &[source]),
-            Carrier::Predicate => {
-                let (ones, zero) = (self.splat(1), self.splat(0));
-                self.once(Op::SelectBy {}, &[zero, ones, source])
-            }
-        }
-    }
-
-    fn result(&mut self, bytes: &[Byte], lane_bytes: usize) -> Option<Value> {
-        let Problem { source_carrier, result_carrier, .. } = *self.problem;
-        let vector = match self.problem.alias(bytes) {
-            Some(register) if source_carrier == result_carrier => {
-                return Some(Value::Input(register));
-            }
-            Some(register) => self.as_vector(register),
-            None => self.compose(bytes, lane_bytes)?,
-        };
-        Some(match result_carrier {
-            Carrier::Vector => vector,
-            Carrier::Accumulator => self.circuit.push(Op::ToAccumulator {}, [vector]),
-            Carrier::Predicate => {
-                let zero = self.splat(0);
-                self.circuit.push(Op::LessThan {}, [zero, vector])
-            }
-        })
-    }
-
-    fn compose(&mut self, bytes: &[Byte], lane_bytes: usize) -> Option<Value> {
-        let lanes = bytes.chunks(lane_bytes).map(whole_lane).collect::<Option<Vec<_>>>()?;
-        let select_bytes = lane_bytes.min(4);
-        let mut composed = None;
-        for (position, &lane) in lanes.iter().enumerate() {
-            if lanes[..position].contains(&lane) {
-                continue;
-            }
-            let spread = match lane {
-                Byte::Any => continue,
-                Byte::Zero => self.splat(0),
-                Byte::Source(index) => {
-                    let source = self.as_vector(index as usize / bytes.len());
-                    let lane = (index as usize % bytes.len() / lane_bytes) as u8;
-                    self.circuit.push(Op::Broadcast { bits: lane_bytes as u8 * 8, lane }, [source])
-                }
-            };
-            let takes_it = |bit: &usize| lanes[bit * select_bytes / lane_bytes] == lane;
-            let mask = (0..bytes.len() / select_bytes).filter(takes_it).map(|bit| 1 << bit).sum();
-            let select = Op::Select { bits: select_bytes as u8 * 8, mask: SelectMask(mask) };
-            composed =
-                Some(composed.map_or(spread, |so_far| self.circuit.push(select, [so_far, spread])));
-        }
-        composed
-    }
 }

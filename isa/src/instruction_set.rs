@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 use utoipa::ToSchema;
 
-use crate::aie::instructions;
 use crate::error::choices;
 use crate::request::choice;
 use crate::{Op, RequestError, Target};
@@ -29,6 +28,10 @@ fn family(name: &str) -> &str {
     name.split_once(':').map_or(name, |(family, _)| family)
 }
 
+fn catalogue(target: Target) -> Vec<String> {
+    target.architecture().catalogue(target)
+}
+
 impl InstructionSet {
     pub fn full(target: Target) -> Self {
         Self { target, left_out: BTreeSet::new() }
@@ -39,7 +42,10 @@ impl InstructionSet {
             check_name(target, name)
                 .map_err(|detail| RequestError::invalid(format!("without[{index}]"), detail))
         })?;
-        Ok(Self::full(target).without(&instructions::left_out_by(profile, target)).without(without))
+        let left_out = target.architecture().left_out_by(profile, target).ok_or_else(|| {
+            RequestError::invalid("profile", format!("{target} has no profile {profile}"))
+        })?;
+        Ok(Self::full(target).without(&left_out).without(without))
     }
 
     /// This set less the named instructions or variants. A name that it lacks changes nothing.
@@ -48,7 +54,7 @@ impl InstructionSet {
             let named = |entry: &String| {
                 names.iter().map(AsRef::as_ref).any(|name| name == entry || name == family(entry))
             };
-            self.left_out.extend(instructions::catalogue(self.target).into_iter().filter(named));
+            self.left_out.extend(catalogue(self.target).into_iter().filter(named));
         }
         self
     }
@@ -59,7 +65,7 @@ impl InstructionSet {
 
     /// The variants that it has, under the names that `without` takes.
     pub fn names(&self) -> Vec<String> {
-        let mut names = instructions::catalogue(self.target);
+        let mut names = catalogue(self.target);
         names.retain(|name| !self.left_out.contains(name));
         names
     }
@@ -71,11 +77,12 @@ impl InstructionSet {
 
     /// Says why `op` cannot be used, if it cannot.
     pub fn check(&self, op: &Op) -> Result<(), String> {
-        instructions::check(op, self.target)?;
+        let architecture = self.target.architecture();
+        architecture.check(op, self.target)?;
         if self.left_out.is_empty() {
             return Ok(());
         }
-        match instructions::needs(op).into_iter().find(|name| self.left_out.contains(name)) {
+        match architecture.needs(op).into_iter().find(|name| self.left_out.contains(name)) {
             Some(name) => Err(format!("the request's `profile` or `without` leaves out {name}")),
             None => Ok(()),
         }
@@ -86,14 +93,14 @@ impl InstructionSet {
     }
 }
 
-/// Accepts a name from either AIE generation, so that one `without` list serves both.
+/// Accepts a name from any target of the family, so that one `without` list serves them all.
 fn check_name(target: Target, name: &str) -> Result<(), String> {
-    let known: BTreeSet<String> =
-        [Target::AIE2P, Target::AIE2].into_iter().flat_map(instructions::catalogue).collect();
+    let relatives = Target::all().iter().filter(|other| other.family() == target.family());
+    let known: BTreeSet<String> = relatives.copied().flat_map(catalogue).collect();
     if known.iter().any(|entry| entry == name || family(entry) == name) {
         return Ok(());
     }
-    let own = instructions::catalogue(target);
+    let own = catalogue(target);
     let variants: Vec<&str> = own
         .iter()
         .filter_map(|entry| entry.strip_prefix(family(name))?.strip_prefix(':'))

@@ -15,7 +15,9 @@
 //! # Ok::<(), lanewright_isa::RequestError>(())
 //! ```
 
+pub mod aarch64;
 pub mod aie;
+mod architecture;
 mod baseline;
 mod circuit;
 mod element;
@@ -46,4 +48,4 @@ pub use question::{Question, SourceRegister};
 pub use repertoire::{Move, Repertoire};
 pub use replay::Mismatch;
 pub use request::{CacheUse, Effort, Format, Layout, Objective, OnMiss, Request, from_json};
-pub use target::{Target, TargetName};
+pub use target::{Family, Target, TargetName};

@@ -4,16 +4,18 @@ use std::fmt;
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use strum::VariantNames;
 use utoipa::ToSchema;
 
-use crate::aie::{semantics, shuffle_modes};
+use crate::aarch64::Instruction;
+use crate::aie::shuffle_modes;
 use crate::{Carrier, Target};
 
 /// An instruction with its constant operands.
 #[derive(
     Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, strum::IntoStaticStr,
 )]
-#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+#[serde(remote = "Self", tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Op {
@@ -67,6 +69,42 @@ pub enum Op {
     IsZero {},
     ToVector {},
     ToAccumulator {},
+    /// Spelt as the instruction alone.
+    #[serde(skip)]
+    #[strum(transparent)]
+    Aarch64(Instruction),
+}
+
+/// Any target's op, as it is written.
+#[derive(ToSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it only describes the schema")]
+pub(crate) enum AnyOp {
+    Aie(Op),
+    Aarch64(Instruction),
+}
+
+impl Serialize for Op {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Aarch64(instruction) => instruction.serialize(serializer),
+            _ => Self::serialize(self, serializer),
+        }
+    }
+}
+
+// An untagged variant would do, but would lose the cause of every error.
+impl<'de> Deserialize<'de> for Op {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let fields = serde_json::Value::deserialize(deserializer)?;
+        match fields["op"].as_str() {
+            Some(name) if Instruction::VARIANTS.contains(&name) => {
+                Instruction::deserialize(fields).map(Self::Aarch64)
+            }
+            _ => Self::deserialize(fields),
+        }
+        .map_err(D::Error::custom)
+    }
 }
 
 /// Where one byte of an instruction's result comes from.
@@ -85,7 +123,7 @@ impl Op {
     /// The source of each result byte, given that many operands; `None` for an instruction whose
     /// routing depends on data. The instruction must be one that `target` has.
     pub fn picks(&self, target: Target, operands: usize) -> Option<Vec<Pick>> {
-        semantics::picks(self, target, operands)
+        target.architecture().picks(self, target, operands)
     }
 
     /// The carriers of its operands, when it is given that many.
@@ -105,6 +143,7 @@ impl Op {
             | Self::ToAccumulator {} => &[Vector],
             Self::SelectBy {} => &[Vector, Vector, Predicate],
             Self::ToVector {} => &[Accumulator],
+            Self::Aarch64(instruction) => instruction.operand_carriers(),
         }
     }
 
@@ -113,6 +152,7 @@ impl Op {
             Self::Shuffle { into: Some(carrier), .. } => *carrier,
             Self::LessThan {} | Self::IsZero {} => Carrier::Predicate,
             Self::ToAccumulator {} => Carrier::Accumulator,
+            Self::Aarch64(instruction) => instruction.result_carrier(),
             _ => Carrier::Vector,
         }
     }
@@ -137,6 +177,7 @@ impl Op {
                 format!("{bits}-bit lane {lane}, then {}", named(mode))
             }
             Self::Splat { bits, value } => format!("{bits}-bit value {value}"),
+            Self::Aarch64(ref instruction) => instruction.describe(),
             _ => String::new(),
         }
     }

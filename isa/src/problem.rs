@@ -107,6 +107,7 @@ impl Problem {
         };
         let mask = self.bytes.iter().step_by(width).map(lane).collect();
         Request {
+            vector_bits: self.target().vector_bits(),
             source_lanes: Some((self.target().register_bytes() / width) as u32),
             sources: Some(self.source_registers as u32),
             carrier: Some(self.source_carrier),

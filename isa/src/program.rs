@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::error::choices;
+use crate::op::AnyOp;
 use crate::{Carrier, Circuit, InstructionSet, Op, Target, Value};
 
 /// Nested `concat`s double a value's size, so a short program could otherwise exhaust memory.
@@ -26,6 +27,7 @@ pub struct Program {
 pub struct Step {
     pub id: String,
     #[serde(flatten)]
+    #[schema(value_type = AnyOp)]
     pub op: Op,
     #[serde(default)]
     pub args: Vec<String>,

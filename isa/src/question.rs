@@ -32,7 +32,8 @@ pub struct Question {
 
 impl Question {
     pub fn new(request: &Request) -> Result<Self, RequestError> {
-        let (target, element) = (Target::named(request.target), request.element);
+        let (target, element) =
+            (Target::new(request.target, request.vector_bits)?, request.element);
         let source_carrier = carrier(target, element, "carrier", request.carrier)?;
         let result_carrier = request.result_carrier.or(Some(source_carrier));
         let result_carrier = carrier(target, element, "result_carrier", result_carrier)?;
@@ -138,7 +139,10 @@ fn carrier(
     chosen: Option<Carrier>,
 ) -> Result<Carrier, RequestError> {
     let valid = target.carriers(element);
-    match chosen.unwrap_or(valid[0]) {
+    let Some(&default) = valid.first() else {
+        return Err(RequestError::invalid("element", format!("{target} has no {element} lanes")));
+    };
+    match chosen.unwrap_or(default) {
         carrier if valid.contains(&carrier) => Ok(carrier),
         carrier => {
             let detail = format!("{carrier} cannot hold {element}; valid: {}", choices(valid));

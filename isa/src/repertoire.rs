@@ -1,8 +1,6 @@
 //! An instruction set as a search sees it: byte maps, with no target's names in the way.
 
-use crate::aie::instructions::{self, SCALAR_BITS};
-use crate::aie::semantics;
-use crate::{Carrier, InstructionSet, Op, Pick};
+use crate::{Carrier, InstructionSet, Op, Pick, Problem};
 
 /// An instruction with a fixed byte map.
 #[derive(Clone, Debug)]
@@ -23,57 +21,55 @@ pub struct Move {
 #[non_exhaustive]
 pub struct Repertoire {
     pub register_bytes: usize,
+    /// The carrier that its moves work on.
+    pub carrier: Carrier,
     /// In order of preference. Two of them may have the same map.
     pub moves: Vec<Move>,
     /// The narrowest lane that a select can take from either operand, if there is a select.
     pub select_bytes: Option<usize>,
     /// Makes a register of zeros from no operand.
     pub zero: Option<Op>,
+    /// The most tables of one [lookup](InstructionSet::lookup), or 0 if there is none.
+    pub lookup_registers: usize,
+    /// The same for a merging lookup.
+    pub merging_lookup_registers: usize,
+    /// If programs can also move bytes on another carrier, the fewest ops that such a program
+    /// has. Exhausting this repertoire proves no higher bound.
+    pub detour_ops: Option<u32>,
+    pub(crate) instructions: InstructionSet,
+}
+
+impl Repertoire {
+    /// A select on its carrier that takes the bytes in `first` from its first operand, and those in
+    /// `second` from its second; each has one bit a byte. Other bytes go to making its mask cheap.
+    pub fn select(&self, first: u64, second: u64) -> Option<Op> {
+        let set = &self.instructions;
+        set.target().architecture().select(set, self.carrier, first, second)
+    }
+}
+
+impl Problem {
+    /// What its instruction set can do to its sources.
+    pub fn repertoire(&self) -> Repertoire {
+        self.target().architecture().repertoire(&self.instructions, self.source_carrier)
+    }
 }
 
 impl InstructionSet {
+    /// What it can do to vectors.
     pub fn repertoire(&self) -> Repertoire {
-        let target = self.target();
-        let describe = |(op, operands): (Op, usize)| {
-            let into_accumulator = match op {
-                Op::Shuffle { mode, .. } => {
-                    Some(Op::Shuffle { mode, into: Some(Carrier::Accumulator) })
-                }
-                _ => None,
-            };
-            Some(Move {
-                operands,
-                picks: op.picks(target, operands)?,
-                unconfirmed: semantics::unconfirmed(&op, target).map_or(0, |(bytes, _)| bytes),
-                into_accumulator: into_accumulator.filter(|op| self.has(op)),
-                op,
-            })
-        };
-        let moves = instructions::fixed_moves(target).into_iter().filter(|(op, _)| self.has(op));
-        let has_select =
-            |&bits: &u8| instructions::select(bits, 0, 0).is_some_and(|op| self.has(&op));
-        Repertoire {
-            register_bytes: target.register_bytes(),
-            moves: moves.filter_map(describe).collect(),
-            select_bytes: SCALAR_BITS
-                .into_iter()
-                .find(has_select)
-                .map(|bits| usize::from(bits / 8)),
-            zero: self.byte_splat(0),
-        }
+        self.target().architecture().repertoire(self, Carrier::Vector)
     }
 
-    /// A select that takes the bytes in `first` from its first operand, and those in `second` from
-    /// its second; each has one bit a byte. Wide lanes come first, since their masks are short.
+    /// [`Repertoire::select`], for vectors.
     pub fn select(&self, first: u64, second: u64) -> Option<Op> {
-        let selects = SCALAR_BITS.into_iter().rev();
-        selects.filter_map(|bits| instructions::select(bits, first, second)).find(|op| self.has(op))
+        self.target().architecture().select(self, Carrier::Vector, first, second)
     }
 
-    /// A splat that puts `byte` in every byte.
-    pub fn byte_splat(&self, byte: u8) -> Option<Op> {
-        let splat =
-            |bits: u8| Op::Splat { bits, value: u32::from_le_bytes([byte; 4]) >> (32 - bits) };
-        SCALAR_BITS.into_iter().map(splat).find(|op| self.has(op))
+    /// A lookup whose result byte i is byte `indices[i]` of its tables laid end to end, or anything
+    /// for `None`. Index 255 gives zero; or, `merging`, byte i of an operand before the tables.
+    pub fn lookup(&self, tables: usize, merging: bool, indices: &[Option<u8>]) -> Option<Op> {
+        let target = self.target();
+        target.architecture().lookup(target, tables, merging, indices).filter(|op| self.has(op))
     }
 }

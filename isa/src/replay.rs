@@ -3,6 +3,7 @@
 //! It trusts nothing of how the circuit was found. What it accepts is right for every input; it
 //! may refuse a right circuit that computes with its data, which only the solver can judge.
 
+use crate::aarch64::Instruction;
 use crate::{Byte, Carrier, Circuit, Node, Op, Pick, Problem, Target, Value};
 
 /// The first result byte that a circuit is not seen to get right.
@@ -74,6 +75,7 @@ fn execute(node: &Node, target: Target, read: impl Fn(Value, usize) -> Label) ->
         ),
         Op::LessThan {} => Label::combine([arg(0, byte), arg(1, byte)], |[a, b]| (a < b).into()),
         Op::IsZero {} => Label::combine([arg(0, byte)], |[a]| (a == 0).into()),
+        Op::Aarch64(Instruction::Cmpne {}) => Label::combine([arg(0, byte)], |[a]| (a != 0).into()),
         _ => Label::Unknown,
     };
     (0..target.register_bytes()).map(label).collect()

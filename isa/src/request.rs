@@ -12,6 +12,9 @@ use crate::{Carrier, Element, Lane, Profile, RequestError, TargetName};
 #[non_exhaustive]
 pub struct Request {
     pub target: TargetName,
+    /// The vector length, which `sve` needs: 128, 256 or 512.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vector_bits: Option<u32>,
     pub element: Element,
     /// Result lane i takes lane `mask[i]` of the sources laid end to end.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -61,7 +64,7 @@ pub struct Request {
     pub function_name: Option<String>,
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -70,6 +73,7 @@ impl Request {
     pub fn new(target: TargetName, element: Element, mask: Vec<Lane>) -> Self {
         Self {
             target,
+            vector_bits: None,
             element,
             mask: Some(mask),
             results: None,

@@ -2,15 +2,27 @@
 
 use std::fmt;
 
+use crate::aarch64::Aarch64;
+use crate::aie::Aie;
+use crate::architecture::Architecture;
+use crate::error::choices;
 use crate::request::choice;
-use crate::{Carrier, Element};
+use crate::{Carrier, Element, RequestError};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 use utoipa::ToSchema;
 
 choice! {
     /// An instruction set architecture.
-    TargetName { Aie2p, Aie2 }
+    TargetName { Aie2p, Aie2, Neon, Sve }
+}
+
+/// Targets that share their instructions' spelling, a cost model and printers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Family {
+    Aie,
+    Aarch64,
 }
 
 /// An architecture at one vector length.
@@ -23,15 +35,57 @@ pub struct Target {
 impl Target {
     pub const AIE2P: Self = Self { name: TargetName::Aie2p, register_bytes: 64 };
     pub const AIE2: Self = Self { name: TargetName::Aie2, register_bytes: 64 };
+    pub const NEON: Self = Self { name: TargetName::Neon, register_bytes: 16 };
+    pub const SVE128: Self = Self { name: TargetName::Sve, register_bytes: 16 };
+    pub const SVE256: Self = Self { name: TargetName::Sve, register_bytes: 32 };
+    pub const SVE512: Self = Self { name: TargetName::Sve, register_bytes: 64 };
 
+    /// Every target, at each of its vector lengths.
     pub fn all() -> &'static [Self] {
-        &[Self::AIE2P, Self::AIE2]
+        &[Self::AIE2P, Self::AIE2, Self::NEON, Self::SVE128, Self::SVE256, Self::SVE512]
     }
 
-    pub(crate) fn named(name: TargetName) -> Self {
-        match name {
-            TargetName::Aie2p => Self::AIE2P,
-            TargetName::Aie2 => Self::AIE2,
+    /// The target at that vector length, which may be left out if it has only one.
+    pub fn new(name: TargetName, vector_bits: Option<u32>) -> Result<Self, RequestError> {
+        let lengths = Self::lengths(name);
+        let wanted = |target: &Self| {
+            vector_bits == target.vector_bits() || vector_bits == Some(target.bits())
+        };
+        lengths.clone().find(wanted).ok_or_else(|| {
+            let valid = choices(lengths.map(Self::bits));
+            let detail = match vector_bits {
+                Some(bits) => format!("{name} has no {bits}-bit vectors; valid: {valid}"),
+                None => format!("is required for {name}; valid: {valid}"),
+            };
+            RequestError::invalid("vector_bits", detail)
+        })
+    }
+
+    /// The named target at each of its vector lengths, the shortest first.
+    pub fn lengths(name: TargetName) -> impl Iterator<Item = Self> + Clone {
+        Self::all().iter().copied().filter(move |target| target.name == name)
+    }
+
+    /// The `vector_bits` that a request for it needs, if any.
+    pub fn vector_bits(self) -> Option<u32> {
+        (Self::lengths(self.name).count() > 1).then(|| self.bits())
+    }
+
+    fn bits(self) -> u32 {
+        self.register_bytes as u32 * 8
+    }
+
+    pub fn family(self) -> Family {
+        match self.name {
+            TargetName::Aie2p | TargetName::Aie2 => Family::Aie,
+            TargetName::Neon | TargetName::Sve => Family::Aarch64,
+        }
+    }
+
+    pub(crate) fn architecture(self) -> &'static dyn Architecture {
+        match self.family() {
+            Family::Aie => &Aie,
+            Family::Aarch64 => &Aarch64,
         }
     }
 
@@ -55,18 +109,15 @@ impl Target {
         match element {
             I1 | I8 | F8E4M3 | F8E5M2 => 1,
             I16 | F16 | Bf16 => 2,
-            I32 | F32 | Index | Offset => 4,
+            I32 | F32 => 4,
             I64 | F64 => 8,
+            Index | Offset => self.architecture().index_bytes(),
         }
     }
 
-    /// The carriers that can hold `element`, the default first.
+    /// The carriers that can hold `element`, the default first; none if the target lacks it.
     pub fn carriers(self, element: Element) -> &'static [Carrier] {
-        match (element, self.lane_bytes(element)) {
-            (Element::I1, _) => &[Carrier::Predicate],
-            (_, 4..) => &[Carrier::Vector, Carrier::Accumulator],
-            _ => &[Carrier::Vector],
-        }
+        self.architecture().carriers(self, element)
     }
 }
 

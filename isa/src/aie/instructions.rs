@@ -13,14 +13,14 @@ const INTO_ACCUMULATOR: &str = "shuffle:accumulator";
 fn broadcast_bits(target: Target) -> &'static [u8] {
     match target.name() {
         TargetName::Aie2 => &[8, 16, 32, 64],
-        TargetName::Aie2p => &[8, 16, 32, 64, 128],
+        _ => &[8, 16, 32, 64, 128],
     }
 }
 
 fn fused_broadcast_bits(target: Target) -> &'static [u8] {
     match target.name() {
         TargetName::Aie2 => &[],
-        TargetName::Aie2p => &[16, 32, 64, 128],
+        _ => &[16, 32, 64, 128],
     }
 }
 
@@ -131,6 +131,7 @@ pub(crate) fn check(op: &Op, target: Target) -> Result<(), String> {
                 _ => Err(format!("value {value} does not fit {bits} bits")),
             }
         }
+        Op::Aarch64(_) => Err(format!("{target} has no {name}")),
         _ => Ok(()),
     }
 }

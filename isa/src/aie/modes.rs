@@ -80,7 +80,7 @@ static MODES: LazyLock<Vec<ShuffleMode>> = LazyLock::new(|| {
 pub fn shuffle_modes(target: Target) -> &'static [ShuffleMode] {
     match target.name() {
         TargetName::Aie2 => &MODES[..AIE2_MODES],
-        TargetName::Aie2p => &MODES,
+        _ => &MODES,
     }
 }
 

@@ -1,3 +1,4 @@
+mod aarch64;
 mod baseline;
 mod keys;
 mod programs;

@@ -1,0 +1,239 @@
+//! NEON and SVE instructions, as programs spell them. Operands are called a, b, and so on.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::request::is_default;
+use crate::{Carrier, SelectMask};
+
+/// The registers that an instruction works on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Form {
+    /// Whole vector registers.
+    #[default]
+    Full,
+    /// NEON's 64-bit form, which reads low halves and clears the result's high half.
+    Half,
+    /// SVE's predicate registers, in which one bit stands for a byte.
+    Predicate,
+}
+
+impl Form {
+    pub(super) fn of(carrier: Carrier) -> Self {
+        if carrier == Carrier::Predicate { Self::Predicate } else { Self::Full }
+    }
+}
+
+/// A permute of lanes that wide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Lanes {
+    pub bits: u8,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub form: Form,
+}
+
+/// A shift of each lane by whole bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Shift {
+    pub bits: u8,
+    pub bytes: u8,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub form: Form,
+}
+
+/// A change between lanes of `bits` and lanes twice as wide, which are shifted by `bytes`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Resize {
+    pub bits: u8,
+    pub bytes: u8,
+}
+
+/// Result lane i is lane `indices[i]` of that many registers laid end to end.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Lookup {
+    pub tables: u8,
+    pub bits: u8,
+    #[schema(value_type = Vec<u32>)]
+    pub indices: Vec<u8>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub form: Form,
+}
+
+/// An AArch64 instruction with its constant operands.
+#[derive(
+    Clone,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::IntoStaticStr,
+    strum::VariantNames,
+)]
+#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+#[strum(serialize_all = "snake_case")]
+#[schema(as = Aarch64Op)]
+#[non_exhaustive]
+pub enum Instruction {
+    /// The low halves of a and b, interleaved.
+    Zip1(Lanes),
+    /// The high halves of a and b, interleaved.
+    Zip2(Lanes),
+    /// The even lanes of a:b.
+    Uzp1(Lanes),
+    /// The odd lanes of a:b.
+    Uzp2(Lanes),
+    /// The even lanes of a and b, interleaved.
+    Trn1(Lanes),
+    /// The odd lanes of a and b, interleaved.
+    Trn2(Lanes),
+    /// One register's worth of a:b, from that offset.
+    Ext {
+        bytes: u8,
+        #[serde(default, skip_serializing_if = "is_default")]
+        form: Form,
+    },
+    /// The lanes reversed in each group of `within` bits, or else in the whole register.
+    Rev {
+        bits: u8,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        within: Option<u8>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        form: Form,
+    },
+    /// One lane, repeated.
+    Dup {
+        bits: u8,
+        lane: u8,
+        #[serde(default, skip_serializing_if = "is_default")]
+        form: Form,
+    },
+    /// One lane, then zeros.
+    DupScalar { bits: u8, lane: u8 },
+    /// a, with lane `from` of b in lane `to`.
+    Ins { bits: u8, to: u8, from: u8 },
+    /// a, with one lane cleared.
+    InsZero { bits: u8, lane: u8 },
+    /// The first lane of b, then the lanes of a.
+    Insr { bits: u8 },
+    /// The first `lanes` lanes of a, then the lanes of b.
+    Splice { bits: u8, lanes: u8 },
+    /// A lookup in which an index out of range gives zero.
+    Tbl(Lookup),
+    /// A lookup in the operands after a, in which an index out of range keeps a's lane.
+    Tbx(Lookup),
+    /// NEON: byte i from b where bit i of the mask is set, else from a.
+    Bsl { mask: SelectMask },
+    /// SVE: byte i from b where bit i of the mask is set, else from a.
+    Sel {
+        mask: SelectMask,
+        #[serde(default, skip_serializing_if = "is_default")]
+        form: Form,
+    },
+    /// In each lane, byte i if bit i of `keep` is set, else zero.
+    And { bits: u8, keep: u8 },
+    /// Each lane shifted left.
+    Shl(Shift),
+    /// Each lane shifted right.
+    Ushr(Shift),
+    /// Each lane of b shifted left, over a.
+    Sli(Shift),
+    /// Each lane of b shifted right, over a.
+    Sri(Shift),
+    /// The low half's lanes, widened and shifted left.
+    Ushll(Resize),
+    /// The high half's lanes, widened and shifted left.
+    Ushll2(Resize),
+    /// The even lanes, widened and shifted left.
+    Ushllb(Resize),
+    /// The odd lanes, widened and shifted left.
+    Ushllt(Resize),
+    /// The low half's lanes, of `bits` each, widened.
+    Uunpklo(Lanes),
+    /// The high half's lanes, of `bits` each, widened.
+    Uunpkhi(Lanes),
+    /// Lanes shifted right and narrowed, then zeros.
+    Shrn(Resize),
+    /// The low half of a, then b's lanes shifted right and narrowed.
+    Shrn2(Resize),
+    /// Lanes shifted right and narrowed into the even lanes, with zeros between.
+    Shrnb(Resize),
+    /// b's lanes shifted right and narrowed into the odd lanes of a.
+    Shrnt(Resize),
+    /// A register of zeros.
+    Zero {
+        #[serde(default, skip_serializing_if = "is_default")]
+        form: Form,
+    },
+    /// A vector: 1 in each byte whose predicate lane is set, else 0.
+    Cpy {},
+    /// A predicate: the bytes that are not zero.
+    Cmpne {},
+}
+
+impl Instruction {
+    pub fn name(&self) -> &'static str {
+        self.into()
+    }
+
+    pub fn form(&self) -> Form {
+        use Instruction::*;
+        match self {
+            Zip1(lanes) | Zip2(lanes) | Uzp1(lanes) | Uzp2(lanes) | Trn1(lanes) | Trn2(lanes)
+            | Uunpklo(lanes) | Uunpkhi(lanes) => lanes.form,
+            Shl(shift) | Ushr(shift) | Sli(shift) | Sri(shift) => shift.form,
+            Tbl(lookup) | Tbx(lookup) => lookup.form,
+            Ext { form, .. }
+            | Rev { form, .. }
+            | Dup { form, .. }
+            | Sel { form, .. }
+            | Zero { form } => *form,
+            _ => Form::Full,
+        }
+    }
+
+    pub(crate) fn operand_carriers(&self) -> &'static [Carrier] {
+        use Instruction::*;
+        let count = match self {
+            Zero { .. } => 0,
+            Zip1(_) | Zip2(_) | Uzp1(_) | Uzp2(_) | Trn1(_) | Trn2(_) | Sli(_) | Sri(_) => 2,
+            Shrn2(_) | Shrnt(_) | Ext { .. } | Ins { .. } | Insr { .. } | Splice { .. } => 2,
+            Bsl { .. } | Sel { .. } => 2,
+            Tbl(lookup) => usize::from(lookup.tables),
+            Tbx(lookup) => usize::from(lookup.tables) + 1,
+            _ => 1,
+        };
+        let carriers: &[Carrier; 5] = match (self, self.form()) {
+            (Cpy {}, _) | (_, Form::Predicate) => &[Carrier::Predicate; 5],
+            _ => &[Carrier::Vector; 5],
+        };
+        &carriers[..count.min(carriers.len())]
+    }
+
+    pub(crate) fn result_carrier(&self) -> Carrier {
+        match (self, self.form()) {
+            (Self::Cmpne {}, _) | (_, Form::Predicate) => Carrier::Predicate,
+            _ => Carrier::Vector,
+        }
+    }
+
+    /// Its constant operands, for a listing.
+    pub(crate) fn describe(&self) -> String {
+        let fields = serde_json::to_value(self).expect("an instruction is plain data");
+        let constants = fields.as_object().into_iter().flatten().filter(|(name, _)| *name != "op");
+        let words = constants.map(|(name, value)| match value {
+            Value::String(text) => format!("{name} {text}"),
+            other => format!("{name} {other}"),
+        });
+        words.collect::<Vec<_>>().join(", ")
+    }
+}
