@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use lanewright_isa::{Node, Value};
+use lanewright_isa::{Node, Op, Value};
 use z3::ast::{BV, Bool};
 
-use crate::aie;
 use crate::bits::{join, lane};
 use crate::claim::{Claim, WantedLane};
+use crate::{aarch64, aie};
 
 pub(crate) struct Encoding<'a> {
     pub claim: &'a Claim,
@@ -24,8 +24,11 @@ impl<'a> Encoding<'a> {
     /// The term for a well-formed node whose operands are all defined.
     pub fn execute(&mut self, node: &Node) -> BV {
         let args: Vec<BV> = node.args.iter().map(|&arg| self.value(arg)).collect();
-        aie::execute(&node.op, &args, self.claim.target)
-            .expect("every instruction of a well-formed circuit has a definition")
+        match &node.op {
+            Op::Aarch64(instruction) => aarch64::execute(instruction, &args, self.claim.target),
+            op => aie::execute(op, &args, self.claim.target),
+        }
+        .expect("every instruction of a well-formed circuit has a definition")
     }
 
     /// Makes `term` the value of the next node.

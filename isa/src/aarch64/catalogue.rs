@@ -113,7 +113,7 @@ fn group_reversals(form: Form) -> impl Iterator<Item = Instruction> {
 }
 
 fn shifts(form: Form) -> impl Iterator<Item = Instruction> {
-    let amounts = |bits: u8| (1..bits / 8).map(move |bytes| Shift { bits, bytes, form });
+    let amounts = move |bits: u8| (1..bits / 8).map(move |bytes| Shift { bits, bytes, form });
     WIDE_BITS.into_iter().flat_map(amounts).flat_map(|shift| SHIFTS.map(|make| make(shift)))
 }
 

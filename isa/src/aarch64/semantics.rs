@@ -53,10 +53,12 @@ fn pick(instruction: &Instruction, width: usize, register_bytes: usize, at: usiz
             byte(0, usize::from(lane) * size + offset)
         }
         Ins { bits, to, from } => match split(at, bits) {
-            (lane, offset, size) if lane == to.into() => byte(1, usize::from(from) * size + offset),
+            (lane, offset, size) if lane == usize::from(to) => {
+                byte(1, usize::from(from) * size + offset)
+            }
             _ => byte(0, at),
         },
-        InsZero { bits, lane } if split(at, bits).0 == lane.into() => ZERO,
+        InsZero { bits, lane } if split(at, bits).0 == usize::from(lane) => ZERO,
         And { bits, keep } if keep >> split(at, bits).1 & 1 == 0 => ZERO,
         InsZero { .. } | And { .. } | Cpy {} => byte(0, at),
         Insr { bits } => {
@@ -97,7 +99,7 @@ fn looked_up(lookup: &Lookup, first: usize, register_bytes: usize, at: usize) ->
     let (lane, offset, size) = split(at, lookup.bits);
     let index = usize::from(lookup.indices[lane]) * size + offset;
     let table = index / register_bytes;
-    (table < lookup.tables.into()).then(|| byte(first + table, index % register_bytes))
+    (table < usize::from(lookup.tables)).then(|| byte(first + table, index % register_bytes))
 }
 
 fn shifted_left(shift: Shift, operand: usize, at: usize) -> Option<Pick> {
