@@ -24,6 +24,8 @@ use utoipa::ToSchema;
 #[non_exhaustive]
 pub enum Element {
     I1,
+    /// Only where the lanes move in whole bytes.
+    I4,
     I8,
     #[serde(rename = "f8E4M3")]
     #[strum(serialize = "f8E4M3")]

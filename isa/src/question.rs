@@ -4,13 +4,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::error::choices;
+use crate::masks::Results;
+use crate::shape::{Shape, ShapeName};
 use crate::{
     Byte, Carrier, Circuit, Element, InstructionSet, Lane, Limits, MAX_REGISTERS, Problem, Program,
     ProgramError, Request, RequestError, Sources, Target,
 };
-
-/// The most lanes in the sources together, and in the results together.
-const MAX_LANES: usize = 65_535;
 
 /// One of the caller's registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -26,6 +25,7 @@ pub struct Question {
     source_lanes: usize,
     sources: Sources,
     masks: Vec<Vec<Lane>>,
+    shape: Option<Shape>,
     source_map: Vec<SourceRegister>,
     problem: Problem,
 }
@@ -39,14 +39,12 @@ impl Question {
         let result_carrier = carrier(target, element, "result_carrier", result_carrier)?;
         let instructions = InstructionSet::new(target, request.profile, &request.without)?;
 
-        let (field, masks) = masks(request)?;
-        let source_lanes = count("source_lanes", request.source_lanes, masks[0].len())?;
-        let source_count = count("sources", request.sources, 1)?;
-        if source_lanes.saturating_mul(source_count) > MAX_LANES {
-            let detail = format!("the sources have more than {MAX_LANES} lanes in all");
-            return Err(RequestError::too_large("source_lanes", detail));
-        }
-        check_indices(field, &masks, source_lanes * source_count)?;
+        let results = Results::new(request)?;
+        let (field, source_count) = (results.field, results.inputs.sources);
+        let (element, (masks, source_lanes)) = match element {
+            Element::I4 => (Element::I8, results.nibbles_as_bytes()?),
+            _ => (element, (results.masks(), results.inputs.source_lanes)),
+        };
 
         let lane_bytes = target.lane_bytes(element);
         let (bytes, source_map) =
@@ -74,7 +72,15 @@ impl Question {
         };
         let registers_each = (source_lanes * lane_bytes).div_ceil(target.register_bytes());
         let sources = Sources { count: source_count, registers_each, carrier: source_carrier };
-        Ok(Self { element, source_lanes, sources, masks, source_map, problem })
+        Ok(Self {
+            element,
+            source_lanes,
+            sources,
+            masks,
+            shape: results.only_shape(),
+            source_map,
+            problem,
+        })
     }
 
     pub fn problem(&self) -> &Problem {
@@ -85,6 +91,7 @@ impl Question {
         self.problem.target()
     }
 
+    /// Pairs of `i4` lanes count as `i8` lanes, here and in the masks.
     pub fn element(&self) -> Element {
         self.element
     }
@@ -100,6 +107,11 @@ impl Question {
     /// The mask of each result. Each result starts a register of its own.
     pub fn masks(&self) -> &[Vec<Lane>] {
         &self.masks
+    }
+
+    /// The shape of the one result, simplified, or recognized in its mask.
+    pub fn shape(&self) -> Option<ShapeName> {
+        self.shape.as_ref().map(Shape::name)
     }
 
     /// Which of the caller's registers each canonical source is.
@@ -149,61 +161,6 @@ fn carrier(
             Err(RequestError::invalid(field, detail))
         }
     }
-}
-
-fn count(field: &str, given: Option<u32>, default: usize) -> Result<usize, RequestError> {
-    match given {
-        Some(0) => Err(RequestError::invalid(field, "must be at least 1")),
-        Some(count) => Ok(count as usize),
-        None => Ok(default),
-    }
-}
-
-/// The results' masks, and the field that gave them.
-fn masks(request: &Request) -> Result<(&'static str, Vec<Vec<Lane>>), RequestError> {
-    let (field, masks) = match (&request.mask, &request.results) {
-        (Some(mask), None) => ("mask", vec![mask.clone()]),
-        (None, Some(_)) if request.source_lanes.is_none() => {
-            return Err(RequestError::invalid("source_lanes", "is required with `results`"));
-        }
-        (None, Some(results)) => {
-            ("results", results.iter().map(|layout| layout.0.clone()).collect())
-        }
-        _ => return Err(RequestError::invalid("mask", "give exactly one of `mask` and `results`")),
-    };
-    if masks.is_empty() {
-        return Err(RequestError::invalid(field, "is empty; give at least one mask"));
-    }
-    if let Some(result) = masks.iter().position(Vec::is_empty) {
-        return Err(RequestError::invalid(
-            place(field, result),
-            "is empty; give at least one lane",
-        ));
-    }
-    if masks.iter().map(Vec::len).sum::<usize>() > MAX_LANES {
-        return Err(RequestError::too_large(field, format!("has more than {MAX_LANES} lanes")));
-    }
-    Ok((field, masks))
-}
-
-fn place(field: &str, result: usize) -> String {
-    if field == "results" { format!("{field}[{result}]") } else { field.to_owned() }
-}
-
-fn check_indices(field: &str, masks: &[Vec<Lane>], lanes: usize) -> Result<(), RequestError> {
-    for (result, mask) in masks.iter().enumerate() {
-        let outside = |lane: &Lane| matches!(*lane, Lane::Source(index) if index as usize >= lanes);
-        if let Some(lane) = mask.iter().position(outside) {
-            let detail = format!(
-                "index {} at lane {lane} is out of range: the sources have lanes 0..{} \
-                 (see `source_lanes` and `sources`)",
-                mask[lane],
-                lanes - 1
-            );
-            return Err(RequestError::invalid(place(field, result), detail));
-        }
-    }
-    Ok(())
 }
 
 /// Expands lanes to bytes, numbering the source registers by first use.

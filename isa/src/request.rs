@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 use utoipa::ToSchema;
 
-use crate::{Carrier, Element, Lane, Profile, RequestError, TargetName};
+use crate::{Carrier, Element, Lane, Layout, Profile, RequestError, TargetName};
 
 /// A permutation to find a program for, and how to look for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -19,6 +19,9 @@ pub struct Request {
     /// Result lane i takes lane `mask[i]` of the sources laid end to end.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mask: Option<Vec<Lane>>,
+    /// The same as an expression, such as `transpose(src0, 8, 8)`. It needs `source_lanes`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shape: Option<String>,
     /// Several results, searched together. Each starts a register of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub results: Option<Vec<Layout>>,
@@ -76,6 +79,7 @@ impl Request {
             vector_bits: None,
             element,
             mask: Some(mask),
+            shape: None,
             results: None,
             source_lanes: None,
             sources: None,
@@ -106,17 +110,6 @@ pub fn from_json<'de, T: Deserialize<'de>>(json: &'de [u8]) -> Result<T, Request
     let value = serde_path_to_error::deserialize(&mut reader)?;
     reader.end().map_err(|cause| RequestError::invalid("", format!("broken JSON: {cause}")))?;
     Ok(value)
-}
-
-/// One of several `results`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(transparent)]
-pub struct Layout(pub(crate) Vec<Lane>);
-
-impl From<Vec<Lane>> for Layout {
-    fn from(mask: Vec<Lane>) -> Self {
-        Self(mask)
-    }
 }
 
 macro_rules! choice {

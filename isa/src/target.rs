@@ -107,7 +107,7 @@ impl Target {
     pub fn lane_bytes(self, element: Element) -> usize {
         use Element::*;
         match element {
-            I1 | I8 | F8E4M3 | F8E5M2 => 1,
+            I1 | I4 | I8 | F8E4M3 | F8E5M2 => 1,
             I16 | F16 | Bf16 => 2,
             I32 | F32 => 4,
             I64 | F64 => 8,

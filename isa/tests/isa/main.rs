@@ -3,6 +3,7 @@ mod baseline;
 mod keys;
 mod programs;
 mod requests;
+mod shapes;
 
 use lanewright_isa::{Question, Request, RequestError};
 use serde_json::{Value, json};

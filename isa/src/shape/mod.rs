@@ -1,0 +1,127 @@
+//! Permutations as small trees, whose size does not depend on the number of lanes.
+
+mod lanes;
+mod parse;
+mod print;
+mod recognize;
+mod simplify;
+mod syntax;
+
+use crate::Lane;
+
+pub use print::ShapeName;
+
+/// The sources that a shape draws on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Inputs {
+    pub source_lanes: usize,
+    pub sources: usize,
+}
+
+/// A simplified expression over the sources. Build one with its constructors, which simplify.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    lanes: usize,
+    node: Box<Node>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Node {
+    Source(usize),
+    Concat {
+        parts: Vec<Shape>,
+        /// The first lane of each part.
+        starts: Vec<usize>,
+    },
+    Interleave(Vec<Shape>),
+    /// Also a reversal, a deinterleave and a broadcast.
+    Slice {
+        of: Shape,
+        start: usize,
+        stride: i64,
+    },
+    /// Also a transpose. No dimension is 1, and no two stay neighbours in order.
+    Permute {
+        of: Shape,
+        dims: Vec<usize>,
+        axes: Vec<usize>,
+    },
+    Rotate {
+        of: Shape,
+        by: usize,
+    },
+    Zext {
+        of: Shape,
+        factor: usize,
+    },
+    Gather {
+        of: Shape,
+        indices: Vec<Lane>,
+    },
+    RunTime {
+        of: Shape,
+        operand: RunTime,
+    },
+}
+
+/// An operation whose operand is a named parameter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum RunTime {
+    Rotate {
+        amount: String,
+    },
+    /// A broadcast has stride 0.
+    Slice {
+        start: String,
+        stride: i64,
+        count: usize,
+    },
+    Gather {
+        indices: String,
+        count: usize,
+    },
+}
+
+impl Shape {
+    fn new(lanes: usize, node: Node) -> Self {
+        Self { lanes, node: Box::new(node) }
+    }
+
+    pub fn source(index: usize, lanes: usize) -> Self {
+        Self::new(lanes, Node::Source(index))
+    }
+
+    pub fn run_time(self, operand: RunTime) -> Self {
+        let lanes = match operand {
+            RunTime::Rotate { .. } => self.lanes,
+            RunTime::Slice { count, .. } | RunTime::Gather { count, .. } => count,
+        };
+        Self::new(lanes, Node::RunTime { of: self, operand })
+    }
+
+    pub fn lanes(&self) -> usize {
+        self.lanes
+    }
+
+    pub fn node(&self) -> &Node {
+        &self.node
+    }
+
+    /// Whether it is only a list of indices.
+    pub fn is_list(&self) -> bool {
+        matches!(self.node(), Node::Gather { .. })
+    }
+
+    pub fn children(&self) -> &[Self] {
+        match self.node() {
+            Node::Source(_) => &[],
+            Node::Concat { parts, .. } | Node::Interleave(parts) => parts,
+            Node::Slice { of, .. }
+            | Node::Permute { of, .. }
+            | Node::Rotate { of, .. }
+            | Node::Zext { of, .. }
+            | Node::Gather { of, .. }
+            | Node::RunTime { of, .. } => std::slice::from_ref(of),
+        }
+    }
+}
