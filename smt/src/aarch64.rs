@@ -19,16 +19,15 @@ pub(crate) fn execute(instruction: &Instruction, args: &[BV], target: Target) ->
         // Even the 64-bit form can name any lane of the register.
         &Dup { bits, lane: index, .. } => repeat(lane(&args[0], bits.into(), index.into()), width),
         Zero { .. } => zeros(width),
+        Cpy {} => each_lane(&args[0], 1, |active| active.zero_ext(7)),
+        Cmpne {} => return Some(each_lane(&args[0], 8, BV::bvredor)),
         _ => match &args.iter().map(|arg| field(arg, 0, width)).collect::<Vec<_>>()[..] {
             [a] => unary(instruction, a, byte_bits)?,
             [a, b] => binary(instruction, a, b, byte_bits)?,
             _ => return None,
         },
     };
-    Some(match instruction {
-        Cpy {} | Cmpne {} => result,
-        _ => result.zero_ext(register_bits - result.get_size()),
-    })
+    Some(result.zero_ext(register_bits - result.get_size()))
 }
 
 fn unary(instruction: &Instruction, a: &BV, byte_bits: u32) -> Option<BV> {
@@ -58,8 +57,6 @@ fn unary(instruction: &Instruction, a: &BV, byte_bits: u32) -> Option<BV> {
         Shrnb(resize) => {
             interleave(&narrow(a, resize), &lanes(&zeros(a.get_size()), resize.bits.into()))
         }
-        Cpy {} => each_lane(a, 1, |active| active.zero_ext(7)),
-        Cmpne {} => each_lane(a, 8, BV::bvredor),
         _ => return None,
     })
 }
