@@ -1,1 +1,97 @@
 //! Readers: the permutations in a file, as requests.
+//!
+//! ```
+//! use lanewright_formats::read::{Options, read};
+//!
+//! let mut options = Options::default();
+//! options.defaults.insert("target".into(), "aie2p".into());
+//! options.defaults.insert("element".into(), "i16".into());
+//! for item in read("3,2,1,0\n<1, u, 0>\n".as_bytes(), &options) {
+//!     let item = item?;
+//!     println!("line {}: {:?}", item.line, item.request?.mask);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod json;
+mod language;
+mod lines;
+mod mask;
+
+use std::io::{self, Read};
+
+use lanewright_isa::{Request, RequestError};
+use serde_json::{Map, Value};
+
+pub use language::Language;
+use lines::{Fault, Lines};
+pub use lines::{MAX_DOCUMENT_BYTES, MAX_LINE_BYTES};
+pub use mask::parse_mask;
+
+/// How to read a file.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Told from the text if it is not given.
+    pub language: Option<Language>,
+    /// Request fields, such as `target`, for the permutations that do not state them.
+    pub defaults: Map<String, Value>,
+    /// Report a chain of shuffles in compiler text as one permutation.
+    pub fuse: bool,
+}
+
+/// One permutation in a file, or the reason why it cannot be used.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Item {
+    /// The line where it starts, counted from 1.
+    pub line: usize,
+    /// The function that holds it.
+    pub function: Option<String>,
+    /// The value that it defines, or a JSON request's `name`.
+    pub name: Option<String>,
+    /// What the file calls `src0`, `src1`, and so on. Empty if it does not name them.
+    pub operands: Vec<String>,
+    /// Well formed, but still to be checked as any request is.
+    pub request: Result<Request, RequestError>,
+}
+
+impl Item {
+    fn at(line: usize, request: Result<Request, RequestError>) -> Self {
+        Self { line, function: None, name: None, operands: Vec::new(), request }
+    }
+}
+
+type Items<'a> = Box<dyn Iterator<Item = Result<Item, Fault>> + Send + 'a>;
+
+/// The permutations in a file, in order. An `Err` means that the input itself failed.
+///
+/// JSON Lines and masks are read as they are asked for, in constant memory.
+pub fn read<'a, R: Read + Send + 'a>(
+    input: R,
+    options: &Options,
+) -> impl Iterator<Item = io::Result<Item>> + Send + use<'a, R> {
+    let items: Items<'a> = items(Lines::new(input), options.clone())
+        .unwrap_or_else(|fault| Box::new(std::iter::once(Err(fault))));
+    items.map(|item| match item {
+        Ok(item) => Ok(item),
+        Err(Fault::Refused { line, error }) => Ok(Item::at(line, Err(error))),
+        Err(Fault::Io(error)) => Err(error),
+    })
+}
+
+/// The permutations in a text, in order.
+pub fn read_text(text: &str, options: &Options) -> Vec<Item> {
+    read(text.as_bytes(), options).map(|item| item.expect("memory can always be read")).collect()
+}
+
+fn items<'a>(mut lines: Lines<'a>, options: Options) -> Result<Items<'a>, Fault> {
+    let head = lines.head();
+    Ok(match options.language.unwrap_or_else(|| Language::of_head(&head)) {
+        Language::Json if json::is_document(&head) => {
+            Box::new(json::document(&lines.whole()?, &options.defaults).into_iter().map(Ok))
+        }
+        Language::Json => Box::new(json::lines(lines, options.defaults)),
+        Language::Masks => Box::new(mask::lines(lines, options.defaults)),
+    })
+}
