@@ -26,11 +26,15 @@ pub(super) struct Line {
 }
 
 impl Line {
-    /// Blank, or a comment in one of the usual styles.
     pub fn is_empty(&self) -> bool {
-        let text = self.text.trim();
-        text.is_empty() || ["#", "//", ";"].iter().any(|mark| text.starts_with(mark))
+        is_empty(&self.text)
     }
+}
+
+/// Blank, or a comment in one of the usual styles.
+pub(super) fn is_empty(line: &str) -> bool {
+    let line = line.trim();
+    line.is_empty() || ["#", "//", ";"].iter().any(|mark| line.starts_with(mark))
 }
 
 pub(super) struct Lines<'a> {

@@ -13,16 +13,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod flow;
+mod fusion;
+mod geometry;
+mod halide;
 mod json;
 mod language;
 mod lines;
+mod llvm;
+mod loom;
 mod mask;
+mod mlir;
+mod operation;
+mod ssa;
+mod tokens;
 
 use std::io::{self, Read};
 
 use lanewright_isa::{Request, RequestError};
 use serde_json::{Map, Value};
 
+pub use flow::MAX_FILE_LANES;
 pub use language::Language;
 use lines::{Fault, Lines};
 pub use lines::{MAX_DOCUMENT_BYTES, MAX_LINE_BYTES};
@@ -85,13 +96,37 @@ pub fn read_text(text: &str, options: &Options) -> Vec<Item> {
     read(text.as_bytes(), options).map(|item| item.expect("memory can always be read")).collect()
 }
 
-fn items<'a>(mut lines: Lines<'a>, options: Options) -> Result<Items<'a>, Fault> {
+/// The language that [`read_text`] takes a text to be in when it is not told.
+pub fn language_of(text: &str) -> Language {
+    Language::of_head(&Lines::new(text.as_bytes()).head())
+        .unwrap_or_else(|| Language::of_text(text))
+}
+
+fn items<'a>(mut lines: Lines<'a>, mut options: Options) -> Result<Items<'a>, Fault> {
     let head = lines.head();
-    Ok(match options.language.unwrap_or_else(|| Language::of_head(&head)) {
-        Language::Json if json::is_document(&head) => {
-            Box::new(json::document(&lines.whole()?, &options.defaults).into_iter().map(Ok))
+    let language = options.language.or_else(|| Language::of_head(&head));
+    let text = match language {
+        Some(Language::Masks) => return Ok(Box::new(mask::lines(lines, options.defaults))),
+        Some(Language::Json) if !json::is_document(&head) => {
+            return Ok(Box::new(json::lines(lines, options.defaults)));
         }
-        Language::Json => Box::new(json::lines(lines, options.defaults)),
-        Language::Masks => Box::new(mask::lines(lines, options.defaults)),
-    })
+        _ => lines.whole()?,
+    };
+    let target = options.defaults.get("target").and_then(Value::as_str);
+    let flow = match language.unwrap_or_else(|| Language::of_text(&text)) {
+        Language::Json => return Ok(listed(json::document(&text, &options.defaults))),
+        Language::Masks => {
+            options.language = Some(Language::Masks);
+            return items(Lines::new(io::Cursor::new(text)), options);
+        }
+        Language::Llvm => llvm::read(&text),
+        Language::Mlir => mlir::read(&text),
+        Language::Loom => loom::read(&text, target.is_some_and(|name| name.starts_with("aie"))),
+        Language::Halide => halide::read(&text),
+    };
+    Ok(listed(fusion::items(&flow, &options)))
+}
+
+fn listed<'a>(items: Vec<Item>) -> Items<'a> {
+    Box::new(items.into_iter().map(Ok))
 }
