@@ -1,0 +1,139 @@
+// The request's fields other than the permutation itself, as form controls.
+
+import { question, splitList } from "../address.js";
+import { Problem } from "../api.js";
+import { html } from "../dom.js";
+import { targetFields, targetLabel, targetOf } from "../targets.js";
+import { labelled, offer } from "../widgets.js";
+
+/** @import { Request, Target } from "../types.js" */
+
+const LAYOUT_FIELDS = ["mask", "shape", "results"];
+
+/** @param {string} placeholder */
+function number(placeholder) {
+  return html("input", { type: "number", min: 1, placeholder });
+}
+
+export class Settings {
+  /** @param {Target[]} targets */
+  constructor(targets) {
+    this.targets = targets;
+    this.target = offer(html("select"), targets.map(targetLabel));
+    this.others = html("input", { placeholder: '{"function_name": "flip"}', spellcheck: "false" });
+    this.controls = {
+      element: html("select"),
+      carrier: html("select"),
+      source_lanes: number("auto"),
+      sources: number("1"),
+      result_carrier: html("select"),
+      objective: offer(html("select"), [["", "ops"], "inline_cycles", "bytes"]),
+      profile: html("select"),
+      without: html("input", { placeholder: "shuffle:40, …", spellcheck: "false" }),
+      max_vector_registers: number("any"),
+      max_scalar_registers: number("any"),
+    };
+    const { controls } = this;
+    this.main = html(
+      "div",
+      { class: "fields", oninput: () => this.#offerChoices() },
+      labelled("Target", this.target),
+      labelled("Element", controls.element),
+      labelled("Carrier", controls.carrier),
+      labelled("Lanes per source", controls.source_lanes),
+      labelled("Sources", controls.sources),
+    );
+    const rarer = html(
+      "div",
+      { class: "fields wide" },
+      labelled("Minimize", controls.objective),
+      labelled("Result carrier", controls.result_carrier),
+      labelled("Profile", controls.profile),
+      labelled("Without", controls.without),
+      labelled("Most vector registers", controls.max_vector_registers),
+      labelled("Most scalar registers", controls.max_scalar_registers),
+      labelled("Other fields, as JSON", this.others),
+    );
+    this.more = html("details", {}, html("summary", {}, "More options"), rarer);
+  }
+
+  #chosen() {
+    const target = targetOf(this.targets, targetFields(this.targets, this.target.value));
+    const named = target.elements.find(({ name }) => name === this.controls.element.value);
+    return { target, element: named ?? target.elements[0] };
+  }
+
+  /**
+   * Each menu offers only what the choices before it allow.
+   * @param {string} [elementName]
+   */
+  #offerChoices(elementName) {
+    const { element, carrier, result_carrier, profile } = this.controls;
+    const { elements, profiles } = this.#chosen().target;
+    offer(
+      element,
+      elements.map(({ name }) => name),
+      elementName,
+    );
+    const { carriers } = this.#chosen().element;
+    offer(carrier, [["", carriers[0]], ...carriers.slice(1)]);
+    offer(result_carrier, [["", "as the sources"], ...carriers]);
+    offer(profile, [["", profiles[0]], ...profiles.slice(1)]);
+  }
+
+  /** The lanes in each source: those typed, or else one register's worth. */
+  lanes() {
+    const { target, element } = this.#chosen();
+    return Number(this.controls.source_lanes.value) || target.register_bytes / element.bytes;
+  }
+
+  /** @returns {Request} */
+  read() {
+    const filled = Object.entries(this.controls).filter(([, control]) => control.value);
+    const fields = filled.map(([name, { type, value }]) => {
+      if (name === "without") return [name, splitList(value)];
+      return [name, type === "number" ? Number(value) : value];
+    });
+    const target = targetFields(this.targets, this.target.value);
+    return question({ ...target, ...Object.fromEntries(fields), ...this.#otherFields() });
+  }
+
+  #otherFields() {
+    try {
+      return JSON.parse(this.others.value.trim() || "{}");
+    } catch (cause) {
+      throw new Problem({ code: "invalid_request", field: "other fields", detail: `${cause}` });
+    }
+  }
+
+  /** @param {Request} request */
+  write(request) {
+    const { target, vector_bits, ...fields } = /** @type {Record<string, any>} */ (request);
+    this.target.value = targetLabel(targetOf(this.targets, request));
+    this.#offerChoices(request.element);
+    for (const [name, control] of Object.entries(this.controls)) {
+      control.value = fields[name] ?? "";
+      if (control instanceof HTMLSelectElement && control.selectedIndex < 0) {
+        control.selectedIndex = 0;
+      }
+    }
+    const others = Object.entries(fields).filter(
+      ([name]) => !(name in this.controls || LAYOUT_FIELDS.includes(name)),
+    );
+    this.others.value = others.length ? JSON.stringify(Object.fromEntries(others)) : "";
+    this.more.open ||= others.length > 0;
+  }
+
+  /**
+   * The control that holds a field, such as `without[2]`. None holds the permutation.
+   * @param {string} field
+   * @returns {HTMLElement | undefined}
+   */
+  controlOf(field) {
+    const [name] = field.split(/[.[]/);
+    if (!name || LAYOUT_FIELDS.includes(name)) return undefined;
+    if (["target", "vector_bits"].includes(name)) return this.target;
+    const control = Object.entries(this.controls).find(([known]) => known === name)?.[1];
+    return control ?? (this.others.value ? this.others : undefined);
+  }
+}

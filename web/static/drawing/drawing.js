@@ -1,0 +1,157 @@
+// The drawing of a whole program: stepping through it, and tracing a result lane back.
+
+import { fill, html, moveWithArrows } from "../dom.js";
+import { button } from "../widgets.js";
+import { ANY, Flow, ZERO } from "./flow.js";
+import { Rows, stepRows, valueRow } from "./rows.js";
+
+/** @import { Cell } from "./flow.js" */
+/** @import { Row } from "./rows.js" */
+/** @import { Routing } from "../types.js" */
+
+/** With more rows than this, wires for every lane are a tangle; they are kept for single steps. */
+const MOST_WIRED_ROWS = 9;
+const HINT = "Hover or focus a result lane to trace it back; the arrow keys move along.";
+
+const LEGEND = [
+  ["lane", "7", "source lane"],
+  ["lane", "7b", "part of one, from byte b"],
+  ["lane unused", "7", "not used"],
+  ["zero", "Z", "zero"],
+  ["unknown", "", "any value"],
+];
+
+/**
+ * The lanes that were asked for, a row for each result register.
+ * @param {Routing} routing
+ * @returns {Row[]}
+ */
+function resultRows({ results, values, lane_bytes }) {
+  return results.map(({ result, first_lane, value, lanes }) => {
+    /** @type {Cell[]} */
+    const cells = lanes.map((lane, index) => {
+      const cell = { value, byte: index * lane_bytes, width: lane_bytes, used: true };
+      if (lane === ANY) return { ...cell, kind: "unknown", label: "" };
+      if (lane === ZERO) return { ...cell, kind: "zero", label: "Z" };
+      return { ...cell, kind: "lane", lane, label: `${lane}` };
+    });
+    const name = results.some((other) => other.result > 0) ? `result ${result}` : "result";
+    const note = `lanes ${first_lane}–${first_lane + lanes.length - 1}`;
+    return { value, cells, title: `${name} = ${values[value].name}`, note };
+  });
+}
+
+export class Drawing {
+  /**
+   * @param {Routing} routing
+   * @param {{result: number, lane: number}} [wrong] A result lane to mark as wrong.
+   */
+  constructor(routing, wrong) {
+    this.flow = new Flow(routing);
+    this.steps = routing.values.flatMap((value, index) => (value.op ? [index] : []));
+    this.position = 0;
+    this.stage = html("div", { class: "stage" });
+    this.where = html("span", { class: "where", role: "status" });
+    this.story = html("p", { class: "story", "aria-live": "polite" }, HINT);
+    /** @type {HTMLInputElement} */
+    this.slider = html("input", {
+      type: "range",
+      max: this.steps.length,
+      "aria-label": "Step",
+      oninput: () => this.#show(this.slider.valueAsNumber),
+    });
+    this.program = this.#show(0);
+    this.rest = () => {
+      this.program.showTrace([]);
+      fill(this.story, HINT);
+    };
+    const results = html("div", { class: "results" }, this.#results(wrong));
+    const sheet = html("div", { class: "sheet" }, html("div", {}, this.stage, results));
+    this.element = html("div", { class: "stack" }, this.#toolbar(), sheet, this.story);
+    this.rest();
+  }
+
+  #toolbar() {
+    const keys = LEGEND.map(([kind, sample, meaning]) =>
+      html("li", {}, html("span", { class: `key ${kind}` }, sample), meaning),
+    );
+    return html(
+      "div",
+      { class: "row" },
+      button("←", () => this.#show(this.position - 1), { "aria-label": "Step back" }),
+      this.slider,
+      button("→", () => this.#show(this.position + 1), { "aria-label": "Step forward" }),
+      this.where,
+      html("ul", { class: "legend" }, keys),
+    );
+  }
+
+  /**
+   * Shows one step, counted from 1, or the whole program for 0. Either end leads back to 0.
+   * @param {number} position
+   * @returns {Rows}
+   */
+  #show(position) {
+    const positions = this.steps.length + 1;
+    this.position = (position + positions) % positions;
+    this.slider.value = `${this.position}`;
+    const label = this.position ? `Step ${this.position} of ${this.steps.length}` : "Whole program";
+    const rows = this.position
+      ? stepRows(this.flow, this.steps[this.position - 1])
+      : this.flow.routing.values.map((_, value) => valueRow(this.flow, value));
+    const isWired = rows.length <= MOST_WIRED_ROWS;
+    const gap = isWired ? Math.min(280 / rows.length, 80) : 9;
+    this.program = new Rows(this.flow, rows, { gap, label });
+    if (isWired) this.program.drawWires();
+    fill(this.where, label);
+    fill(this.stage, this.program.element);
+    return this.program;
+  }
+
+  /** @param {{result: number, lane: number}} [wrong] */
+  #results(wrong) {
+    const { routing } = this.flow;
+    const rows = resultRows(routing);
+    const drawn = new Rows(this.flow, rows, { gap: 6, label: "Result lanes" });
+    rows.forEach(({ cells }, register) => {
+      const { result, first_lane } = routing.results[register];
+      cells.forEach((cell, index) => {
+        const shape = /** @type {SVGGElement} */ (drawn.shapes.get(cell));
+        const lane = first_lane + index;
+        const trace = () => this.#trace(cell, lane);
+        shape.role = "img";
+        shape.ariaLabel = `Result lane ${lane}`;
+        for (const type of ["pointerenter", "focus"]) shape.addEventListener(type, trace);
+        for (const type of ["pointerleave", "blur"])
+          shape.addEventListener(type, () => this.rest());
+        if (wrong?.result === result && wrong.lane === lane) {
+          shape.classList.add("wrong");
+          this.rest = trace;
+        }
+      });
+    });
+    moveWithArrows([...drawn.shapes.values()]);
+    return drawn.element;
+  }
+
+  /**
+   * @param {Cell} cell
+   * @param {number} lane
+   */
+  #trace({ value, byte, width, kind }, lane) {
+    if (kind === "unknown") {
+      this.program.showTrace([]);
+      return fill(this.story, `Result lane ${lane} may hold any value.`);
+    }
+    const paths = Array.from({ length: width }, (_, offset) =>
+      this.flow.trace({ value, byte: byte + offset }),
+    );
+    this.program.showTrace(paths);
+    const { values } = this.flow.routing;
+    const stops = paths[0].map((at) => `${values[at.value].name}[${this.flow.laneOf(at.byte)}]`);
+    const { source, constant } = values[value].bytes[byte];
+    const other = constant === undefined ? "an unknown value" : `the constant ${constant}`;
+    const content = source === undefined ? other : `source lane ${this.flow.laneOf(source)}`;
+    return fill(this.story, `Result lane ${lane} holds ${content}: ${stops.join(" ← ")}`);
+  }
+}

@@ -1,0 +1,40 @@
+// The bearer token. It lives as long as the tab, and never enters the address.
+
+import { html } from "./dom.js";
+
+const STORAGE_KEY = "lanewright-token";
+
+export function token() {
+  return sessionStorage.getItem(STORAGE_KEY);
+}
+
+/** @param {() => unknown} [afterwards] Runs once the token is saved. */
+export function askForToken(afterwards) {
+  const input = html("input", {
+    type: "password",
+    autocomplete: "off",
+    pattern: "\\s*[!-~]*\\s*",
+    title: "Printable ASCII, with no spaces",
+  });
+  input.value = token() ?? "";
+  const save = () => {
+    sessionStorage.setItem(STORAGE_KEY, input.value.trim());
+    afterwards?.();
+  };
+  const form = html(
+    "form",
+    { method: "dialog", class: "stack", onsubmit: save },
+    html("label", { class: "field" }, "Access token", input),
+    html("p", { class: "hint" }, "Kept until this tab closes. Save it empty to forget it."),
+    html(
+      "div",
+      { class: "row" },
+      html("button", { class: "primary" }, "Save"),
+      html("button", { type: "button", onclick: () => dialog.close() }, "Close"),
+    ),
+  );
+  /** @type {HTMLDialogElement} */
+  const dialog = html("dialog", { "aria-label": "Token", onclose: () => dialog.remove() }, form);
+  document.body.append(dialog);
+  dialog.showModal();
+}

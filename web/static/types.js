@@ -1,0 +1,75 @@
+// The parts of the API that the page reads. /openapi.json describes all of it.
+
+/**
+ * @typedef {object} Request
+ * @property {string} target
+ * @property {string} element
+ * @property {number[]} [mask]
+ * @property {string} [shape]
+ * @property {(number[] | string | undefined)[]} [results]
+ * @property {number} [vector_bits]
+ * @property {number} [source_lanes]
+ * @property {number} [sources]
+ * @property {string} [objective]
+ * @property {string} [effort]
+ * @property {string[]} [emit]
+ */
+
+/** @typedef {{steps: {id: string, op: string, args: string[]}[], result: string}} Program */
+
+/**
+ * @typedef {object} Answer
+ * @property {string} key
+ * @property {"optimal" | "best_known"} status
+ * @property {number} lower_bound
+ * @property {boolean} cached
+ * @property {boolean} complete
+ * @property {Record<string, number>} cost
+ * @property {Record<string, number>} [baseline]
+ * @property {Program} program
+ * @property {{method: string, solver: string}} proof
+ * @property {Record<string, string>} code
+ * @property {{name: string}} [shape]
+ * @property {string[]} [unconfirmed]
+ */
+
+/** @typedef {{cost: number, lower_bound: number}} Progress */
+
+/** @typedef {{value: number, byte: number}} Place */
+
+/**
+ * @typedef {object} Value
+ * @property {string} name
+ * @property {string} [op]
+ * @property {string} [constants]
+ * @property {number[]} operands
+ * @property {{source?: number, constant?: number, from?: Place}[]} bytes
+ */
+
+/**
+ * @typedef {object} Routing
+ * @property {number} register_bytes
+ * @property {number} lane_bytes
+ * @property {Value[]} values
+ * @property {{result: number, first_lane: number, value: number, lanes: number[]}[]} results
+ * @property {Schedule} [schedule]
+ */
+
+/**
+ * @typedef {object} Schedule
+ * @property {string[]} sources
+ * @property {string[]} results
+ * @property {{bytes: number, instructions: {slot: string, text: string, step?: string}[]}[]} bundles
+ */
+
+/**
+ * @typedef {object} Target
+ * @property {string} name
+ * @property {number} [vector_bits]
+ * @property {number} register_bytes
+ * @property {{name: string, bytes: number, carriers: string[]}[]} elements
+ * @property {string[]} profiles
+ * @property {string[]} formats
+ */
+
+export {};

@@ -1,0 +1,174 @@
+// The main view: ask for a permutation, watch the search, and see the answer.
+
+import { linkTo, remember } from "../address.js";
+import { scheduleTable } from "../answer/schedule.js";
+import { take } from "../answer/take.js";
+import { inUnits, verdict } from "../answer/verdict.js";
+import { explain, lookUp, Problem, search } from "../api.js";
+import { AskForm } from "../ask/form.js";
+import { fill, html } from "../dom.js";
+import { Drawing } from "../drawing/drawing.js";
+import { loadTargets, targetOf } from "../targets.js";
+import { button, card, failure, load, waiting } from "../widgets.js";
+
+/** @import { Answer, Progress, Request, Target } from "../types.js" */
+
+/** @type {Request} */
+const EXAMPLE = { target: "aie2p", element: "i16", shape: "reverse(src0)", source_lanes: 32 };
+
+class SolveView {
+  #search = new AbortController();
+
+  /** @param {Target[]} targets */
+  constructor(targets) {
+    this.targets = targets;
+    this.form = new AskForm(targets, "Find a program", {
+      onRequest: (request) => {
+        remember(linkTo(request));
+        fill(this.welcome);
+        this.ask(request, "standard");
+      },
+      onFailure: (problem) => this.#fail(problem, () => this.form.submit()),
+    });
+    this.welcome = html("p", { class: "welcome" });
+    this.verdict = html("div", { class: "stack" });
+    this.activity = html("div", { class: "stack" });
+    this.details = html("div", { class: "stack details" });
+    const cards = [card("Ask", this.form.element), card("Answer", this.verdict, this.activity)];
+    this.elements = [this.welcome, html("div", { class: "columns" }, cards), this.details];
+  }
+
+  stop() {
+    this.#search.abort();
+  }
+
+  /**
+   * Answers a new request. What is on show belongs to the old one, and goes.
+   * @param {Request} request
+   * @param {string} effort
+   */
+  ask(request, effort) {
+    fill(this.verdict);
+    fill(this.details);
+    this.#run(request, effort);
+  }
+
+  /**
+   * @param {Request} request
+   * @param {string} effort
+   */
+  async #run(request, effort) {
+    this.stop();
+    this.#search = new AbortController();
+    const { signal } = this.#search;
+    const onProgress = this.#showSearching(request, effort);
+    try {
+      const cached = await lookUp(request);
+      const suffices = cached && (effort === "quick" || cached.status === "optimal");
+      const answer = suffices ? cached : await search({ ...request, effort }, onProgress, signal);
+      if (!signal.aborted) this.#show(answer, request, effort);
+    } catch (error) {
+      if (!signal.aborted) this.#fail(error, () => this.#run(request, effort));
+    }
+  }
+
+  /**
+   * @param {Request} request
+   * @param {string} effort
+   */
+  #showSearching(request, effort) {
+    const status = waiting(`A ${effort} search is starting…`);
+    const cancel = () => {
+      if (effort !== "quick") return this.#run(request, "quick");
+      this.stop();
+      return fill(this.activity, html("p", { class: "empty" }, "The search was cancelled."));
+    };
+    this.#setActivity(html("div", { class: "row" }, status, button("Cancel", cancel)));
+    return (/** @type {Progress} */ { cost, lower_bound }) =>
+      fill(status, `Searching: best so far ${inUnits(cost, request)}, at least ${lower_bound}`);
+  }
+
+  /**
+   * The keyboard's place passes from Search harder to Cancel, and back.
+   * @param {Node | false} content
+   */
+  #setActivity(content) {
+    const hadFocus = this.activity.contains(document.activeElement);
+    fill(this.activity, content);
+    if (hadFocus) this.activity.querySelector("button")?.focus();
+  }
+
+  /**
+   * @param {unknown} error
+   * @param {() => unknown} retry
+   */
+  #fail(error, retry) {
+    if (error instanceof Problem && error.isCallers && error.field) this.form.showMistake(error);
+    this.#setActivity(failure(error, retry));
+  }
+
+  /**
+   * @param {Answer} answer
+   * @param {Request} request
+   * @param {string} effort
+   */
+  #show(answer, request, effort) {
+    fill(this.verdict, verdict(answer, request));
+    this.#setActivity(answer.status !== "optimal" && this.#harder(answer, request, effort));
+
+    const schedule = html("div", { class: "stack" });
+    const drawing = load(html("div"), async () => {
+      const routing = await explain(request, answer.program);
+      if (!routing) return html("p", { class: "empty" }, "This program is too large to draw.");
+      fill(schedule, routing.schedule && card("Schedule", scheduleTable(routing.schedule)));
+      return new Drawing(routing).element;
+    });
+    const { formats } = targetOf(this.targets, request);
+    const check = linkTo({ view: "check", ...request, program: answer.program });
+    const code = card(
+      "Take it",
+      take(answer, { ...request, effort }, formats),
+      html("a", { href: check }, "Edit this program and check it"),
+    );
+    const pair = html("div", { class: "columns" }, code, schedule);
+    fill(this.details, card("How it works", drawing), pair);
+  }
+
+  /**
+   * @param {Answer} answer
+   * @param {Request} request
+   * @param {string} effort
+   */
+  #harder({ complete }, request, effort) {
+    if (effort === "thorough" && complete) {
+      return html("p", { class: "hint" }, "A thorough search found nothing cheaper than this.");
+    }
+    return html(
+      "div",
+      { class: "row" },
+      button("Search harder", () => this.#run(request, "thorough"), { class: "primary" }),
+      html("span", { class: "hint" }, "It can take a minute or more, and can be cancelled."),
+    );
+  }
+}
+
+/**
+ * @param {Request} linked The request in the address.
+ * @param {AbortSignal} left
+ */
+export async function solveView(linked, left) {
+  const view = new SolveView(await loadTargets());
+  const isFirstVisit = Object.keys(linked).length === 0;
+  const request = isFirstVisit ? EXAMPLE : linked;
+  if (isFirstVisit) {
+    fill(
+      view.welcome,
+      html("strong", {}, "Say which lanes go where, and get a short, proven instruction sequence."),
+      " This example reverses 32 lanes of 16 bits.",
+    );
+  }
+  view.form.write(request);
+  left.addEventListener("abort", () => view.stop());
+  view.ask(request, "quick");
+  return view.elements;
+}
