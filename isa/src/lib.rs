@@ -35,6 +35,7 @@ mod reliance;
 mod repertoire;
 mod replay;
 mod request;
+mod routing;
 mod shape;
 mod target;
 
@@ -53,5 +54,6 @@ pub use question::{Question, SourceRegister};
 pub use repertoire::{Move, Repertoire};
 pub use replay::Mismatch;
 pub use request::{CacheUse, Effort, Format, Objective, OnMiss, Request, from_json};
+pub use routing::{BytePlace, RoutedByte, RoutedResult, RoutedValue, Routing};
 pub use shape::ShapeName;
 pub use target::{Family, Target, TargetName};

@@ -17,7 +17,7 @@ pub struct Mismatch {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Label {
+pub(crate) enum Label {
     Source(u32),
     Constant(u8),
     /// One of two constants, chosen by that lane of a source predicate.
@@ -48,7 +48,7 @@ impl Label {
         }
     }
 
-    fn of_source(carrier: Carrier, index: u32) -> Self {
+    pub(crate) fn of_source(carrier: Carrier, index: u32) -> Self {
         match carrier {
             Carrier::Predicate => Self::Chosen { lane: index, clear: 0, set: 1 },
             _ => Self::Source(index),
@@ -56,7 +56,11 @@ impl Label {
     }
 }
 
-fn execute(node: &Node, target: Target, read: impl Fn(Value, usize) -> Label) -> Vec<Label> {
+pub(crate) fn execute(
+    node: &Node,
+    target: Target,
+    read: impl Fn(Value, usize) -> Label,
+) -> Vec<Label> {
     let arg = |operand: usize, byte: usize| read(node.args[operand], byte);
     if let Some(picks) = node.op.picks(target, node.args.len()) {
         let label = |pick| match pick {

@@ -3,6 +3,7 @@ mod baseline;
 mod keys;
 mod programs;
 mod requests;
+mod routings;
 mod shapes;
 
 use lanewright_isa::{Question, Request, RequestError};
