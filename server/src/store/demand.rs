@@ -1,0 +1,116 @@
+//! What is asked for, and how often: counted in memory, and written off the request path.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use lanewright_isa::{Effort, Key, Problem};
+
+use super::database::{Row, Statement, sql};
+use super::record::{json, problem_of};
+use super::{Store, StoreError};
+
+/// The most problems that are counted between two writes. Past it, new ones go uncounted.
+const MAX_PENDING: usize = 20_000;
+
+/// The most misses that are kept. The least asked for go first.
+const MAX_MISSES: u64 = 100_000;
+
+/// Problems to a transaction, so that other writers get their turn.
+const BATCH: usize = 250;
+
+/// In key order, so that two servers lock rows in the same order.
+type Counts = BTreeMap<Key, (Problem, u64)>;
+
+#[derive(Default)]
+pub(super) struct Tally {
+    counts: Mutex<Counts>,
+    /// Held while counts are on their way to the database, so that closing waits for them.
+    writing: tokio::sync::Mutex<()>,
+}
+
+impl Tally {
+    fn counts(&self) -> MutexGuard<'_, Counts> {
+        self.counts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn add(&self, key: Key, problem: &Problem, times: u64) {
+        let mut counts = self.counts();
+        if let Some((_, count)) = counts.get_mut(&key) {
+            *count += times;
+        } else if counts.len() < MAX_PENDING {
+            counts.insert(key, (problem.clone(), times));
+        }
+    }
+}
+
+fn count_statements((key, (problem, times)): &(Key, (Problem, u64))) -> [Statement; 2] {
+    let hit = sql("UPDATE sequences SET hits = hits + $2 WHERE key = $1");
+    let miss = sql("INSERT INTO misses AS held (key, hits, request) SELECT $1, $2, $3
+         WHERE NOT EXISTS (SELECT 1 FROM sequences WHERE key = $1)
+         ON CONFLICT (key) DO UPDATE SET hits = held.hits + excluded.hits");
+    let [hit, miss] = [hit, miss].map(|statement| statement.bind(key.to_string()).bind(*times));
+    [hit, miss.bind(json(&problem.request()))]
+}
+
+impl Store {
+    /// Counts a request: as a hit if its problem has a row, and as a miss if not. It does no I/O.
+    pub fn note_request(&self, key: Key, problem: &Problem) {
+        if !self.is_read_only() {
+            self.0.demand.add(key, problem, 1);
+        }
+    }
+
+    /// Writes the counts now. Those that cannot be written are kept for the next time.
+    pub async fn flush(&self) -> Result<(), StoreError> {
+        let tally = &self.0.demand;
+        let _writing = tally.writing.lock().await;
+        let pending = Vec::from_iter(std::mem::take(&mut *tally.counts()));
+        if pending.is_empty() {
+            return Ok(());
+        }
+        for (index, batch) in pending.chunks(BATCH).enumerate() {
+            let statements = batch.iter().flat_map(count_statements).collect();
+            if let Err(fault) = self.at(self.writer())?.execute_all(statements).await {
+                for (key, (problem, times)) in &pending[index * BATCH..] {
+                    tally.add(*key, problem, *times);
+                }
+                return Err(fault.at(self.location()));
+            }
+        }
+        self.trim_misses().await
+    }
+
+    async fn trim_misses(&self) -> Result<(), StoreError> {
+        let excess = self.count("misses").await?.saturating_sub(MAX_MISSES);
+        if excess > 0 {
+            let trim = "DELETE FROM misses
+                WHERE key IN (SELECT key FROM misses ORDER BY hits LIMIT $1)";
+            self.change(sql(trim).bind(excess)).await?;
+        }
+        Ok(())
+    }
+
+    /// The misses, and the `best_known` rows that have not had this effort: most asked for first.
+    pub async fn improvable(&self, effort: Effort) -> Result<Vec<Key>, StoreError> {
+        let wanted = sql("SELECT key, hits FROM misses
+             UNION ALL
+             SELECT key, hits FROM sequences WHERE gap > 0 AND (effort < $1 OR search_version < $2)
+             ORDER BY hits DESC, key");
+        let wanted = wanted.bind(effort.to_string()).bind(lanewright_search::VERSION);
+        self.at(self.reader().map(wanted, |row| row.text("key")?.parse().ok()).await)
+    }
+
+    /// The problem of a row or a miss, if its request is intact.
+    pub async fn problem(&self, key: &Key) -> Result<Option<Problem>, StoreError> {
+        let requests = sql("SELECT request FROM sequences WHERE key = $1
+             UNION ALL SELECT request FROM misses WHERE key = $1");
+        let intact =
+            |row: Row| problem_of(row.text("request")?).ok().filter(|found| found.key() == *key);
+        Ok(self.at(self.reader().map(requests.bind(key.to_string()), intact).await)?.pop())
+    }
+
+    /// Forgets a miss that needs no search, or that no search can answer.
+    pub async fn forget_miss(&self, key: &Key) -> Result<(), StoreError> {
+        self.change(sql("DELETE FROM misses WHERE key = $1").bind(key.to_string())).await.map(drop)
+    }
+}

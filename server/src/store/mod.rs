@@ -1,0 +1,150 @@
+//! The cache: the best proven program for each problem, in SQLite or PostgreSQL.
+//!
+//! Only a proven program goes in, rows only improve, and whatever comes out has been replayed.
+//! `schema.sql` describes the tables.
+
+mod browse;
+mod database;
+mod demand;
+mod entry;
+mod error;
+mod location;
+mod merge;
+mod postgres;
+mod queue;
+mod record;
+mod snapshot;
+mod sqlite;
+mod upkeep;
+mod write;
+
+use std::sync::{Arc, Mutex};
+
+use lanewright_isa::{Key, Problem};
+
+pub use browse::{Browse, LengthCount, Page, Sort, Statistics, Status};
+use database::{Database, Pool, Row, sql};
+pub use entry::{Change, Claims, Damage, Entry, Stored};
+pub use error::{StoreError, StoreFault};
+pub use location::Location;
+use location::Place;
+pub use queue::{Job, Lease};
+pub use upkeep::{Cap, Prune, Scan};
+
+/// The version of the tables that this release reads and writes.
+pub const FORMAT: i64 = 1;
+
+const SCHEMA: &str = include_str!("../../schema.sql");
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct StoreOptions {
+    /// Never write, not even a count of hits.
+    pub read_only: bool,
+    /// Refuse to create the cache.
+    pub must_exist: bool,
+    /// Check every page of a SQLite file on opening it. Small files are always checked.
+    pub check_integrity: bool,
+    pub cap: Cap,
+}
+
+/// A cache. Clones share their connections.
+#[derive(Clone)]
+pub struct Store(Arc<Shared>);
+
+struct Shared {
+    location: Location,
+    options: StoreOptions,
+    database: Database,
+    demand: demand::Tally,
+    /// The last row that could not be written, unless a later one was.
+    unwritten: Mutex<Option<Row>>,
+}
+
+impl Store {
+    /// Opens the cache, creating it if need be. Counts of requests and the cap are seen to in the
+    /// background, until it is closed or dropped.
+    pub async fn open(location: &Location, options: &StoreOptions) -> Result<Self, StoreError> {
+        let database = match &location.0 {
+            Place::File(path) => sqlite::open(path, options).await,
+            Place::Postgres(server) => postgres::open(server, options).await,
+        };
+        let store = Self(Arc::new(Shared {
+            database: database.map_err(|fault| fault.at(location))?,
+            location: location.clone(),
+            options: options.clone(),
+            demand: demand::Tally::default(),
+            unwritten: Mutex::default(),
+        }));
+        if !options.read_only {
+            tokio::spawn(upkeep::run(Arc::downgrade(&store.0)));
+        }
+        Ok(store)
+    }
+
+    pub fn location(&self) -> &Location {
+        &self.0.location
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.0.options.read_only
+    }
+
+    /// The row for a problem. A damaged row is logged and counts as none.
+    pub async fn get(&self, problem: &Problem) -> Result<Option<Entry>, StoreError> {
+        let row = self.at(self.row(problem.key().to_string()).await)?;
+        Ok(row.and_then(|row| self.sound(&row, Some(problem))))
+    }
+
+    pub async fn get_by_key(&self, key: &Key) -> Result<Option<Entry>, StoreError> {
+        let row = self.at(self.row(key.to_string()).await)?;
+        Ok(row.and_then(|row| self.sound(&row, None)))
+    }
+
+    /// Writes what is pending, applies the cap, and closes the connections of every clone.
+    pub async fn close(&self) {
+        if self.0.database.reader.is_closed() {
+            return;
+        }
+        if !self.is_read_only() {
+            self.tidy(true).await;
+        }
+        self.0.database.reader.close().await;
+        self.0.database.writer.close().await;
+    }
+
+    async fn row(&self, key: String) -> Result<Option<Row>, StoreFault> {
+        self.reader().row(sql("SELECT * FROM sequences WHERE key = $1").bind(key)).await
+    }
+
+    fn sound(&self, row: &Row, asked: Option<&Problem>) -> Option<Entry> {
+        let warn = |damage: &Damage| tracing::warn!("{}: {damage}", self.location());
+        record::decode(row, asked).inspect_err(warn).ok()
+    }
+
+    fn reader(&self) -> &Pool {
+        &self.0.database.reader
+    }
+
+    fn writer(&self) -> Result<&Pool, StoreFault> {
+        if self.is_read_only() { Err(StoreFault::ReadOnly) } else { Ok(&self.0.database.writer) }
+    }
+
+    /// Runs one write, and gives the number of rows changed.
+    async fn change(&self, statement: database::Statement) -> Result<u64, StoreError> {
+        self.at(self.at(self.writer())?.execute(statement).await)
+    }
+
+    /// Names this cache in a fault.
+    fn at<T>(&self, result: Result<T, StoreFault>) -> Result<T, StoreError> {
+        result.map_err(|fault| fault.at(self.location()))
+    }
+}
+
+fn check_format(format: i64) -> Result<(), StoreFault> {
+    match format {
+        FORMAT => Ok(()),
+        newer if newer > FORMAT => Err(StoreFault::Newer(newer)),
+        _ => Err(StoreFault::Corrupt(format!("no release has format {format}"))),
+    }
+}

@@ -1,0 +1,153 @@
+//! Work on the whole cache: the cap, pruning and scans.
+
+use std::sync::Weak;
+use std::time::Duration;
+
+use lanewright_isa::TargetName;
+
+use super::database::{Pool, sql};
+use super::record::{decode, now};
+use super::{Damage, Entry, Shared, Status, Store, StoreError};
+
+const TICK: Duration = Duration::from_secs(1);
+
+/// Applying the cap reads a whole index, so a large cache gets it less often than each tick.
+const ROWS_FOR_EACH_TICK_BETWEEN_EVICTIONS: u64 = 50_000;
+
+/// Rows to a statement, so that memory stays flat and other writers get their turn.
+const BATCH: u32 = 500;
+
+/// The most that a cache may hold. The rows that are cheapest to find again go first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cap {
+    pub rows: Option<u64>,
+    /// As [`Statistics::bytes`](super::Statistics::bytes) counts them.
+    pub bytes: Option<u64>,
+}
+
+/// The rows to delete: those that match every field that is set.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Prune {
+    pub target: Option<TargetName>,
+    pub status: Option<Status>,
+    /// Asked for at most this often.
+    pub max_hits: Option<u64>,
+    /// Not improved for at least this long.
+    pub older_than: Option<Duration>,
+}
+
+/// Every row in the order of its key, a page at a time.
+pub struct Scan {
+    store: Store,
+    after: Option<String>,
+}
+
+impl Scan {
+    /// The page is empty at the end.
+    pub async fn next_page(&mut self) -> Result<Vec<Result<Entry, Damage>>, StoreError> {
+        let Some(after) = self.after.clone() else { return Ok(Vec::new()) };
+        let page = sql("SELECT * FROM sequences WHERE key > $1 ORDER BY key LIMIT $2");
+        let page = self.store.reader().rows(page.bind(after).bind(BATCH)).await;
+        let rows = self.store.at(page)?;
+        // A key that is not text sorts after all text, so no page could get past it.
+        self.after = rows.last().and_then(|row| row.text("key")).map(str::to_owned);
+        Ok(rows.iter().map(|row| decode(row, None)).collect())
+    }
+}
+
+pub(super) async fn run(shared: Weak<Shared>) {
+    let mut ticks_to_eviction = 0;
+    loop {
+        tokio::time::sleep(TICK).await;
+        let open = shared.upgrade().map(Store).filter(|store| !store.reader().is_closed());
+        let Some(store) = open else { return };
+        let due = ticks_to_eviction == 0;
+        store.tidy(due).await;
+        if !due {
+            ticks_to_eviction -= 1;
+        } else if store.0.options.cap != Cap::default() {
+            let rows = store.count("sequences").await.unwrap_or(0);
+            ticks_to_eviction = rows / ROWS_FOR_EACH_TICK_BETWEEN_EVICTIONS;
+        }
+    }
+}
+
+impl Store {
+    /// Nobody waits for this work, so its faults are logged.
+    pub(super) async fn tidy(&self, evict: bool) {
+        if let Err(error) = self.flush().await {
+            tracing::warn!("requests are not being counted: {error}");
+        }
+        if evict && let Err(error) = self.evict(self.0.options.cap).await {
+            tracing::warn!("the cap is not being applied: {error}");
+        }
+    }
+
+    /// Deletes rows until the cache is within the cap, and gives their number.
+    pub async fn evict(&self, cap: Cap) -> Result<u64, StoreError> {
+        if cap == Cap::default() {
+            return Ok(0);
+        }
+        let totals = self.statistics().await?;
+        let mut excess_rows = totals.rows.saturating_sub(cap.rows.unwrap_or(u64::MAX));
+        let mut excess_bytes = totals.bytes.saturating_sub(cap.bytes.unwrap_or(u64::MAX));
+        let mut evicted = 0;
+        while excess_rows > 0 || excess_bytes > 0 {
+            let cheapest = sql("SELECT id, bytes FROM sequences ORDER BY work, hits, id LIMIT $1");
+            let mut deletions = Vec::new();
+            for row in self.at(self.reader().rows(cheapest.bind(BATCH)).await)? {
+                if excess_rows > 0 || excess_bytes > 0 {
+                    deletions
+                        .push(sql("DELETE FROM sequences WHERE id = $1").bind(row.0["id"].clone()));
+                    excess_rows = excess_rows.saturating_sub(1);
+                    excess_bytes = excess_bytes.saturating_sub(row.count("bytes"));
+                }
+            }
+            if deletions.is_empty() {
+                break;
+            }
+            evicted += self.at(self.at(self.writer())?.execute_all(deletions).await)?;
+        }
+        Ok(evicted)
+    }
+
+    /// Deletes the matching rows, and gives their number.
+    pub async fn prune(&self, prune: &Prune) -> Result<u64, StoreError> {
+        let (least_gap, most_gap): (i64, i64) = match prune.status {
+            Some(Status::Optimal) => (0, 0),
+            Some(Status::BestKnown) => (1, i64::MAX),
+            None => (0, i64::MAX),
+        };
+        let latest = prune.older_than.map_or(u64::MAX, |age| now().saturating_sub(age.as_secs()));
+        let matching = sql("DELETE FROM sequences WHERE $1 IN ('', target)
+             AND gap BETWEEN $2 AND $3 AND hits <= $4 AND updated_at <= $5")
+        .bind(prune.target.map(|target| target.to_string()).unwrap_or_default())
+        .bind(least_gap)
+        .bind(most_gap)
+        .bind(prune.max_hits.unwrap_or(u64::MAX))
+        .bind(latest);
+        self.change(matching).await
+    }
+
+    pub fn scan(&self) -> Scan {
+        Scan { store: self.clone(), after: Some(String::new()) }
+    }
+
+    pub async fn remove(&self, entry: &Entry) -> Result<(), StoreError> {
+        let delete = sql("DELETE FROM sequences WHERE key = $1").bind(entry.key.to_string());
+        self.change(delete).await.map(drop)
+    }
+
+    pub async fn remove_damaged(&self, damage: &Damage) -> Result<(), StoreError> {
+        self.change(sql("DELETE FROM sequences WHERE id = $1").bind(damage.id)).await.map(drop)
+    }
+
+    /// Gives the space of deleted rows back to the file system. PostgreSQL sees to its own.
+    pub async fn compact(&self) -> Result<(), StoreError> {
+        match self.reader() {
+            Pool::Sqlite(_) => self.change(sql("VACUUM")).await.map(drop),
+            Pool::Postgres(_) => Ok(()),
+        }
+    }
+}
