@@ -3,7 +3,7 @@
 //! A result is fused into its readers when they are all permutations. One that other code reads
 //! must exist anyway, so it is a request of its own and a source of the next.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use lanewright_isa::{Carrier, Lane, Request, RequestError};
 use serde_json::json;
@@ -47,12 +47,19 @@ struct Source<'a> {
     bits: usize,
 }
 
+/// Lines pasted from several places may use one name for vectors of several types.
+type Identity = (ValueId, usize, Option<Carrier>);
+
+fn identity(operand: &Operand, lane_bits: usize) -> Identity {
+    (operand.value, operand.lanes * lane_bits, operand.carrier)
+}
+
 struct Tracer<'a> {
     flow: &'a Flow,
     options: &'a Options,
     fused: HashMap<ValueId, Trace>,
     sources: Vec<Source<'a>>,
-    numbers: HashMap<ValueId, u32>,
+    numbers: HashMap<Identity, u32>,
     pieces: usize,
 }
 
@@ -120,7 +127,7 @@ impl<'a> Tracer<'a> {
         }
         let mut lanes = Vec::new();
         for operand in operands {
-            let source = *self.numbers.entry(operand.value).or_insert_with(|| {
+            let source = *self.numbers.entry(identity(operand, lane_bits)).or_insert_with(|| {
                 self.sources.push(Source { operand, bits: operand.lanes * lane_bits });
                 self.sources.len() as u32 - 1
             });
@@ -147,7 +154,12 @@ impl<'a> Tracer<'a> {
 
     /// The sources of a request, in the order in which the file first reads them. A lone operation
     /// keeps the operands that it does not read, so that the program takes what it takes.
-    fn sources_of(&self, permutation: &Permutation, traces: &[Trace]) -> Vec<u32> {
+    fn sources_of(
+        &self,
+        permutation: &Permutation,
+        lane_bits: usize,
+        traces: &[Trace],
+    ) -> Vec<u32> {
         let read =
             traces.iter().flat_map(|trace| &trace.origins).filter_map(|origin| match origin {
                 Origin::Source { source, .. } => Some(*source),
@@ -156,17 +168,17 @@ impl<'a> Tracer<'a> {
         let mut read: Vec<u32> = read.collect();
         read.sort_unstable();
         read.dedup();
-        let values = permutation.operands.iter().map(|operand| operand.value);
-        if values.clone().any(|value| self.fused.contains_key(&value)) {
+        let operands = permutation.operands.iter();
+        if operands.clone().any(|operand| self.fused.contains_key(&operand.value)) {
             return read;
         }
-        let mut seen = std::collections::HashSet::new();
-        let is_read = |value: &ValueId| read.binary_search(&self.numbers[value]).is_ok();
-        values
-            .filter(|value| self.flow.value(*value).constant.is_none() || is_read(value))
-            .map(|value| self.numbers[&value])
-            .filter(|&source| seen.insert(source))
-            .collect()
+        let mut seen = HashSet::new();
+        let kept = operands.filter_map(|operand| {
+            let source = self.numbers[&identity(operand, lane_bits)];
+            let is_constant = self.flow.value(operand.value).constant.is_some();
+            (!is_constant || read.binary_search(&source).is_ok()).then_some(source)
+        });
+        kept.filter(|&source| seen.insert(source)).collect()
     }
 
     fn request(
@@ -176,7 +188,7 @@ impl<'a> Tracer<'a> {
         traces: &[Trace],
     ) -> Result<(Vec<String>, Request), RequestError> {
         let bits = traces[0].bits;
-        let numbers = self.sources_of(permutation, traces);
+        let numbers = self.sources_of(permutation, lane_bits, traces);
         let sources: Vec<&Source> = numbers.iter().map(|&n| &self.sources[n as usize]).collect();
         let source_lanes =
             sources.iter().map(|source| source.bits / bits).max().unwrap_or(1).max(1);
