@@ -1,1 +1,60 @@
-fn main() {}
+//! The `lanewright` command. Each subcommand is a module with its `Args` and a `run`.
+
+mod database;
+mod exit;
+mod logging;
+mod request_flags;
+mod serve;
+mod solve;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use exit::{Failure, Outcome};
+
+/// Finds the shortest instruction sequence for a vector permutation, and proves it with Z3.
+#[derive(Parser)]
+#[command(name = "lanewright", version, after_help = exit::STATUSES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the HTTP service and its web page
+    Serve(Box<serve::Args>),
+    /// Find a program for a permutation
+    Solve(Box<solve::Args>),
+    /// Prove or refute a program of your own
+    Verify(verify::Args),
+}
+
+async fn run(command: Command) -> Outcome {
+    if !matches!(command, Command::Serve(_)) {
+        logging::warnings_only();
+    }
+    match command {
+        Command::Serve(args) => serve::run(*args).await,
+        Command::Solve(args) => solve::run(*args).await,
+        Command::Verify(args) => verify::run(args).await,
+    }
+}
+
+fn start() -> Outcome {
+    let command = Cli::try_parse().map_err(Failure::usage)?.command;
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    let runtime = runtime.enable_all().max_blocking_threads(MAX_BLOCKING_THREADS).build()?;
+    let outcome = runtime.block_on(run(command));
+    runtime.shutdown_background();
+    outcome
+}
+
+/// They render answers, which takes a core each, so more would only hold more memory.
+const MAX_BLOCKING_THREADS: usize = 64;
+
+fn main() -> ExitCode {
+    start().unwrap_or_else(Failure::report)
+}

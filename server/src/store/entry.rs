@@ -30,9 +30,7 @@ impl Entry {
 
     /// Whether a search at this effort has nothing to add.
     pub fn satisfies(&self, effort: Effort) -> bool {
-        let Claims { completed, search_version, .. } = self.claims;
-        self.is_optimal()
-            || (search_version >= lanewright_search::VERSION && completed >= Some(effort))
+        self.is_optimal() || self.claims.cover(effort)
     }
 }
 
@@ -53,6 +51,11 @@ pub struct Claims {
 impl Claims {
     /// The `work` of a program that no search is known to find, which is evicted last.
     pub const IRREPLACEABLE: u64 = (1 << 53) - 1;
+
+    /// Whether this release's search has already been run at that effort.
+    pub(crate) fn cover(&self, effort: Effort) -> bool {
+        self.search_version >= lanewright_search::VERSION && self.completed >= Some(effort)
+    }
 }
 
 impl Default for Claims {

@@ -1,0 +1,97 @@
+//! How a command ends: its exit status, and one line that says why.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use lanewright_isa::RequestError;
+use lanewright_server::store::StoreError;
+use lanewright_server::{Error, ErrorCode};
+
+pub const STATUSES: &str = "Exit status: 0 for success, 1 for \"no\" (a refuted program, a cache \
+    miss), 2 for bad input or usage, 3 for a fault of the disk, the network or the solver.";
+
+pub const NO: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const FAULT: u8 = 3;
+
+pub type Outcome = Result<ExitCode, Failure>;
+
+#[derive(Debug)]
+pub struct Failure {
+    status: u8,
+    /// None if the reader of our output has left, which needs no comment.
+    message: Option<String>,
+}
+
+impl Failure {
+    fn new(status: u8, message: impl Display) -> Self {
+        Self { status, message: Some(message.to_string()) }
+    }
+
+    pub fn bad_input(message: impl Display) -> Self {
+        Self::new(BAD_INPUT, message)
+    }
+
+    pub fn fault(message: impl Display) -> Self {
+        Self::new(FAULT, message)
+    }
+
+    /// Prints help and exits if that is what was asked for. Else puts clap's message on one line.
+    pub fn usage(error: clap::Error) -> Self {
+        if !error.use_stderr()
+            || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+        {
+            error.exit();
+        }
+        let text = error.to_string();
+        let is_cause = |line: &&str| !line.starts_with("Usage:") && !line.starts_with("For more");
+        let cause = text.trim_start_matches("error: ").lines().take_while(is_cause);
+        Self::bad_input(cause.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" "))
+    }
+
+    pub fn report(self) -> ExitCode {
+        if let Some(message) = self.message {
+            writeln!(io::stderr(), "error: {message}").ok();
+        }
+        ExitCode::from(self.status)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error.code {
+            ErrorCode::CacheMiss | ErrorCode::Infeasible => Self::new(NO, error),
+            ErrorCode::InvalidRequest | ErrorCode::TooLarge => Self::bad_input(error),
+            _ => Self::fault(error),
+        }
+    }
+}
+
+impl From<RequestError> for Failure {
+    fn from(error: RequestError) -> Self {
+        Self::bad_input(error)
+    }
+}
+
+impl From<StoreError> for Failure {
+    fn from(error: StoreError) -> Self {
+        Self::fault(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self { status: FAULT, message: None },
+            _ => Self::fault(error),
+        }
+    }
+}
+
+/// Writes one line of JSON to standard output.
+pub fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
+    let json = serde_json::to_string(value).map_err(Failure::fault)?;
+    Ok(writeln!(io::stdout(), "{json}")?)
+}

@@ -1,0 +1,132 @@
+//! A flag for each field of a request.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lanewright_formats::read::parse_mask;
+use lanewright_isa::{
+    CacheUse, Carrier, Effort, Element, Format, Lane, Layout, Objective, OnMiss, Profile, Request,
+    RequestError, TargetName,
+};
+use serde::Serialize;
+use serde_json::{Map, Value};
+use strum::VariantArray;
+
+/// Named as a request's fields are, so that it serializes to one.
+#[derive(Clone, Debug, clap::Args, Serialize)]
+#[command(next_help_heading = "Request")]
+pub struct RequestFlags {
+    /// The machine to write the program for
+    #[arg(long, value_parser = choice::<TargetName>(), ignore_case = true)]
+    pub target: Option<TargetName>,
+    /// The vector length, for a target that has several
+    #[arg(long, value_name = "BITS")]
+    pub vector_bits: Option<u32>,
+    /// The type of a lane
+    #[arg(long, value_parser = choice::<Element>(), ignore_case = true)]
+    pub element: Option<Element>,
+    /// The source lane of each result lane, such as 1,0,1; -1 is any value and -2 is zero
+    #[arg(long, value_parser = mask, allow_hyphen_values = true)]
+    // The full path stops clap from taking the flag for a repeatable one.
+    pub mask: Option<std::vec::Vec<Lane>>,
+    /// The same as an expression, such as 'transpose(src0, 8, 8)'; needs --source-lanes
+    #[arg(long)]
+    pub shape: Option<String>,
+    /// A mask or a shape; repeat the flag for results that are searched together
+    #[arg(long, alias = "result", value_name = "MASK|SHAPE", value_parser = layout)]
+    #[arg(allow_hyphen_values = true)]
+    pub results: Vec<Layout>,
+    /// Lanes in each source [default: the mask's length]
+    #[arg(long, value_name = "N")]
+    pub source_lanes: Option<u32>,
+    /// How many sources there are [default: 1]
+    #[arg(long, value_name = "N")]
+    pub sources: Option<u32>,
+    /// The registers that hold the sources [default: predicate for i1, else vector]
+    #[arg(long, value_parser = choice::<Carrier>(), ignore_case = true)]
+    pub carrier: Option<Carrier>,
+    /// The registers that hold the result [default: as the sources]
+    #[arg(long, value_name = "CARRIER", value_parser = choice::<Carrier>(), ignore_case = true)]
+    pub result_carrier: Option<Carrier>,
+    /// A named instruction set [default: v1]
+    #[arg(long, value_parser = choice::<Profile>(), ignore_case = true)]
+    pub profile: Option<Profile>,
+    /// Instructions to leave out, such as broadcast_shuffle,shuffle:40
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub without: Vec<String>,
+    /// About 10 ms, 1 s or 60 s of one core [default: standard]
+    #[arg(long, value_parser = choice::<Effort>(), ignore_case = true)]
+    pub effort: Option<Effort>,
+    /// What to minimize [default: ops]
+    #[arg(long, value_parser = choice::<Objective>(), ignore_case = true)]
+    pub objective: Option<Objective>,
+    /// The most vector registers that may be live at once
+    #[arg(long, value_name = "N")]
+    pub max_vector_registers: Option<u32>,
+    /// The most scalar registers that may be live at once
+    #[arg(long, value_name = "N")]
+    pub max_scalar_registers: Option<u32>,
+    /// `only` never searches; `bypass` neither reads nor writes the cache [default: use]
+    #[arg(long, value_parser = choice::<CacheUse>(), ignore_case = true)]
+    pub cache: Option<CacheUse>,
+    /// What a miss gives with --cache only [default: error]
+    #[arg(long, value_parser = choice::<OnMiss>(), ignore_case = true)]
+    pub on_miss: Option<OnMiss>,
+    /// Give the best proven program so far after this long
+    #[arg(long, value_name = "MS")]
+    pub deadline_ms: Option<u64>,
+    /// Print the program in these languages
+    #[arg(long, value_name = "FORMAT", value_delimiter = ',')]
+    #[arg(value_parser = choice::<Format>(), ignore_case = true)]
+    pub emit: Vec<Format>,
+    /// The name of the emitted function [default: permute]
+    #[arg(long, value_name = "NAME")]
+    pub function_name: Option<String>,
+}
+
+impl RequestFlags {
+    /// The fields that were given.
+    pub fn fields(&self) -> Map<String, Value> {
+        let Ok(Value::Object(mut fields)) = serde_json::to_value(self) else {
+            unreachable!("a struct of flags is a JSON object")
+        };
+        fields.retain(|_, value| !value.is_null() && !value.as_array().is_some_and(Vec::is_empty));
+        fields
+    }
+
+    pub fn request(&self) -> Result<Request, RequestError> {
+        required(self.target, "target")?;
+        required(self.element, "element")?;
+        lanewright_isa::from_json(Value::Object(self.fields()).to_string().as_bytes())
+    }
+}
+
+fn names<T: VariantArray + Display>() -> Vec<String> {
+    T::VARIANTS.iter().map(T::to_string).collect()
+}
+
+fn required<T: VariantArray + Display>(flag: Option<T>, name: &str) -> Result<T, RequestError> {
+    let detail = || format!("--{name} is required; valid: {}", names::<T>().join(", "));
+    flag.ok_or_else(|| RequestError::invalid("", detail()))
+}
+
+/// Parses one of an enum's names, which then show in help, errors and completions.
+pub fn choice<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantArray + Display + FromStr<Err = strum::ParseError> + Clone + Send + Sync,
+{
+    PossibleValuesParser::new(names::<T>()).try_map(|name| name.parse::<T>())
+}
+
+fn mask(text: &str) -> Result<Vec<Lane>, String> {
+    parse_mask(text).map_err(|error| error.detail)
+}
+
+fn layout(text: &str) -> Result<Layout, String> {
+    if text.contains("src") {
+        Ok(Layout::Shape(text.to_owned()))
+    } else {
+        mask(text).map(Layout::from)
+    }
+}

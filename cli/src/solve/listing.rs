@@ -1,0 +1,52 @@
+//! An answer for a person to read.
+
+use lanewright_isa::Question;
+use lanewright_server::{Answer, Status};
+
+pub fn listing(question: &Question, answer: &Answer) -> String {
+    let program = answer.program.listing(question.target());
+    let program: String = program.lines().map(|line| format!("  {line}\n")).collect();
+    let facts = facts(question, answer).into_iter();
+    let facts: String = facts.map(|(label, fact)| format!("{label:9} {fact}\n")).collect();
+    format!("{}\n\n{program}\n{facts}", heading(question))
+}
+
+fn heading(question: &Question) -> String {
+    let vector = |lanes: usize| format!("{}x{lanes}", question.element());
+    let sources = match question.sources().count {
+        1 => vector(question.source_lanes()),
+        count => format!("{count} sources of {}", vector(question.source_lanes())),
+    };
+    let results: Vec<String> = question.masks().iter().map(|mask| vector(mask.len())).collect();
+    format!("{}: {sources} -> {}", question.target(), results.join(", "))
+}
+
+fn facts(question: &Question, answer: &Answer) -> Vec<(&'static str, String)> {
+    let mut facts = Vec::new();
+    facts.extend(answer.shape.iter().map(|shape| ("shape", shape.expression.clone())));
+    facts.push(("cost", count(answer.cost.ops, "op")));
+    facts.extend(answer.baseline.iter().map(|cost| ("baseline", count(cost.ops, "op"))));
+    facts.push(("status", status(question, answer)));
+    facts.push(("proof", format!("right for every input, by {}", answer.proof.solver)));
+    facts.extend(answer.unconfirmed.iter().map(|doubt| ("caution", doubt.clone())));
+    let origin = if answer.cached { " (from the cache)" } else { "" };
+    facts.push(("key", format!("{}{origin}", answer.key)));
+    facts
+}
+
+fn status(question: &Question, answer: &Answer) -> String {
+    let (status, objective) = (answer.status, question.problem().objective());
+    if status == Status::Optimal {
+        return format!("{status}: no program takes fewer {objective}");
+    }
+    let reach = match answer.effort {
+        _ if !answer.complete => "; the search was cut short".to_owned(),
+        Some(effort) => format!("; searched at {effort} effort"),
+        None => String::new(),
+    };
+    format!("{status}: the lower bound on {objective} is {}{reach}", answer.lower_bound)
+}
+
+fn count(number: u32, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

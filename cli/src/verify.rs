@@ -1,0 +1,55 @@
+//! `lanewright verify`
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use encoding_rs_io::DecodeReaderBytes;
+use lanewright_formats::read::MAX_DOCUMENT_BYTES;
+use lanewright_server::{Caller, Candidate, Engine, EngineSettings, Verdict};
+
+use crate::exit::{self, Failure, Outcome, print_json};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A JSON object with `request` and `program`; - is standard input
+    file: PathBuf,
+    /// Print the verdict as JSON
+    #[arg(long)]
+    json: bool,
+    /// The time that Z3 has
+    #[arg(long, value_name = "MS", default_value_t = EngineSettings::default().proof_timeout_ms)]
+    proof_timeout_ms: u32,
+}
+
+pub async fn run(args: Args) -> Outcome {
+    let candidate = read(&args.file)
+        .map_err(|cause| Failure::bad_input(format!("{}: {cause}", args.file.display())))?;
+    let mut settings = EngineSettings::default();
+    (settings.proof_timeout_ms, settings.max_steps) = (args.proof_timeout_ms, u32::MAX);
+    let verdict = Engine::new(None, settings)?.verify(candidate, &Caller::trusted()).await?;
+    let (summary, status) = match &verdict {
+        Verdict::Equivalent { solver, .. } => {
+            (format!("equivalent: right for every input, by {solver}"), ExitCode::SUCCESS)
+        }
+        Verdict::Different(refutation) => (format!("different: {refutation}"), exit::NO.into()),
+    };
+    if args.json {
+        print_json(&verdict)?;
+    } else {
+        writeln!(io::stdout(), "{summary}")?;
+    }
+    Ok(status)
+}
+
+fn read(path: &Path) -> Result<Candidate, Box<dyn std::error::Error>> {
+    let input: Box<dyn Read> =
+        if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let text =
+        io::read_to_string(DecodeReaderBytes::new(input).take(MAX_DOCUMENT_BYTES as u64 + 1))?;
+    if text.len() > MAX_DOCUMENT_BYTES {
+        return Err(format!("the file is over {MAX_DOCUMENT_BYTES} bytes").into());
+    }
+    Ok(lanewright_isa::from_json(text.as_bytes())?)
+}

@@ -1,0 +1,110 @@
+//! A solution in the caller's terms: the document that every interface returns.
+
+use std::collections::BTreeMap;
+
+use lanewright_isa::{Effort, Format, Program, Question, Request, ShapeName, SourceRegister};
+use lanewright_smt::Proof;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Solved;
+use crate::Error;
+
+/// Whether a cheaper program can exist.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// The cost equals the lower bound.
+    Optimal,
+    BestKnown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Cost {
+    pub ops: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Versions {
+    /// Of the target's instructions and costs.
+    pub model: u32,
+    pub search: u32,
+}
+
+/// A proven program, its cost, and what is known about cheaper ones.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Answer {
+    /// Names the canonical problem, and is the same for every spelling of it.
+    pub key: String,
+    /// The canonical request. Only an answer that was fetched by its key has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<Request>,
+    /// Which of the caller's registers each canonical source is.
+    pub source_map: Vec<SourceRegister>,
+    /// The permutation as an expression, if it was given as one or is recognized.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shape: Option<ShapeName>,
+    pub status: Status,
+    /// No program in the search space costs less, in the objective's unit.
+    pub lower_bound: u32,
+    pub cached: bool,
+    /// False if a deadline or a shutdown cut the search short of its effort.
+    pub complete: bool,
+    /// The highest effort that has been searched to its end, unless the program is optimal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effort: Option<Effort>,
+    pub cost: Cost,
+    /// The cost of the same request without a search. An answer fetched by its key has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Cost>,
+    pub program: Program,
+    pub proof: Proof,
+    /// Behaviour that the program relies on, and that nobody has confirmed on hardware.
+    pub unconfirmed: Vec<String>,
+    pub versions: Versions,
+    /// The program's text in each format of `emit`.
+    pub code: BTreeMap<Format, String>,
+}
+
+impl Answer {
+    pub(super) fn render(
+        _request: &Request,
+        question: &Question,
+        solved: &Solved,
+    ) -> Result<Self, Error> {
+        let baseline = Some(Cost { ops: question.baseline().ops() });
+        Ok(Self { baseline, ..Self::bare(question, solved) })
+    }
+
+    /// Without the parts that depend on more than the problem and the caller's registers.
+    pub(super) fn bare(question: &Question, solved: &Solved) -> Self {
+        let Solved { solution, cached, complete } = solved;
+        let (circuit, claims) = (&solution.circuit, &solution.claims);
+        Self {
+            key: solution.key.to_string(),
+            request: None,
+            source_map: question.source_map().to_vec(),
+            shape: question.shape(),
+            status: if solution.is_optimal() { Status::Optimal } else { Status::BestKnown },
+            lower_bound: claims.lower_bound,
+            cached: *cached,
+            complete: *complete,
+            effort: claims.completed.filter(|_| !solution.is_optimal()),
+            cost: Cost { ops: circuit.ops() },
+            baseline: None,
+            program: question.program(circuit),
+            proof: solution.proof.clone(),
+            unconfirmed: question.problem().unconfirmed(circuit),
+            versions: Versions {
+                model: question.target().model_version(),
+                search: claims.search_version,
+            },
+            code: BTreeMap::new(),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Who is asking, and what they want to hear while they wait.
+
+use std::sync::Arc;
+
+use lanewright_isa::Effort;
+use lanewright_search::Standing;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{Error, ErrorCode};
+
+/// How far a search has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The cost of the best program so far, by the request's objective.
+    pub cost: u32,
+    pub lower_bound: u32,
+    /// The highest effort that has run to its end.
+    pub completed: Option<Effort>,
+}
+
+/// The rights of one request's sender, and its interest in progress.
+#[derive(Clone)]
+pub struct Caller {
+    may_search: bool,
+    watcher: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+impl Caller {
+    /// May start searches and proofs, and so write to the cache.
+    pub fn trusted() -> Self {
+        Self { may_search: true, watcher: None }
+    }
+
+    /// May only read the cache.
+    pub fn reader() -> Self {
+        Self { may_search: false, watcher: None }
+    }
+
+    /// Calls `watcher`, which must not block, whenever a search that it waits for improves.
+    pub fn watching(self, watcher: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { watcher: Some(Arc::new(watcher)), ..self }
+    }
+
+    pub(crate) fn may_search(&self) -> bool {
+        self.may_search
+    }
+
+    pub(crate) fn check_may_search(&self) -> Result<(), Error> {
+        let detail = "only cached answers are served without a bearer token";
+        self.may_search.then_some(()).ok_or_else(|| Error::new(ErrorCode::Unauthorized, detail))
+    }
+
+    pub(super) fn report(&self, standing: &Standing) {
+        if let Some(watcher) = &self.watcher {
+            let Standing { cost, lower_bound, completed, .. } = *standing;
+            watcher(Progress { cost, lower_bound, completed });
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! One search, shared by every caller that wants it: search, replay, prove, store.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Instant;
+
+use lanewright_isa::{Effort, Key, Problem};
+use lanewright_search::{Options, Outcome, Standing};
+use lanewright_smt::{NotProven, Proven};
+use tokio::sync::watch;
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tracing::Instrument;
+
+use super::{Caller, Engine, Solution};
+use crate::store::Claims;
+use crate::{Error, ErrorCode};
+
+/// Searches with equal plans give equal results, so they are run once.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Plan {
+    pub key: Key,
+    pub effort: Effort,
+    /// Whether the result goes into the cache.
+    pub keep: bool,
+}
+
+#[derive(Default)]
+struct State {
+    best: Option<Standing>,
+    result: Option<Result<Arc<Solution>, Error>>,
+}
+
+/// A caller's hold on a search, which stops when the last hold is dropped.
+pub(super) struct Flight {
+    state: watch::Receiver<State>,
+    _stop: DropGuard,
+}
+
+pub(super) type Flights = Mutex<HashMap<Plan, Weak<Flight>>>;
+
+impl Flight {
+    pub async fn result(&self, caller: &Caller) -> Result<Arc<Solution>, Error> {
+        let ended = |state: &State| {
+            state.best.iter().for_each(|standing| caller.report(standing));
+            state.result.is_some()
+        };
+        let result = self.state.clone().wait_for(ended).await.map(|state| state.result.clone());
+        result.ok().flatten().unwrap_or_else(|| Err(Error::internal("a search failed", "a panic")))
+    }
+
+    pub fn best(&self) -> Option<Standing> {
+        self.state.borrow().best.clone()
+    }
+}
+
+impl Engine {
+    /// Joins the search with this plan, starting it if nobody else is waiting for one.
+    pub(super) fn join(&self, plan: Plan, problem: &Problem) -> Arc<Flight> {
+        let mut flights = self.0.flights.lock().expect("no panic holds this lock");
+        if let Some(flight) = flights.get(&plan).and_then(Weak::upgrade) {
+            metrics::counter!("lanewright_shared_searches_total").increment(1);
+            return flight;
+        }
+        let (sender, state) = watch::channel(State::default());
+        let stop = CancellationToken::new();
+        let flight = Arc::new(Flight { state, _stop: stop.clone().drop_guard() });
+        let own = Arc::downgrade(&flight);
+        flights.insert(plan, own.clone());
+
+        let (engine, problem) = (self.clone(), problem.clone());
+        let task = async move {
+            let result = engine.fly(plan, problem, sender.clone(), stop).await;
+            let mut flights = engine.0.flights.lock().expect("no panic holds this lock");
+            if flights.get(&plan).is_some_and(|listed| listed.ptr_eq(&own)) {
+                flights.remove(&plan);
+            }
+            sender.send_modify(|state| state.result = Some(result));
+        };
+        self.0.tasks.spawn(task.in_current_span());
+        flight
+    }
+
+    async fn fly(
+        &self,
+        plan: Plan,
+        problem: Problem,
+        state: watch::Sender<State>,
+        stop: CancellationToken,
+    ) -> Result<Arc<Solution>, Error> {
+        let pool = self.search_pool(plan.effort)?;
+        let worker = stop.run_until_cancelled(pool.reserve()).await.ok_or_else(interrupted)??;
+        let cores = self.settings().workers.get();
+        let threads = match plan.effort {
+            Effort::Quick => 1,
+            Effort::Standard => (cores / pool.running()).max(1),
+            _ => cores,
+        };
+        let searched = problem.clone();
+        let job = move || watched_search(&searched, plan.effort, threads, &state, &stop);
+        let standing = found(worker.run(job).await?)?;
+
+        // A search that was abandoned is still worth a row if it completed a lower effort.
+        if standing.completed.is_none() && standing.lower_bound < standing.cost {
+            return Err(interrupted());
+        }
+        let (proven, claims) = (self.prove(&problem, &standing).await?, Claims::from(&standing));
+        if plan.keep
+            && let Some(stored) = self.keep(&problem, &proven, claims).await
+        {
+            return Ok(stored);
+        }
+        Ok(Solution::proven(&problem, &proven, standing.cost, claims).into())
+    }
+
+    /// The first program that a search has in hand, found without waiting for a search worker.
+    pub(super) async fn first_program(&self, problem: &Problem) -> Result<Standing, Error> {
+        let problem = problem.clone();
+        let job = move || {
+            let mut options = Options::new(Effort::Quick);
+            options.stop = &|| true;
+            lanewright_search::search(&problem, &options)
+        };
+        found(self.0.provers.run(job).await?)
+    }
+
+    pub(super) async fn prove(&self, problem: &Problem, found: &Standing) -> Result<Proven, Error> {
+        let (problem, circuit) = (problem.clone(), found.best.clone());
+        let timeout = self.settings().proof_timeout();
+        let job = move || {
+            let wrong = |cause: &dyn std::error::Error| {
+                Error::internal("the search gave a wrong program, which was discarded", cause)
+            };
+            problem.replay(&circuit).map_err(|mismatch| wrong(&mismatch))?;
+            match timed_proof(|| lanewright_smt::prove(&problem, &circuit, timeout)) {
+                Ok(proven) => Ok(proven),
+                Err(unknown @ NotProven::Unknown(_)) => Err(no_verdict(&unknown)),
+                Err(refuted) => Err(wrong(&refuted)),
+            }
+        };
+        self.0.provers.run(job).await?
+    }
+}
+
+fn watched_search(
+    problem: &Problem,
+    effort: Effort,
+    threads: usize,
+    state: &watch::Sender<State>,
+    stop: &CancellationToken,
+) -> Outcome {
+    let stopped = || stop.is_cancelled();
+    let progress = |best: &Standing| state.send_modify(|state| state.best = Some(best.clone()));
+    let mut options = Options::new(effort);
+    (options.threads, options.stop, options.progress) = (threads, &stopped, &progress);
+
+    let (started, label) = (Instant::now(), [("effort", effort.to_string())]);
+    metrics::counter!("lanewright_searches_total", &label).increment(1);
+    #[cfg(feature = "fault-injection")]
+    let outcome = super::faults::search(problem, &options);
+    #[cfg(not(feature = "fault-injection"))]
+    let outcome = lanewright_search::search(problem, &options);
+    metrics::histogram!("lanewright_search_seconds", &label).record(started.elapsed());
+    if stopped() {
+        metrics::counter!("lanewright_abandoned_searches_total").increment(1);
+    }
+    let (key, seconds) = (problem.key(), started.elapsed().as_secs_f64());
+    tracing::info!(%key, %effort, seconds, abandoned = stopped(), "searched");
+    outcome
+}
+
+fn found(outcome: Outcome) -> Result<Standing, Error> {
+    match outcome {
+        Outcome::Found(standing) => Ok(standing),
+        Outcome::Infeasible(reason) => Err(Error::new(ErrorCode::Infeasible, reason)),
+        Outcome::NotFound { completed: None } => Err(interrupted()),
+        Outcome::NotFound { completed: Some(effort) } => {
+            let detail = format!(
+                "no program within the instruction set (`profile`, `without`) and the register \
+                 limits was found at {effort} effort"
+            );
+            Err(Error::new(ErrorCode::Infeasible, detail))
+        }
+    }
+}
+
+fn interrupted() -> Error {
+    Error::new(ErrorCode::Interrupted, "the search was stopped before it found any program")
+}
+
+pub(super) fn timed_proof<T>(proof: impl FnOnce() -> T) -> T {
+    let started = Instant::now();
+    let verdict = proof();
+    metrics::histogram!("lanewright_proof_seconds").record(started.elapsed());
+    verdict
+}
+
+pub(super) fn no_verdict(unknown: &NotProven) -> Error {
+    tracing::warn!("{unknown}");
+    Error::new(ErrorCode::SolverTimeout, unknown.to_string())
+}

@@ -1,0 +1,132 @@
+//! The one path from a request to a proven answer, for every interface.
+//!
+//! ```text
+//! validate -> canonical problem -> cache (hit: skip to render)
+//!          -> search -> replay -> prove -> store -> render
+//! ```
+
+mod answer;
+mod cache;
+mod caller;
+#[cfg(feature = "fault-injection")]
+mod faults;
+mod flight;
+mod memory;
+mod pool;
+mod request;
+mod settings;
+mod solution;
+mod solve;
+mod verify;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use lanewright_isa::Effort;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+pub use answer::{Answer, Status, Versions};
+pub use caller::{Caller, Progress};
+use flight::Flights;
+use memory::Memory;
+use pool::Pool;
+pub use settings::EngineSettings;
+pub(crate) use solution::{Solution, Solved};
+pub(crate) use solve::Terms;
+pub use verify::{Candidate, Verdict};
+
+use crate::store::Store;
+use crate::{Error, ErrorCode};
+
+/// Each waiting proof belongs to a search or a caller that has already been let in.
+const PROOF_QUEUE: usize = 1 << 20;
+
+/// Answers requests. Clones share their workers, their cache and their searches in flight.
+#[derive(Clone)]
+pub struct Engine(Arc<Shared>);
+
+struct Shared {
+    settings: EngineSettings,
+    store: Option<Store>,
+    memory: Memory,
+    flights: Flights,
+    searchers: BTreeMap<Effort, Pool>,
+    provers: Pool,
+    /// Apart from `provers`, because a caller's program can keep Z3 busy until its timeout.
+    verifiers: Pool,
+    tasks: TaskTracker,
+    draining: CancellationToken,
+}
+
+impl Engine {
+    /// Starts the worker threads. Without a store, every request is searched.
+    pub fn new(store: Option<Store>, settings: EngineSettings) -> Result<Self, Error> {
+        let (cores, queue) = (settings.workers.get(), settings.queue as usize);
+        let mut searchers = BTreeMap::new();
+        for (rank, (effort, workers)) in (0..).zip(settings.workers_by_effort()?) {
+            let niceness = if settings.background_searches { 5 * rank } else { 0 };
+            searchers.insert(effort, Pool::new(&effort.to_string(), workers, queue, niceness)?);
+        }
+        Ok(Self(Arc::new(Shared {
+            store,
+            memory: Memory::new(u64::from(settings.answer_memory_mib) << 20),
+            flights: Flights::default(),
+            searchers,
+            provers: Pool::new("proof", cores, PROOF_QUEUE, 0)?,
+            verifiers: Pool::new("verify", cores.div_ceil(2), queue, 0)?,
+            tasks: TaskTracker::new(),
+            draining: CancellationToken::new(),
+            settings,
+        })))
+    }
+
+    pub fn settings(&self) -> &EngineSettings {
+        &self.0.settings
+    }
+
+    pub fn store(&self) -> Option<&Store> {
+        self.0.store.as_ref()
+    }
+
+    /// From now on every caller gets the best answer so far, as if its deadline had passed.
+    pub fn drain(&self) {
+        self.0.draining.cancel();
+    }
+
+    /// Drains, lets stopped searches store what they found, and closes the store.
+    pub async fn close(&self) {
+        self.drain();
+        self.0.tasks.close();
+        self.0.tasks.wait().await;
+        if let Some(store) = self.store() {
+            store.close().await;
+        }
+    }
+
+    pub(crate) fn draining(&self) -> &CancellationToken {
+        &self.0.draining
+    }
+
+    /// Each pool's name, and how many of its jobs are running and waiting.
+    pub(crate) fn load(&self) -> impl Iterator<Item = (&str, usize, usize)> {
+        let pools = self.0.searchers.values().chain([&self.0.provers, &self.0.verifiers]);
+        pools.map(|pool| (pool.name.as_str(), pool.running(), pool.waiting()))
+    }
+
+    fn search_pool(&self, effort: Effort) -> Result<&Pool, Error> {
+        self.0.searchers.get(&effort).ok_or_else(|| {
+            let limit = self.settings().max_effort;
+            let detail = format!("this service searches at no more than {limit} effort");
+            Error::new(ErrorCode::InvalidRequest, detail).at("effort")
+        })
+    }
+}
+
+/// Runs short work that is still too long for an async thread.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Error> {
+    let joined = tokio::task::spawn_blocking(work).await;
+    joined.map_err(|cause| Error::internal("the answer could not be written", cause))
+}

@@ -1,0 +1,92 @@
+//! A request's way through the engine: validate, solve, render.
+
+use axum::body::Bytes;
+use lanewright_isa::{Key, Objective, OnMiss, Question, Request, from_json};
+
+use super::solve::count_hit;
+use super::{Answer, Caller, Engine, Solved, Terms, blocking};
+use crate::{Error, ErrorCode};
+
+/// An answer as JSON.
+pub(crate) struct Reply {
+    pub json: Bytes,
+    /// Whether the store holds this program.
+    pub stored: bool,
+    /// Whether this very text was in memory.
+    pub repeated: bool,
+}
+
+impl Engine {
+    /// Answers a request from the cache or by a search. Dropping the future abandons the search.
+    pub async fn answer(&self, request: &Request, caller: &Caller) -> Result<Answer, Error> {
+        Ok(self.resolve(request.clone(), caller).await?.0)
+    }
+
+    /// [`answer`](Self::answer) from JSON to JSON, which spares a repeated hit all parsing.
+    pub(crate) async fn answer_json(&self, text: &[u8], caller: &Caller) -> Result<Reply, Error> {
+        if let Some((solution, json)) = self.0.memory.rendered(text) {
+            count_hit();
+            self.note_request(solution.key, &solution.problem);
+            return Ok(Reply { json, stored: true, repeated: true });
+        }
+        let (answer, solved) = self.resolve(from_json(text)?, caller).await?;
+        let json = serde_json::to_vec(&answer).expect("an answer is always valid JSON");
+        let json = Bytes::from(json.into_boxed_slice());
+        if solved.cached {
+            self.0.memory.remember_rendered(text, &solved.solution, json.clone());
+        }
+        Ok(Reply { json, stored: solved.solution.stored, repeated: false })
+    }
+
+    /// The stored answer in canonical terms, with the request that it answers. It never searches.
+    pub async fn stored_answer(&self, key: Key) -> Result<Answer, Error> {
+        let miss = || Error::new(ErrorCode::CacheMiss, format!("no answer is stored under {key}"));
+        let entry = self.store().ok_or_else(miss)?.get_by_key(&key).await?.ok_or_else(miss)?;
+        blocking(move || {
+            let request = entry.problem.request();
+            let solved = Solved::cached(std::sync::Arc::new(entry.into()));
+            let answer = Answer::bare(&Question::new(&request)?, &solved);
+            Ok(Answer { request: Some(request), ..answer })
+        })
+        .await?
+    }
+
+    async fn resolve(&self, request: Request, caller: &Caller) -> Result<(Answer, Solved), Error> {
+        let terms = Terms::of(&request);
+        let question = self.admit(&request)?;
+        let solved = self.solve(question.problem(), terms, caller).await?;
+        blocking(move || Ok((Answer::render(&request, &question, &solved)?, solved))).await?
+    }
+
+    /// Checks a request, and holds it to this engine's limits.
+    pub(crate) fn admit(&self, request: &Request) -> Result<Question, Error> {
+        refuse_unsupported(request)?;
+        let question = Question::new(request)?;
+        let limit = self.settings().max_lanes;
+        let source_lanes = question.source_lanes() * question.sources().count;
+        let result_lanes = question.masks().iter().map(Vec::len).sum();
+        for (field, lanes) in [("mask", result_lanes), ("source_lanes", source_lanes)] {
+            if lanes > limit.into() {
+                let detail = format!("there are {lanes} lanes in all; the limit is {limit}");
+                return Err(Error::new(ErrorCode::TooLarge, detail).at(field));
+            }
+        }
+        Ok(question)
+    }
+}
+
+fn refuse_unsupported(request: &Request) -> Result<(), Error> {
+    let fields = [
+        ("objective", request.objective != Objective::Ops),
+        ("max_vector_registers", request.max_vector_registers.is_some()),
+        ("max_scalar_registers", request.max_scalar_registers.is_some()),
+        ("on_miss", request.on_miss != OnMiss::Error),
+        ("emit", !request.emit.is_empty()),
+    ];
+    match fields.into_iter().find(|&(_, given)| given) {
+        Some((field, _)) => {
+            Err(Error::new(ErrorCode::InvalidRequest, "is not supported").at(field))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,128 @@
+//! From a canonical problem to a proven solution: the cache if it will do, else a search.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use lanewright_isa::{CacheUse, Effort, Problem, Request};
+use lanewright_search::Standing;
+use tokio::time::Instant;
+
+use super::flight::Plan;
+use super::{Caller, Engine, Solution, Solved};
+use crate::store::Claims;
+use crate::{Error, ErrorCode};
+
+/// How long a stalled store may hold up a caller whose deadline has passed.
+const LOOKUP_GRACE: Duration = Duration::from_millis(500);
+
+/// What a request says about how to solve its problem.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Terms {
+    pub effort: Effort,
+    pub cache: CacheUse,
+    pub deadline: Option<Instant>,
+}
+
+impl Terms {
+    /// The deadline counts from now.
+    pub fn of(request: &Request) -> Self {
+        let after = |ms| Instant::now().checked_add(Duration::from_millis(ms));
+        let deadline = request.deadline_ms.and_then(after);
+        Self { effort: request.effort, cache: request.cache, deadline }
+    }
+
+    async fn expiry(&self) {
+        match self.deadline {
+            Some(deadline) => tokio::time::sleep_until(deadline).await,
+            None => std::future::pending().await,
+        }
+    }
+}
+
+impl Engine {
+    /// Dropping the future leaves the search, which stops unless others are waiting for it.
+    pub(crate) async fn solve(
+        &self,
+        problem: &Problem,
+        terms: Terms,
+        caller: &Caller,
+    ) -> Result<Solved, Error> {
+        let plan = Plan {
+            key: problem.key(),
+            effort: terms.effort,
+            keep: terms.cache != CacheUse::Bypass,
+        };
+        let known =
+            if plan.keep { self.consult(plan, problem, terms, caller).await? } else { None };
+        let only = terms.cache == CacheUse::Only;
+        if let Some(hit) = known.clone().filter(|known| only || known.satisfies(terms.effort)) {
+            count_hit();
+            return Ok(Solved::cached(hit));
+        }
+        metrics::counter!("lanewright_cache_misses_total").increment(plan.keep.into());
+        if only {
+            let detail = format!("no answer is stored under {}, and `cache` is `only`", plan.key);
+            return Err(Error::new(ErrorCode::CacheMiss, detail).at("cache"));
+        }
+        caller.check_may_search()?;
+
+        let flight = self.join(plan, problem);
+        tokio::select! {
+            biased;
+            result = flight.result(caller) => return Ok(Solved::searched(result?, terms.effort)),
+            () = terms.expiry() => {}
+            () = self.0.draining.cancelled() => {}
+        }
+        let best = flight.best();
+        drop(flight);
+        Ok(Solved::searched(self.best_so_far(problem, best, known).await?, terms.effort))
+    }
+
+    /// A store that fails or stalls is a miss, unless the caller forbids searching.
+    async fn consult(
+        &self,
+        plan: Plan,
+        problem: &Problem,
+        terms: Terms,
+        caller: &Caller,
+    ) -> Result<Option<Arc<Solution>>, Error> {
+        if caller.may_search() {
+            self.note_request(plan.key, problem);
+        }
+        let lookup = self.look_up(plan.key, problem, terms.effort);
+        if terms.cache == CacheUse::Only {
+            return lookup.await;
+        }
+        let too_late = async {
+            terms.expiry().await;
+            tokio::time::sleep(LOOKUP_GRACE).await;
+        };
+        tokio::select! {
+            known = lookup => Ok(known.unwrap_or_default()),
+            () = too_late => Ok(None),
+        }
+    }
+
+    /// The better of an unfinished search's program and a row from a lower effort.
+    async fn best_so_far(
+        &self,
+        problem: &Problem,
+        found: Option<Standing>,
+        known: Option<Arc<Solution>>,
+    ) -> Result<Arc<Solution>, Error> {
+        let standing = match (found, &known) {
+            (Some(found), Some(known)) if known.cost <= found.cost => return Ok(known.clone()),
+            (Some(found), _) => found,
+            (None, Some(known)) => return Ok(known.clone()),
+            (None, None) => self.first_program(problem).await?,
+        };
+        let proven = self.prove(problem, &standing).await?;
+        let mut claims = Claims::from(&standing);
+        claims.lower_bound = claims.lower_bound.max(known.map_or(0, |row| row.claims.lower_bound));
+        Ok(Solution::proven(problem, &proven, standing.cost, claims).into())
+    }
+}
+
+pub(super) fn count_hit() {
+    metrics::counter!("lanewright_cache_hits_total").increment(1);
+}

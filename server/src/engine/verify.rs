@@ -1,0 +1,62 @@
+//! Proves or refutes a caller's own program.
+
+use lanewright_isa::{Program, Request};
+use lanewright_smt::{NotProven, Refutation};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::flight::{no_verdict, timed_proof};
+use super::{Caller, Engine};
+use crate::{Error, ErrorCode};
+
+/// A program, and the request that it is said to answer.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "an object with `request` and `program`")]
+#[non_exhaustive]
+pub struct Candidate {
+    pub request: Request,
+    pub program: Program,
+}
+
+impl Candidate {
+    pub fn new(request: Request, program: Program) -> Self {
+        Self { request, program }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "result", rename_all = "snake_case")]
+pub enum Verdict {
+    /// Right for every input.
+    #[non_exhaustive]
+    Equivalent {
+        method: String,
+        solver: String,
+    },
+    Different(Refutation),
+}
+
+impl Engine {
+    pub async fn verify(&self, candidate: Candidate, caller: &Caller) -> Result<Verdict, Error> {
+        caller.check_may_search()?;
+        let Candidate { request, program } = candidate;
+        let question = self.admit(&request).map_err(|error| error.at("request"))?;
+        let (steps, limit) = (program.steps.len(), self.settings().max_steps);
+        if steps > limit as usize {
+            let detail = format!("there are {steps} steps; the limit is {limit}");
+            return Err(Error::new(ErrorCode::TooLarge, detail).at("program.steps"));
+        }
+        let timeout = self.settings().proof_timeout();
+        let job = move || timed_proof(|| lanewright_smt::verify(&question, &program, timeout));
+        match self.0.verifiers.run(job).await? {
+            Ok(proof) => Ok(Verdict::Equivalent { method: proof.method, solver: proof.solver }),
+            Err(NotProven::Refuted(refutation)) => Ok(Verdict::Different(refutation)),
+            Err(NotProven::IllFormed(fault)) => {
+                Err(Error::new(ErrorCode::InvalidRequest, fault.detail)
+                    .at(&fault.place)
+                    .at("program"))
+            }
+            Err(unknown @ NotProven::Unknown(_)) => Err(no_verdict(&unknown)),
+        }
+    }
+}

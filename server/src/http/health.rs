@@ -1,0 +1,44 @@
+//! `/healthz` and `/readyz`: whether the process is alive, and whether all is well with it.
+
+use axum::extract::State;
+use axum::response::IntoResponse;
+use axum::{Extension, Json};
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::middleware::Routine;
+use super::{App, Routes};
+use crate::{Error, ErrorCode};
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(check_liveness)).routes(routes!(check_readiness))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Health {
+    /// Always `ok`.
+    status: &'static str,
+}
+
+const HEALTHY: (Extension<Routine>, Json<Health>) =
+    (Extension(Routine), Json(Health { status: "ok" }));
+
+/// Succeeds while the process runs.
+#[utoipa::path(get, path = "/healthz", responses((status = OK, description = "Alive", body = Health)))]
+async fn check_liveness() -> impl IntoResponse {
+    HEALTHY
+}
+
+/// Succeeds while the cache works, and otherwise says what is wrong with it.
+#[utoipa::path(get, path = "/readyz", responses((status = OK, description = "Ready", body = Health)))]
+async fn check_readiness(State(app): State<App>) -> Result<impl IntoResponse, Error> {
+    let unavailable = |detail: String| Error::new(ErrorCode::StoreUnavailable, detail);
+    if let Some(fault) = &app.store_fault {
+        return Err(unavailable(fault.clone()));
+    }
+    if let Some(store) = app.engine.store() {
+        store.probe().await.map_err(|cause| unavailable(cause.to_string()))?;
+    }
+    Ok(HEALTHY)
+}

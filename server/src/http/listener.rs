@@ -1,0 +1,79 @@
+//! Accepts connections, holds them to the limits on slow clients, and drains them at the end.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::ConnectInfo;
+use axum::serve::Listener;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+use tower::ServiceExt;
+
+use super::HttpSettings;
+
+/// How long open connections have to finish once the service is draining.
+const DRAIN_TIME: Duration = Duration::from_secs(10);
+
+pub(super) async fn accept_until_drained(
+    mut listener: TcpListener,
+    router: Router,
+    settings: &HttpSettings,
+    draining: &CancellationToken,
+) {
+    let limit = settings.max_connections.get();
+    let places = Arc::new(Semaphore::new(limit as usize));
+    let accepting = async {
+        while let Ok(place) = places.clone().acquire_owned().await {
+            let (stream, peer) = Listener::accept(&mut listener).await;
+            let timeout = settings.client_timeout();
+            let served = converse(stream, peer, router.clone(), timeout, draining.child_token());
+            tokio::spawn(async move {
+                if let Err(cause) = served.await {
+                    tracing::debug!(%peer, %cause, "a connection failed");
+                }
+                drop(place);
+            });
+        }
+    };
+    draining.run_until_cancelled(accepting).await;
+    drop(listener);
+    if tokio::time::timeout(DRAIN_TIME, places.acquire_many(limit)).await.is_err() {
+        tracing::warn!("some connections were still open after {DRAIN_TIME:?}");
+    }
+}
+
+/// `axum::serve` cannot limit the time for headers, so each connection is handed to hyper here.
+async fn converse(
+    stream: TcpStream,
+    peer: SocketAddr,
+    router: Router,
+    timeout: Duration,
+    draining: CancellationToken,
+) -> Result<(), axum::BoxError> {
+    stream.set_nodelay(true)?;
+    // The kernel drops a client that stops reading its answer.
+    #[cfg(target_os = "linux")]
+    rustix::net::sockopt::set_tcp_user_timeout(&stream, timeout.as_millis() as u32)?;
+
+    let service = router.map_request(move |mut request: axum::http::Request<_>| {
+        request.extensions_mut().insert(ConnectInfo(peer));
+        request
+    });
+    let mut connection = std::pin::pin!(
+        http1::Builder::new()
+            .timer(TokioTimer::new())
+            .header_read_timeout(timeout)
+            .serve_connection(TokioIo::new(stream), TowerToHyperService::new(service))
+    );
+    if let Some(ended) = draining.run_until_cancelled(connection.as_mut()).await {
+        return Ok(ended?);
+    }
+    connection.as_mut().graceful_shutdown();
+    Ok(connection.await?)
+}
