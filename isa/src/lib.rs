@@ -20,6 +20,7 @@ pub mod aie;
 mod architecture;
 mod baseline;
 mod circuit;
+mod cost;
 mod element;
 mod error;
 mod instruction_set;
@@ -40,6 +41,7 @@ mod shape;
 mod target;
 
 pub use circuit::{Circuit, Node, Value};
+pub use cost::{Bundle, Cost, Instruction, Schedule};
 pub use element::{Carrier, Element};
 pub use error::{RequestError, RequestFault};
 pub use instruction_set::{InstructionSet, Profile};

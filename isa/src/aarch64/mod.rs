@@ -3,6 +3,7 @@
 mod baseline;
 mod catalogue;
 mod constants;
+pub(crate) mod cost;
 mod instruction;
 mod semantics;
 

@@ -1,6 +1,7 @@
 //! What is particular to AMD's AI Engines, AIE2 and AIE2P.
 
 mod baseline;
+pub(crate) mod cost;
 pub(crate) mod instructions;
 mod modes;
 mod repertoire;

@@ -1,6 +1,8 @@
 mod aarch64;
 mod baseline;
+mod costs;
 mod keys;
+mod polish;
 mod programs;
 mod requests;
 mod routings;

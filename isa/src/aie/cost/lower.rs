@@ -1,0 +1,188 @@
+//! Lowers a circuit to bundles, twice: as it runs inside other code, and as a leaf function.
+
+use std::borrow::Cow;
+
+use super::convention::{Convention, slot_operand};
+use super::encoding::{Encoding, Style};
+use super::machine::{Instruction, Operand, Unit};
+use super::scalars::{self, Need, Scalars};
+use super::timeline::{RETURN_CYCLES, Timeline};
+use super::values::{Uses, Values};
+use crate::cost::peak_live;
+use crate::{Carrier, Circuit, Cost, Op, Value};
+
+/// Inline code has as many registers as it has values. Its predicates are numbered from here, past
+/// the real pairs, which hold constants.
+const FIRST_VIRTUAL_SLOT: u32 = 16;
+
+/// What a first attempt at a function suggests for a second.
+#[derive(Clone, Copy, Default)]
+struct Plan {
+    returns_at: Option<u32>,
+    /// Vector operations wait until then, so that loads can spread over the idle cycles before.
+    first_operation: u32,
+    /// A step whose constants load before the previous step, which then issues beside `ret`.
+    early_constants: Option<usize>,
+}
+
+pub(super) struct Lowered {
+    pub timeline: Timeline,
+    constants: u32,
+    constant_registers: u32,
+}
+
+pub(super) struct Lowering<'a> {
+    convention: Convention<'a>,
+    circuit: Cow<'a, Circuit>,
+    encoding: Encoding,
+    needs: Vec<[Option<Need>; 2]>,
+    pool: Vec<u32>,
+    predicate_registers: u32,
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn new(convention: Convention<'a>, circuit: &'a Circuit, style: Style) -> Self {
+        let problem = convention.problem;
+        let encoding = Encoding::new(&problem.instructions, style);
+        let mut circuit = Cow::Borrowed(circuit);
+        let subtraction = encoding.subtraction(&circuit);
+        if let Some((zero, ones)) = subtraction {
+            circuit.to_mut().nodes[zero].args = vec![Value::Node(ones)];
+        }
+        let constants = circuit.nodes.iter().enumerate().map(|(step, node)| match subtraction {
+            Some((zero, _)) if step == zero => [None, None],
+            _ => encoding.constants(&node.op),
+        });
+        let needs = scalars::needs(constants, style);
+
+        let predicate_registers = 2 * peak_live(problem, &circuit, Carrier::Predicate);
+        let limit = problem.limits.scalar_registers.filter(|_| style == Style::Lanewright);
+        let limit = limit.map(|limit| limit.saturating_sub(predicate_registers));
+        let pool = scalars::pool(encoding.generation, &needs, predicate_registers > 0, limit);
+        Self { convention, circuit, encoding, needs, pool, predicate_registers }
+    }
+
+    pub(super) fn cost(&self) -> Cost {
+        let (inline, function) = (self.lower(None, Plan::default()), self.function());
+        let constant_registers = inline.constant_registers.max(function.constant_registers);
+        let (cycles, bytes) = size(&function);
+        Cost {
+            ops: self.circuit.ops(),
+            constants: inline.constants,
+            inline_cycles: inline.timeline.frontier,
+            cycles,
+            bytes,
+            vector_registers: peak_live(self.convention.problem, &self.circuit, Carrier::Vector),
+            scalar_registers: constant_registers + self.predicate_registers,
+        }
+    }
+
+    /// Where `ret` goes is known only once the code has been laid out, so a layout that it spoils
+    /// is tried again with its slot set aside.
+    pub(super) fn function(&self) -> Lowered {
+        let uses = Uses::new(&self.circuit, self.convention.problem.source_registers);
+        let finish =
+            |lowered: Lowered| Some(Lowered { timeline: lowered.timeline.finish()?, ..lowered });
+        let first = self.lower(Some(&uses), Plan::default());
+        let (end, plan) = (first.timeline.end, second_plan(&first.timeline));
+        let first = finish(first).expect("a return that is added last comes late enough");
+        if size(&first).0 == end.max(RETURN_CYCLES) && !first.timeline.has_loose_bundle() {
+            return first;
+        }
+        let second = finish(self.lower(Some(&uses), plan));
+        second.filter(|second| size(second) < size(&first)).unwrap_or(first)
+    }
+
+    /// Lowers to a function if given the `uses` that its allocator needs, else to inline code.
+    fn lower(&self, uses: Option<&Uses>, plan: Plan) -> Lowered {
+        let circuit = &*self.circuit;
+        let mut timeline = Timeline::new(self.encoding.generation, circuit.nodes.len());
+        if let Some(cycle) = plan.returns_at {
+            timeline.return_at(cycle);
+        }
+        let mut scalars = Scalars::new(self.encoding, &self.pool, uses.is_some());
+        let mut values =
+            uses.map(|uses| Values::enter(self.convention, circuit, uses, &mut timeline));
+        timeline.frontier = timeline.frontier.max(plan.first_operation);
+        let mut step_is_set = false;
+        for (step, node) in circuit.nodes.iter().enumerate() {
+            let mut args = [Operand::STEP; 3];
+            for (operand, &arg) in args.iter_mut().zip(&node.args) {
+                *operand = match &mut values {
+                    Some(values) => values.operand(&mut timeline, arg, step),
+                    None => self.virtual_register(arg),
+                };
+            }
+            let result = match &mut values {
+                Some(values) => values.result(&mut timeline, step),
+                None => self.virtual_register(Value::Node(step)),
+            };
+            let with = |constants| {
+                self.encoding.instruction(&node.op, result, &args[..node.args.len()], constants)
+            };
+            let mut due = timeline.turn(&with([Operand::Immediate(0); 2]));
+            if let Op::ShiftAlign { step, .. } = node.op
+                && !std::mem::replace(&mut step_is_set, true)
+            {
+                let operands = [Operand::STEP, Operand::Immediate(step.into())];
+                due = timeline.place(&[Instruction::new("mov", Unit::Move, &operands)], due);
+                scalars.loads += 1;
+            }
+            let constants = self.load_constants(&mut scalars, &mut timeline, step, due, plan);
+            timeline.operate(with(constants).carrying_out(step));
+            if let Some(values) = &mut values {
+                values.retire(&mut timeline, step);
+            }
+        }
+        scalars.restore(&mut timeline);
+        Lowered { timeline, constants: scalars.loads, constant_registers: scalars.registers_used() }
+    }
+
+    fn load_constants(
+        &self,
+        scalars: &mut Scalars,
+        timeline: &mut Timeline,
+        step: usize,
+        mut due: u32,
+        plan: Plan,
+    ) -> [Operand; 2] {
+        let mut operands = [Operand::Immediate(0); 2];
+        // The second constant has the narrower choice of registers.
+        for (operand, need) in operands.iter_mut().zip(self.needs[step]).rev() {
+            if let Some(need) = need {
+                let loaded = scalars.load(timeline, need, &mut due);
+                *operand = loaded.expect("the pool has room for one step's constants");
+            }
+        }
+        if plan.early_constants == Some(step + 1) {
+            for need in self.needs[step + 1].into_iter().flatten() {
+                scalars.load(timeline, need, &mut due);
+            }
+        }
+        scalars.release();
+        operands
+    }
+
+    fn virtual_register(&self, value: Value) -> Operand {
+        let problem = self.convention.problem;
+        let slot = FIRST_VIRTUAL_SLOT + value.number(problem.source_registers) as u32;
+        slot_operand(problem.carrier_of(&self.circuit, value), slot)
+    }
+}
+
+/// Cycles and bytes.
+fn size(function: &Lowered) -> (u32, u32) {
+    let sizes = function.timeline.bundle_sizes();
+    (sizes.len() as u32, sizes.sum())
+}
+
+fn second_plan(first: &Timeline) -> Plan {
+    let returns_at = first.end.saturating_sub(RETURN_CYCLES);
+    let idle = RETURN_CYCLES.saturating_sub(first.end);
+    let blocked = idle == 0 && first.is_long(returns_at);
+    Plan {
+        returns_at: Some(returns_at),
+        first_operation: first.node_from(0).map_or(0, |(cycle, _)| cycle + idle),
+        early_constants: first.node_from(returns_at).filter(|_| blocked).map(|(_, step)| step),
+    }
+}

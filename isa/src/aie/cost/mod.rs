@@ -1,0 +1,108 @@
+//! AIE's cost model: it generates the code, and measures it. `docs/cost.md` states the rules.
+
+mod convention;
+mod encoding;
+mod floor;
+mod listing;
+mod lower;
+mod machine;
+mod masks;
+mod memory;
+mod scalars;
+mod timeline;
+mod values;
+
+use convention::Convention;
+use encoding::{Encoding, Style};
+use lower::Lowering;
+use machine::Generation;
+use masks::Preference;
+
+use super::instructions::SCALAR_BITS;
+use crate::cost::CostModel;
+use crate::{
+    Carrier, Circuit, Cost, Objective, Op, Problem, Question, Schedule, SelectMask, Target,
+};
+
+pub(crate) struct Model;
+
+fn called_by(question: &Question) -> Convention<'_> {
+    Convention::new(question.problem(), Some(question))
+}
+
+fn schedule(question: &Question, circuit: &Circuit, style: Style) -> Schedule {
+    let convention = called_by(question);
+    let function = Lowering::new(convention, circuit, style).function();
+    listing::schedule(question, convention, function.timeline)
+}
+
+impl CostModel for Model {
+    fn cost(&self, problem: &Problem, circuit: &Circuit) -> Cost {
+        Lowering::new(Convention::new(problem, None), circuit, Style::Lanewright).cost()
+    }
+
+    fn callers_cost(&self, question: &Question, circuit: &Circuit) -> Cost {
+        Lowering::new(called_by(question), circuit, Style::Lanewright).cost()
+    }
+
+    fn baseline_cost(&self, question: &Question) -> Cost {
+        Lowering::new(called_by(question), &question.baseline(), Style::Loom).cost()
+    }
+
+    fn schedule(&self, question: &Question, circuit: &Circuit) -> Schedule {
+        schedule(question, circuit, Style::Lanewright)
+    }
+
+    fn baseline_schedule(&self, question: &Question) -> Schedule {
+        schedule(question, &question.baseline(), Style::Loom)
+    }
+
+    fn cheaper_constants(&self, problem: &Problem, circuit: &Circuit) -> Vec<Circuit> {
+        let demands = masks::demands(problem, circuit);
+        if demands.is_empty() {
+            return Vec::new();
+        }
+        let encoding = Encoding::new(&problem.instructions, Style::Lanewright);
+        let allowed =
+            |&bits: &u8| problem.instructions.has(&Op::Select { bits, mask: SelectMask(0) });
+        let widths: Vec<u8> = SCALAR_BITS.into_iter().rev().filter(allowed).collect();
+        let saves_matter =
+            encoding.generation == Generation::Aie2 && problem.objective == Objective::Bytes;
+        let preferences = (saves_matter.then_some(Preference::NoSaves).into_iter())
+            .chain([Preference::FewestLoads, Preference::FewestRegisters]);
+        let respell = |preference| masks::respell(encoding, circuit, &demands, &widths, preference);
+        let mut circuits: Vec<Circuit> = preferences.map(respell).collect();
+        circuits.dedup();
+        circuits
+    }
+
+    fn waits(&self, target: Target, producer: Option<&Op>, op: &Op) -> bool {
+        match producer {
+            None => {
+                let (generation, style) = (target.into(), Style::Lanewright);
+                Encoding { generation, style, extends_masks: false }.constants(op)[0].is_some()
+            }
+            Some(producer) => {
+                producer.result_carrier() != Carrier::Vector
+                    || matches!(op, Op::BroadcastShuffle { .. })
+            }
+        }
+    }
+
+    fn floor(&self, problem: &Problem, ops_bound: u32) -> u32 {
+        match problem.objective {
+            Objective::Ops => ops_bound,
+            Objective::InlineCycles => floor::inline_cycles(problem, ops_bound),
+            Objective::Bytes => floor::bytes(problem, ops_bound),
+        }
+    }
+
+    /// A mask can take two long loads, a fused broadcast two short ones and a gap, and an aligning
+    /// shift a cycle for its step. Everything else takes one short load at most.
+    fn frugal(&self, objective: Objective) -> &'static [&'static [&'static str]] {
+        match objective {
+            Objective::Ops => &[],
+            _ => &[&["select:8"], &["select"], &["select", "broadcast_shuffle", "shift_align"]],
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Bundles under construction. Instructions are added in program order, each in a cycle that keeps
+//! its distance from the ones before it; the hardware never waits.
+
+use super::machine::{ALU, Generation, Instruction, LONG, Register, Slots, Unit, bundle_bytes};
+
+/// How far an instruction may move up from the end. It bounds the work for each one.
+const REACH: u32 = 20;
+/// `ret` and its five delay slots.
+pub(super) const RETURN_CYCLES: u32 = 6;
+
+#[derive(Clone, Copy, Default)]
+struct Timing {
+    /// The first cycle in which the last value written can be read through the bypass.
+    bypassed: u32,
+    /// The first in which anything can read it.
+    landed: u32,
+    last_read: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cycle {
+    slots: Slots,
+    compares: bool,
+    shares_compare_port: bool,
+}
+
+/// A place for an instruction. Of two, the lesser is the better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Spot {
+    /// The cycles by which it holds up the instruction that needs it.
+    pub delay: u32,
+    /// The bytes that it adds to its bundle.
+    pub growth: u32,
+    pub cycle: std::cmp::Reverse<u32>,
+}
+
+pub(super) struct Timeline {
+    generation: Generation,
+    cycles: Vec<Cycle>,
+    timings: [Vec<Timing>; 4],
+    pub issued: Vec<(u32, Instruction)>,
+    /// The cycle after the last vector operation. Those keep their order.
+    pub frontier: u32,
+    /// The first cycle by which every result has landed.
+    pub end: u32,
+    pub returns_at: Option<u32>,
+}
+
+fn position(register: Register) -> (usize, usize) {
+    match register {
+        Register::Vector(number) => (0, number as usize),
+        Register::Accumulator(number) => (1, number as usize),
+        Register::Scalar(number) => (2, number as usize),
+        Register::Modifier => (3, 0),
+        Register::Step => (3, 1),
+        Register::Scratch => (3, 2),
+        Register::Pointer(number) => (3, 3 + number as usize),
+    }
+}
+
+fn grown<T: Clone + Default>(items: &mut Vec<T>, index: usize) -> &mut T {
+    if items.len() <= index {
+        items.resize(index + 1, T::default());
+    }
+    &mut items[index]
+}
+
+impl Timeline {
+    pub(super) fn new(generation: Generation, steps: usize) -> Self {
+        Self {
+            generation,
+            cycles: Vec::with_capacity(2 * steps + RETURN_CYCLES as usize),
+            timings: Default::default(),
+            issued: Vec::with_capacity(2 * steps + 4),
+            frontier: 0,
+            end: 0,
+            returns_at: None,
+        }
+    }
+
+    fn timing(&self, register: Register) -> Timing {
+        let (file, index) = position(register);
+        self.timings[file].get(index).copied().unwrap_or_default()
+    }
+
+    fn timing_mut(&mut self, register: Register) -> &mut Timing {
+        let (file, index) = position(register);
+        grown(&mut self.timings[file], index)
+    }
+
+    fn cycle(&self, cycle: u32) -> Cycle {
+        self.cycles.get(cycle as usize).copied().unwrap_or_default()
+    }
+
+    /// The first cycle in which a register may be overwritten.
+    pub(super) fn free_from(&self, register: Register) -> u32 {
+        let timing = self.timing(register);
+        timing.last_read.max(timing.landed)
+    }
+
+    /// The first cycle that the instruction's registers allow.
+    fn earliest(&self, instruction: &Instruction) -> u32 {
+        let mut cycle = self.end.saturating_sub(REACH);
+        let bypass = matches!(instruction.unit, Unit::Permute | Unit::Compare);
+        instruction.for_each_read(|register| {
+            let timing = self.timing(register);
+            cycle = cycle.max(if bypass { timing.bypassed } else { timing.landed });
+        });
+        for register in instruction.writes().into_iter().flatten() {
+            let timing = self.timing(register);
+            let lands_later = (timing.landed + 1).saturating_sub(instruction.unit.latency());
+            cycle = cycle.max(timing.last_read).max(lands_later);
+        }
+        cycle
+    }
+
+    /// The bytes that `unit` would add to that cycle's bundle, if it can issue there.
+    fn growth(&self, cycle: u32, unit: Unit) -> Option<u32> {
+        let slots = self.cycle(cycle).slots;
+        let clashes = slots & unit.slots() != 0
+            || unit.shares_compare_port() && cycle > 0 && self.cycle(cycle - 1).compares
+            || unit == Unit::Compare && self.cycle(cycle + 1).shares_compare_port;
+        if clashes {
+            return None;
+        }
+        let bytes = |slots| bundle_bytes(self.generation, slots);
+        Some(bytes(slots | unit.slots())? - bytes(slots)?)
+    }
+
+    fn first_fit(&self, instruction: &Instruction, not_before: u32) -> u32 {
+        let mut cycle = self.earliest(instruction).max(not_before);
+        while self.growth(cycle, instruction.unit).is_none() {
+            cycle += 1;
+        }
+        cycle
+    }
+
+    /// The cycle in which a vector operation would issue now.
+    pub(super) fn turn(&self, operation: &Instruction) -> u32 {
+        self.first_fit(operation, self.frontier)
+    }
+
+    /// Adds a vector operation after those before it.
+    pub(super) fn operate(&mut self, operation: Instruction) {
+        let cycle = self.turn(&operation);
+        self.put(cycle, operation);
+        self.frontier = cycle + 1;
+    }
+
+    /// Adds an instruction as early as it can go.
+    pub(super) fn hoist(&mut self, instruction: Instruction) {
+        self.put(self.first_fit(&instruction, 0), instruction);
+    }
+
+    /// The best place for any of `forms`, whose result is wanted in cycle `due`.
+    pub(super) fn spot(&self, forms: &[Instruction], due: u32) -> (Spot, Instruction) {
+        let best_for = |form: &Instruction| {
+            let first = self.first_fit(form, due.saturating_sub(REACH));
+            let at = |cycle: u32| {
+                let (delay, growth) =
+                    ((cycle + 1).saturating_sub(due), self.growth(cycle, form.unit)?);
+                Some(Spot { delay, growth, cycle: std::cmp::Reverse(cycle) })
+            };
+            Some(((first..due.max(first + 1)).filter_map(at).min()?, *form))
+        };
+        let spots = forms.iter().filter_map(best_for);
+        spots.min_by_key(|(spot, _)| (spot.delay, spot.growth)).expect("each form fits somewhere")
+    }
+
+    /// Adds the best of `forms` in its best place, and gives the cycle by which its result is due.
+    pub(super) fn place(&mut self, forms: &[Instruction], due: u32) -> u32 {
+        let (spot, form) = self.spot(forms, due);
+        self.put(spot.cycle.0, form);
+        due + spot.delay
+    }
+
+    fn put(&mut self, cycle: u32, instruction: Instruction) {
+        let unit = instruction.unit;
+        let bundle = grown(&mut self.cycles, cycle as usize);
+        bundle.slots |= unit.slots();
+        bundle.compares |= unit == Unit::Compare;
+        bundle.shares_compare_port |= unit.shares_compare_port();
+        instruction.for_each_read(|register| {
+            let timing = self.timing_mut(register);
+            timing.last_read = timing.last_read.max(cycle);
+        });
+        let landed = cycle + unit.latency();
+        for register in instruction.writes().into_iter().flatten() {
+            let bypass = unit != Unit::Load && matches!(register, Register::Vector(_));
+            let timing = self.timing_mut(register);
+            (timing.bypassed, timing.landed) = (if bypass { cycle + 1 } else { landed }, landed);
+        }
+        self.end = self.end.max(landed);
+        self.issued.push((cycle, instruction));
+    }
+
+    /// Puts `ret` in that cycle.
+    pub(super) fn return_at(&mut self, cycle: u32) {
+        grown(&mut self.cycles, cycle as usize).slots |= ALU;
+        self.returns_at = Some(cycle);
+    }
+
+    /// Makes it a function. If `ret` was placed too early for the code, there is none.
+    pub(super) fn finish(mut self) -> Option<Self> {
+        let returns_at = self.returns_at.unwrap_or_else(|| self.add_return());
+        let length = returns_at + RETURN_CYCLES;
+        (self.end <= length).then(|| {
+            self.cycles.resize(length as usize, Cycle::default());
+            self
+        })
+    }
+
+    /// Finds `ret` its slot: in idle cycles before short code, else in a new bundle if need be.
+    fn add_return(&mut self) -> u32 {
+        let cycle = self.end.saturating_sub(RETURN_CYCLES);
+        if self.end < RETURN_CYCLES {
+            self.open(0, RETURN_CYCLES - self.end);
+        } else if self.growth(cycle, Unit::Alu).is_none() {
+            self.open(cycle + 1, 1);
+            self.return_at(cycle + 1);
+            return cycle + 1;
+        }
+        self.return_at(cycle);
+        cycle
+    }
+
+    /// Inserts empty bundles, which only lengthens distances.
+    fn open(&mut self, at: u32, count: u32) {
+        let empty = std::iter::repeat_n(Cycle::default(), count as usize);
+        self.cycles.splice(at as usize..at as usize, empty);
+        for (cycle, _) in self.issued.iter_mut().filter(|(cycle, _)| *cycle >= at) {
+            *cycle += count;
+        }
+        self.end += count;
+    }
+
+    /// The circuit's first node to issue in `cycle` or later, and when it does.
+    pub(super) fn node_from(&self, cycle: u32) -> Option<(u32, usize)> {
+        let mut later = self.issued.iter().filter(|(at, _)| *at >= cycle);
+        later.find_map(|(at, instruction)| Some((*at, instruction.node?)))
+    }
+
+    pub(super) fn is_long(&self, cycle: u32) -> bool {
+        self.cycle(cycle).slots & LONG != 0
+    }
+
+    pub(super) fn bundle_sizes(&self) -> impl ExactSizeIterator<Item = u32> {
+        let bytes = |cycle: &Cycle| bundle_bytes(self.generation, cycle.slots);
+        self.cycles.iter().map(move |cycle| bytes(cycle).expect("only legal bundles are formed"))
+    }
+
+    /// Whether some bundle is larger than its instructions would be in the tightest formats.
+    pub(super) fn has_loose_bundle(&self) -> bool {
+        let tightest = self.cycles.iter().map(|cycle| 2 + 2 * (cycle.slots & !LONG).count_ones());
+        self.bundle_sizes().zip(tightest).any(|(bytes, tightest)| bytes > tightest)
+    }
+}
