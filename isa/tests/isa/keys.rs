@@ -45,3 +45,18 @@ fn the_canonical_request_has_the_same_key() {
         assert_eq!(canonical.problem(), asked.problem());
     }
 }
+
+#[test]
+fn the_documented_vectors_hold() {
+    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/cache.md");
+    let page = std::fs::read_to_string(page).unwrap();
+    let rows = page.lines().filter(|line| line.starts_with("| `{"));
+    let vectors: Vec<_> = rows.map(|row| row.split('`').collect::<Vec<_>>()).collect();
+    assert!(vectors.len() > 10);
+    for cells in &vectors {
+        let request = serde_json::from_str(cells[1]).unwrap();
+        assert_eq!(key(request).to_string(), cells[3], "{}", cells[1]);
+    }
+    let text = question(serde_json::from_str(vectors[0][1]).unwrap()).problem().key_text();
+    assert!(page.contains(&format!("```text\n{text}```")), "{text}");
+}
