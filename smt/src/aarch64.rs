@@ -147,5 +147,6 @@ fn look_up(lookup: &Lookup, outside: &BV, tables: &[BV]) -> BV {
     let table = lanes(&join(tables), bits);
     let fetch =
         |(&index, outside): (&u8, BV)| table.get(usize::from(index)).cloned().unwrap_or(outside);
-    join(&lookup.indices.iter().zip(lanes(outside, bits)).map(fetch).collect::<Vec<_>>())
+    let indices = lookup.indices_for(tables[0].get_size() as usize / 8);
+    join(&indices.iter().zip(lanes(outside, bits)).map(fetch).collect::<Vec<_>>())
 }

@@ -94,6 +94,7 @@ fn lookup_fits(lookup: &Lookup, target: Target) -> bool {
         _ => return false,
     };
     lookup.indices.len() * usize::from(lookup.bits / 8) == bytes
+        || is_sve(target) && lookup.is_scalable()
 }
 
 /// Each lane of each of those widths, in a register of that many bytes.

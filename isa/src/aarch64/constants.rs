@@ -71,12 +71,14 @@ pub(super) fn select(
 
 /// A predicate that `ptrue` makes with no load: its first `lanes` lanes of `bits`, or all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Ptrue {
+pub(super) struct Ptrue {
     pub bits: u8,
     pub lanes: Option<u8>,
 }
 
 impl Ptrue {
+    pub(super) const ALL: Self = Self { bits: 8, lanes: None };
+
     pub(super) fn all(target: Target) -> impl Iterator<Item = Self> {
         [8, 16, 32, 64].into_iter().flat_map(move |bits: u8| {
             let fits = move |&lanes: &u8| {

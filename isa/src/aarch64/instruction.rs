@@ -5,7 +5,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::request::is_default;
-use crate::{Carrier, SelectMask};
+use crate::{Carrier, SelectMask, Target};
 
 /// The registers that an instruction works on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
@@ -55,6 +55,8 @@ pub struct Resize {
 }
 
 /// Result lane i is lane `indices[i]` of that many registers laid end to end.
+///
+/// A scalable lookup lists the indices for 128, 256 and 512 bits, one after another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Lookup {
@@ -64,6 +66,33 @@ pub struct Lookup {
     pub indices: Vec<u8>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub form: Form,
+}
+
+impl Lookup {
+    /// The bytes of a register at each of SVE's lengths, added up.
+    pub(super) const SCALABLE_BYTES: usize = 16 + 32 + 64;
+
+    pub fn is_scalable(&self) -> bool {
+        self.indices.len() * usize::from(self.bits / 8) == Self::SCALABLE_BYTES
+    }
+
+    /// The indices that apply to registers of that many bytes.
+    pub fn indices_for(&self, register_bytes: usize) -> &[u8] {
+        let size = usize::from(self.bits / 8);
+        match self.is_scalable() {
+            true => &self.indices[(register_bytes - 16) / size..][..register_bytes / size],
+            false => &self.indices,
+        }
+    }
+
+    /// The lanes in a register, and the indices, at each length that it serves.
+    pub(super) fn by_length(&self, target: Target) -> impl Iterator<Item = (usize, &[u8])> {
+        let served = Target::lengths(target.name())
+            .filter(move |&other| other == target || self.is_scalable());
+        served
+            .map(Target::register_bytes)
+            .map(|bytes| (bytes / usize::from(self.bits / 8), self.indices_for(bytes)))
+    }
 }
 
 /// An AArch64 instruction with its constant operands.
@@ -183,6 +212,11 @@ pub enum Instruction {
 impl Instruction {
     pub fn name(&self) -> &'static str {
         self.into()
+    }
+
+    /// The immediate of an `and` that keeps those bytes.
+    pub fn byte_mask(keep: u8) -> u64 {
+        (0..8).filter(|byte| keep >> byte & 1 == 1).map(|byte| 0xff << (8 * byte)).sum()
     }
 
     pub fn form(&self) -> Form {

@@ -5,9 +5,11 @@ mod catalogue;
 mod constants;
 pub(crate) mod cost;
 mod instruction;
+mod machine;
 mod semantics;
 
 pub use instruction::{Form, Instruction, Lanes, Lookup, Resize, Shift};
+pub use machine::{MachineCode, Passing};
 
 use crate::architecture::Architecture;
 use crate::{

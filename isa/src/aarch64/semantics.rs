@@ -97,7 +97,7 @@ fn pick(instruction: &Instruction, width: usize, register_bytes: usize, at: usiz
 
 fn looked_up(lookup: &Lookup, first: usize, register_bytes: usize, at: usize) -> Option<Pick> {
     let (lane, offset, size) = split(at, lookup.bits);
-    let index = usize::from(lookup.indices[lane]) * size + offset;
+    let index = usize::from(lookup.indices_for(register_bytes)[lane]) * size + offset;
     let table = index / register_bytes;
     (table < usize::from(lookup.tables)).then(|| byte(first + table, index % register_bytes))
 }

@@ -1,0 +1,200 @@
+//! One pass over the circuit, which gives each value a register and spends few copies on it.
+
+use std::collections::BTreeMap;
+
+use super::memory::Memory;
+use super::registers::{Content, File, Register, Registers};
+use super::timing::Timing;
+use super::{Line, MachineCode, Passing, frame};
+use crate::aarch64::is_sve;
+use crate::{Circuit, Sources, Target, Value};
+
+pub(super) struct Lowering {
+    pub target: Target,
+    /// The file of the sources and the results.
+    pub file: File,
+    pub registers: Registers,
+    pub memory: Memory,
+    pub lines: Vec<Line>,
+    /// The node in hand.
+    pub now: usize,
+    /// The last node that reads each value; results that leave in registers outlast them all.
+    last_reads: BTreeMap<Value, usize>,
+    /// The register that a value must end up in, as a result or as what a result overwrites.
+    pub hints: BTreeMap<Value, Register>,
+    copies: usize,
+}
+
+pub(super) fn lower(target: Target, sources: Sources, circuit: &Circuit) -> MachineCode {
+    let passing = Passing::of(sources, circuit.outputs.len());
+    let returned = if passing == Passing::Registers { &circuit.outputs[..] } else { &[] };
+    let mut lowering = Lowering::new(target, File::of(sources.carrier), circuit, returned);
+    let mut stores: BTreeMap<Value, Vec<usize>> = BTreeMap::new();
+    match passing {
+        Passing::Registers => lowering.receive_sources(),
+        Passing::Memory => {
+            (0..)
+                .zip(&circuit.outputs)
+                .for_each(|(at, &value)| stores.entry(value).or_default().push(at));
+        }
+    }
+    for (&value, places) in stores.range(..Value::Node(0)) {
+        lowering.store(value, places);
+    }
+    for (index, node) in circuit.nodes.iter().enumerate() {
+        let (instruction, value) = (node.op.as_aarch64(), Value::Node(index));
+        lowering.now = index;
+        lowering.execute(instruction.expect("the circuit is well formed"), &node.args);
+        lowering.store(value, stores.get(&value).map_or(&[], Vec::as_slice));
+        lowering.release_dead(&[value]);
+    }
+    let results = lowering.place_results(returned);
+    let Lowering { lines, memory, copies, registers, .. } = lowering;
+    let lines = frame::enclose(target, lines, &results);
+    MachineCode { lines, tables: memory.tables, passing, copies, fits: !registers.overflowed }
+}
+
+impl Lowering {
+    fn new(target: Target, file: File, circuit: &Circuit, returned: &[Value]) -> Self {
+        let reads = (0..)
+            .zip(&circuit.nodes)
+            .flat_map(|(at, node)| node.args.iter().map(move |&arg| (arg, at)));
+        let last_reads: BTreeMap<_, _> =
+            reads.chain(returned.iter().map(|&value| (value, usize::MAX))).collect();
+        let mut hints: BTreeMap<_, _> = returned
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(at, &value)| (value, file.register(at)))
+            .collect();
+        for (index, node) in circuit.nodes.iter().enumerate().rev() {
+            let overwrites = node.op.as_aarch64().is_some_and(|op| op.overwrites_first(target));
+            if let Some(&hint) = hints.get(&Value::Node(index))
+                && overwrites
+                && last_reads[&node.args[0]] == index
+            {
+                hints.insert(node.args[0], hint);
+            }
+        }
+        let registers = Registers::new(target, file.register(0)..file.register(returned.len()));
+        let (memory, lines) = (Memory::default(), Vec::new());
+        Self { target, file, registers, memory, lines, now: 0, last_reads, hints, copies: 0 }
+    }
+
+    fn receive_sources(&mut self) {
+        for &value in self.last_reads.keys() {
+            if let Value::Input(number) = value {
+                self.registers.settle(value, self.file.register(number));
+            }
+        }
+    }
+
+    /// Whether nothing after the node in hand needs it in a register.
+    pub fn dies(&self, value: Value) -> bool {
+        self.registers.home(value).is_none()
+            || self.last_reads.get(&value).is_none_or(|&last| last <= self.now)
+    }
+
+    pub fn release_dead(&mut self, values: &[Value]) {
+        for &value in values {
+            if self.dies(value) {
+                self.registers.release(value);
+            }
+        }
+    }
+
+    /// Pins a register that holds `content`, among the first `limit` of its file.
+    pub fn fetch(&mut self, content: Content, file: File, limit: usize) -> Register {
+        let home =
+            if let Content::Value(value) = content { self.registers.home(value) } else { None };
+        let mut registers = (0..limit).map(|number| file.register(number));
+        let found =
+            home.or_else(|| registers.find(|&register| self.registers.holds(register, &content)));
+        let register = found.unwrap_or_else(|| {
+            let register = self.registers.spare(file, limit);
+            self.fill(register, content);
+            register
+        });
+        self.registers.pin(register)
+    }
+
+    /// Puts `content` in a register that is free.
+    pub fn fill(&mut self, register: Register, content: Content) {
+        match &content {
+            &Content::Value(value) => match (self.registers.home(value), value) {
+                (Some(home), _) => self.copy(register, home),
+                (None, Value::Input(input)) => self.load_source(register, input),
+                (None, Value::Node(_)) => unreachable!("a node keeps its home while it is needed"),
+            },
+            Content::Table(table) => self.load_table(register, table),
+            Content::Ptrue(ptrue) => {
+                let text = super::spelling::ptrue(register, *ptrue);
+                self.lines.push(Line::new(text, Timing::PREDICATE, Some(register), &[]));
+            }
+        }
+        self.registers.write(register, content);
+    }
+
+    pub fn copy(&mut self, to: Register, from: Register) {
+        let (lanes, timing) = match to.file {
+            File::Predicate => ("b", Timing::PREDICATE_LOGIC),
+            _ if is_sve(self.target) => ("d", Timing::PERMUTE),
+            _ => ("16b", Timing::PERMUTE),
+        };
+        let text =
+            format!("mov {}.{lanes}, {}.{lanes}", to.name(self.target), from.name(self.target));
+        self.lines.push(Line::new(text, timing, Some(to), &[from]));
+        self.copies += 1;
+    }
+
+    /// The register that `value` is bound for, if that is free.
+    pub fn free_hint(&self, value: Value) -> Option<Register> {
+        self.hints.get(&value).copied().filter(|&hint| self.registers.is_free(hint))
+    }
+
+    /// Gives the value whose home this is, if any, another.
+    pub fn vacate(&mut self, register: Register) {
+        if let Some(value) = self.registers.owner(register) {
+            let file = register.file;
+            let home =
+                self.free_hint(value).unwrap_or_else(|| self.registers.spare(file, file.size()));
+            self.copy(home, register);
+            self.registers.settle(value, home);
+        }
+    }
+
+    /// A free register for the result of the node in hand.
+    pub fn destination(&mut self, file: File) -> Register {
+        let result = Value::Node(self.now);
+        // A value that must move anyway may as well make room now.
+        if let Some(&hint) = self.hints.get(&result)
+            && !self.registers.is_pinned(hint)
+            && self.registers.owner(hint).is_some_and(|owner| self.free_hint(owner).is_some())
+        {
+            self.vacate(hint);
+        }
+        self.free_hint(result).unwrap_or_else(|| self.registers.spare(file, file.size()))
+    }
+
+    /// Moves the results to their registers, breaking cycles through a spare one.
+    fn place_results(&mut self, results: &[Value]) -> Vec<Register> {
+        let places: Vec<_> = (0..results.len()).map(|number| self.file.register(number)).collect();
+        let mut pending: Vec<_> = places.iter().copied().zip(results.iter().copied()).collect();
+        while !pending.is_empty() {
+            let is_done = |&(place, value): &(Register, Value)| {
+                self.registers.holds(place, &Content::Value(value))
+            };
+            let next = pending.iter().position(is_done);
+            let next = next
+                .or_else(|| pending.iter().position(|&(place, _)| self.registers.is_free(place)));
+            let (place, value) = pending.remove(next.unwrap_or(0));
+            if !self.registers.holds(place, &Content::Value(value)) {
+                self.vacate(place);
+                self.fill(place, Content::Value(value));
+            }
+            self.registers.settle(value, place);
+            self.registers.pin(place);
+        }
+        places
+    }
+}
