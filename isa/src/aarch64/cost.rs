@@ -1,33 +1,132 @@
-//! AArch64's cost model. It counts ops and live registers only.
+//! What a program costs on a Neoverse V2, read off its machine code.
 
-use crate::cost::{CostModel, peak_live};
-use crate::{Carrier, Circuit, Cost, Objective, Op, Problem, Question, Schedule, Target};
+use super::constants::OUTSIDE;
+use super::machine::argument_name;
+use super::{Instruction, MachineCode, Passing, is_sve};
+use crate::cost::{self, Bundle, Cost, CostModel, Schedule};
+use crate::{Byte, Carrier, Circuit, InstructionSet, Node, Objective, Op, Pick, Problem, Question, Target};
+
+const INSTRUCTION_BYTES: u32 = 4;
+const PERMUTE_CYCLES: u32 = 2;
+/// A load of the indices, then the lookup.
+const LOOKUP_CYCLES: u32 = 9;
 
 pub(crate) struct Model;
 
+pub(super) fn cost_of(code: &MachineCode, circuit: &Circuit) -> Cost {
+    let times = code.times();
+    let inline_cycles = times[..times.len() - 1].iter().map(|&(_, end)| end).max().unwrap_or(0);
+    let (vectors, others) = code.live_registers();
+    Cost {
+        ops: circuit.ops(),
+        constants: code.tables.len() as u32,
+        inline_cycles,
+        cycles: inline_cycles + 1,
+        bytes: code.bytes() as u32,
+        vector_registers: vectors as u32,
+        scalar_registers: others as u32,
+    }
+}
+
+fn callers_code(question: &Question, canonical: &Circuit) -> MachineCode {
+    MachineCode::new(question.target(), question.sources(), &question.in_callers_terms(canonical))
+}
+
 impl CostModel for Model {
     fn cost(&self, problem: &Problem, circuit: &Circuit) -> Cost {
-        let vector_registers = peak_live(problem, circuit, Carrier::Vector);
-        Cost { ops: circuit.ops(), vector_registers, ..Cost::default() }
+        cost_of(&MachineCode::new(problem.target(), problem.sources(), circuit), circuit)
     }
 
-    fn schedule(&self, _: &Question, _: &Circuit) -> Schedule {
-        Schedule::default()
+    fn callers_cost(&self, question: &Question, circuit: &Circuit) -> Cost {
+        cost_of(&callers_code(question, circuit), circuit)
     }
 
-    fn cheaper_constants(&self, _: &Problem, _: &Circuit) -> Vec<Circuit> {
-        Vec::new()
+    fn schedule(&self, question: &Question, circuit: &Circuit) -> Schedule {
+        let (code, sources) = (callers_code(question, circuit), question.sources());
+        let target = question.target();
+        let place = |pointer: &str, number: usize| match code.passing {
+            Passing::Registers => argument_name(target, sources.carrier, number),
+            Passing::Memory if is_sve(target) => format!("[{pointer}, #{number}, mul vl]"),
+            Passing::Memory => format!("[{pointer}, #{}]", number * target.register_bytes()),
+        };
+        let mut bundles = vec![Bundle::default(); cost_of(&code, circuit).cycles as usize];
+        let (last, times) = (bundles.len() - 1, code.times());
+        for (index, (line, (start, _))) in code.lines.iter().zip(&times).enumerate() {
+            let bundle = &mut bundles[if index + 1 == times.len() { last } else { *start as usize }];
+            let step = line.node.map(|node| format!("v{node}"));
+            bundle.bytes += INSTRUCTION_BYTES;
+            bundle.instructions.push(cost::Instruction { slot: line.unit().to_owned(), text: line.text.clone(), step });
+        }
+        let inputs = question.source_map().iter().map(|at| at.source * sources.registers_each + at.register);
+        Schedule {
+            sources: inputs.map(|input| place("x0", input)).collect(),
+            results: (0..circuit.outputs.len()).map(|output| place("x1", output)).collect(),
+            bundles,
+        }
+    }
+
+    fn cheaper_constants(&self, problem: &Problem, circuit: &Circuit) -> Vec<Circuit> {
+        let mut cheaper = circuit.clone();
+        for (node, demanded) in cheaper.nodes.iter_mut().zip(problem.demanded_bytes(circuit)) {
+            if let Some(op) = respelt(problem.instructions(), node, demanded) {
+                node.op = op;
+            }
+        }
+        vec![cheaper]
     }
 
     fn waits(&self, _: Target, _: Option<&Op>, _: &Op) -> bool {
         false
     }
 
-    fn floor(&self, _: &Problem, _: u32) -> u32 {
-        0
+    fn floor(&self, problem: &Problem, ops_bound: u32) -> u32 {
+        match problem.objective() {
+            Objective::Bytes => INSTRUCTION_BYTES * (ops_bound + 1),
+            _ => cycles_floor(problem, ops_bound),
+        }
     }
 
-    fn frugal(&self, _: Objective) -> &'static [&'static [&'static str]] {
-        &[]
+    fn frugal(&self, objective: Objective) -> &'static [&'static [&'static str]] {
+        match objective {
+            Objective::Ops => &[],
+            _ => &[&["tbl", "tbx", "bsl"]],
+        }
+    }
+}
+
+/// Without lookups, an op has two operands and takes two cycles, so each result is the root of
+/// fewer than 2^depth ops. Only a register of zeros, and a select of predicates, is quicker.
+fn cycles_floor(problem: &Problem, ops_bound: u32) -> u32 {
+    if problem.source_carrier() == Carrier::Predicate {
+        return ops_bound.min(PERMUTE_CYCLES);
+    }
+    let zeros = u32::from(problem.results().flatten().any(|&byte| byte == Byte::Zero));
+    let each = ops_bound.saturating_sub(zeros).div_ceil(problem.results().len() as u32);
+    let depth = u32::BITS - each.leading_zeros();
+    (PERMUTE_CYCLES * depth).clamp(ops_bound.min(1), LOOKUP_CYCLES)
+}
+
+/// A lookup or a select whose constant serves only the demanded bytes.
+fn respelt(set: &InstructionSet, node: &Node, demanded: u64) -> Option<Op> {
+    let picks = node.op.picks(set.target(), node.args.len())?;
+    let wanted = (0..).zip(&picks).map(|(byte, &pick)| (demanded >> byte & 1 == 1).then_some(pick));
+    let from = |side: u8| {
+        let takes = |pick: &Option<Pick>| matches!(*pick, Some(Pick::Operand { operand, .. }) if operand == side);
+        (0..).zip(wanted.clone()).filter(|(_, pick)| takes(pick)).map(|(byte, _)| 1u64 << byte).sum()
+    };
+    match node.op.as_aarch64()? {
+        Instruction::Tbl(lookup) | Instruction::Tbx(lookup) if !lookup.is_scalable() => {
+            let kept = node.args.len() as u8 - lookup.tables;
+            let index = |pick| match pick {
+                Pick::Operand { operand, byte } if operand >= kept => (operand - kept) * picks.len() as u8 + byte,
+                _ => OUTSIDE,
+            };
+            let indices: Vec<_> = wanted.clone().map(|pick| pick.map(index)).collect();
+            set.lookup(lookup.tables.into(), kept > 0, &indices)
+        }
+        Instruction::Sel { .. } => {
+            set.target().architecture().select(set, node.op.result_carrier(), from(0), from(1))
+        }
+        _ => None,
     }
 }

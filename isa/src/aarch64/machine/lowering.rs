@@ -163,17 +163,22 @@ impl Lowering {
         }
     }
 
-    /// A free register for the result of the node in hand.
-    pub fn destination(&mut self, file: File) -> Register {
-        let result = Value::Node(self.now);
-        // A value that must move anyway may as well make room now.
-        if let Some(&hint) = self.hints.get(&result)
-            && !self.registers.is_pinned(hint)
-            && self.registers.owner(hint).is_some_and(|owner| self.free_hint(owner).is_some())
+    /// If the register that the node in hand is bound for holds a value that must move anyway,
+    /// moves it now.
+    pub fn make_room(&mut self) {
+        if let Some(&hint) = self.hints.get(&Value::Node(self.now))
+            && let Some(owner) = self.registers.owner(hint)
+            && !self.dies(owner)
+            && self.free_hint(owner).is_some()
         {
             self.vacate(hint);
         }
-        self.free_hint(result).unwrap_or_else(|| self.registers.spare(file, file.size()))
+    }
+
+    /// A free register for the result of the node in hand.
+    pub fn destination(&mut self, file: File) -> Register {
+        let hint = self.free_hint(Value::Node(self.now));
+        hint.unwrap_or_else(|| self.registers.spare(file, file.size()))
     }
 
     /// Moves the results to their registers, breaking cycles through a spare one.

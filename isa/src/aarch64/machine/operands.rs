@@ -27,9 +27,10 @@ impl Lowering {
                 operands.constant.expect("a select has a mask")
             }
             None => {
+                self.make_room();
                 self.release_dead(args);
                 self.registers.unpin_all();
-                self.unread_destination(file, &operands)
+                self.destination(file)
             }
         };
         self.registers.unpin_all();
@@ -38,18 +39,6 @@ impl Lowering {
         let reads: Vec<_> = operands.args.iter().copied().chain(operands.constant).collect();
         let line = Line::new(text, Timing::of(instruction, self.target), Some(result), &reads);
         self.lines.push(Line { node: Some(self.now), ..line });
-    }
-
-    /// A destination that may be an operand's register, though no copy may land on one.
-    fn unread_destination(&mut self, file: File, operands: &Operands) -> Register {
-        let hint = self.hints.get(&Value::Node(self.now)).copied();
-        let blocker = hint.and_then(|hint| self.registers.owner(hint));
-        if let Some(refuge) = blocker.and_then(|blocker| self.free_hint(blocker))
-            && (operands.args.contains(&refuge) || operands.constant == Some(refuge))
-        {
-            return self.registers.spare(file, file.size());
-        }
-        self.destination(file)
     }
 
     fn gather(&mut self, instruction: &Instruction, args: &[Value]) -> Operands {
@@ -109,6 +98,7 @@ impl Lowering {
             self.vacate(register);
             return register;
         }
+        self.make_room();
         let copy = self.destination(register.file);
         self.copy(copy, register);
         copy
@@ -121,6 +111,7 @@ impl Lowering {
         if self.select_victim(args, operands).is_some() {
             return self.fetch(table, File::Vector, File::Vector.size());
         }
+        self.make_room();
         let register = self.destination(File::Vector);
         self.fill(register, table);
         self.registers.pin(register)

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::MachineCode;
+use super::{Line, MachineCode};
 use crate::Target;
 use crate::aarch64::{Form, Instruction, is_sve};
 
 const DISPATCH_WIDTH: u32 = 6;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 enum Unit {
     Vector,
-    Load,
+    Memory,
     Integer,
 }
 
@@ -29,10 +30,10 @@ impl Timing {
     pub const PREDICATE_LOGIC: Self = Self::new(1, Unit::Integer, 12);
     pub const ADDRESS: Self = Self::new(1, Unit::Integer, 3);
     pub const RETURN: Self = Self::new(1, Unit::Integer, 6);
-    pub const LOAD: Self = Self::new(6, Unit::Load, 4);
-    pub const LOAD_LITERAL: Self = Self::new(7, Unit::Load, 4);
-    pub const LOAD_PREDICATE: Self = Self::new(6, Unit::Load, 6);
-    pub const STORE: Self = Self::new(2, Unit::Load, 6);
+    pub const LOAD: Self = Self::new(6, Unit::Memory, 4);
+    pub const LOAD_LITERAL: Self = Self::new(7, Unit::Memory, 4);
+    pub const LOAD_PREDICATE: Self = Self::new(6, Unit::Memory, 6);
+    pub const STORE: Self = Self::new(2, Unit::Memory, 6);
 
     const fn new(latency: u32, unit: Unit, twelfths: u32) -> Self {
         Self { latency, unit, twelfths }
@@ -61,6 +62,13 @@ impl Timing {
     }
 }
 
+impl Line {
+    /// The kind of pipeline that it issues to.
+    pub fn unit(&self) -> &'static str {
+        self.timing.unit.into()
+    }
+}
+
 impl MachineCode {
     /// The cycle in which each line starts, and the cycle by which it has finished.
     ///
@@ -68,7 +76,7 @@ impl MachineCode {
     /// its operands, and its unit's share of the earlier lines.
     pub(in crate::aarch64) fn times(&self) -> Vec<(u32, u32)> {
         let (mut ready, mut busy) = (BTreeMap::new(), [0; 3]);
-        let time = |(index, line): (u32, &super::Line)| {
+        let time = |(index, line): (u32, &Line)| {
             let operands = line.reads.iter().filter_map(|register| ready.get(register).copied());
             let busy = &mut busy[line.timing.unit as usize];
             let start = operands.fold((index / DISPATCH_WIDTH).max(*busy / 12), u32::max);
