@@ -4,7 +4,9 @@ use super::constants::OUTSIDE;
 use super::machine::argument_name;
 use super::{Instruction, MachineCode, Passing, is_sve};
 use crate::cost::{self, Bundle, Cost, CostModel, Schedule};
-use crate::{Byte, Carrier, Circuit, InstructionSet, Node, Objective, Op, Pick, Problem, Question, Target};
+use crate::{
+    Byte, Carrier, Circuit, InstructionSet, Node, Objective, Op, Pick, Problem, Question, Target,
+};
 
 const INSTRUCTION_BYTES: u32 = 4;
 const PERMUTE_CYCLES: u32 = 2;
@@ -52,12 +54,18 @@ impl CostModel for Model {
         let mut bundles = vec![Bundle::default(); cost_of(&code, circuit).cycles as usize];
         let (last, times) = (bundles.len() - 1, code.times());
         for (index, (line, (start, _))) in code.lines.iter().zip(&times).enumerate() {
-            let bundle = &mut bundles[if index + 1 == times.len() { last } else { *start as usize }];
+            let bundle =
+                &mut bundles[if index + 1 == times.len() { last } else { *start as usize }];
             let step = line.node.map(|node| format!("v{node}"));
             bundle.bytes += INSTRUCTION_BYTES;
-            bundle.instructions.push(cost::Instruction { slot: line.unit().to_owned(), text: line.text.clone(), step });
+            bundle.instructions.push(cost::Instruction {
+                slot: line.unit().to_owned(),
+                text: line.text.clone(),
+                step,
+            });
         }
-        let inputs = question.source_map().iter().map(|at| at.source * sources.registers_each + at.register);
+        let inputs =
+            question.source_map().iter().map(|at| at.source * sources.registers_each + at.register);
         Schedule {
             sources: inputs.map(|input| place("x0", input)).collect(),
             results: (0..circuit.outputs.len()).map(|output| place("x1", output)).collect(),
@@ -112,13 +120,19 @@ fn respelt(set: &InstructionSet, node: &Node, demanded: u64) -> Option<Op> {
     let wanted = (0..).zip(&picks).map(|(byte, &pick)| (demanded >> byte & 1 == 1).then_some(pick));
     let from = |side: u8| {
         let takes = |pick: &Option<Pick>| matches!(*pick, Some(Pick::Operand { operand, .. }) if operand == side);
-        (0..).zip(wanted.clone()).filter(|(_, pick)| takes(pick)).map(|(byte, _)| 1u64 << byte).sum()
+        (0..)
+            .zip(wanted.clone())
+            .filter(|(_, pick)| takes(pick))
+            .map(|(byte, _)| 1u64 << byte)
+            .sum()
     };
     match node.op.as_aarch64()? {
         Instruction::Tbl(lookup) | Instruction::Tbx(lookup) if !lookup.is_scalable() => {
             let kept = node.args.len() as u8 - lookup.tables;
             let index = |pick| match pick {
-                Pick::Operand { operand, byte } if operand >= kept => (operand - kept) * picks.len() as u8 + byte,
+                Pick::Operand { operand, byte } if operand >= kept => {
+                    (operand - kept) * picks.len() as u8 + byte
+                }
                 _ => OUTSIDE,
             };
             let indices: Vec<_> = wanted.clone().map(|pick| pick.map(index)).collect();

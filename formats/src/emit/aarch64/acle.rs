@@ -47,7 +47,11 @@ impl Interface {
     fn new(body: &Body) -> Self {
         let element = body.function.question.element();
         let (bits, is_sve) = (8 * body.target.lane_bytes(element), body.is_sve());
-        let kind = if matches!(element, Element::F16 | Element::F32 | Element::F64) { "float" } else { "uint" };
+        let kind = if matches!(element, Element::F16 | Element::F32 | Element::F64) {
+            "float"
+        } else {
+            "uint"
+        };
         let vector = match (body.on_predicates(), is_sve) {
             (true, _) => "svbool_t".to_owned(),
             (false, true) => format!("sv{kind}{bits}_t"),
@@ -76,7 +80,9 @@ impl Interface {
     /// Register `index` of the memory at `pointer`.
     fn place(&self, qualifier: &str, pointer: &str, index: usize) -> String {
         match (self.scalar == self.vector, self.is_sve) {
-            (true, _) => format!("*({qualifier}svbool_t *)(({qualifier}uint8_t *){pointer} + {index} * svcntd())"),
+            (true, _) => format!(
+                "*({qualifier}svbool_t *)(({qualifier}uint8_t *){pointer} + {index} * svcntd())"
+            ),
             (false, true) => format!("svptrue_b8(), ({qualifier}uint8_t *){pointer}, {index}"),
             (false, false) => format!("({qualifier}uint8_t *){pointer} + {}", 16 * index),
         }
@@ -94,11 +100,16 @@ fn function(body: &Body) -> String {
             false => neon_acle::expression(instruction, &args, &mut step),
         };
         let holder = interface.holder(Op::from(instruction.clone()).result_carrier());
-        let table = format!("static const uint8_t {}[] = {{{}}};", step.table_name, listed(&step.table));
-        (!step.table.is_empty()).then_some(table).into_iter().chain([format!("{holder} {result} = {value};")])
+        let table =
+            format!("static const uint8_t {}[] = {{{}}};", step.table_name, listed(&step.table));
+        (!step.table.is_empty())
+            .then_some(table)
+            .into_iter()
+            .chain([format!("{holder} {result} = {value};")])
     });
     let outputs = (0..body.circuit.outputs.len()).map(|output| give(body, &interface, output));
-    let lines: String = inputs.chain(steps).chain(outputs).map(|line| format!("    {line}\n")).collect();
+    let lines: String =
+        inputs.chain(steps).chain(outputs).map(|line| format!("    {line}\n")).collect();
     format!("\n{}static inline {} {{\n{lines}}}\n", body.comment("//"), signature(body, &interface))
 }
 
@@ -116,8 +127,12 @@ fn signature(body: &Body, Interface { scalar, vector, .. }: &Interface) -> Strin
 }
 
 fn receive(body: &Body, interface: &Interface, holder: &str, input: usize) -> String {
-    let (place, value) = (interface.place("const ", "src", input), lanewright_isa::Value::Input(input));
-    let is_read = || body.circuit.outputs.contains(&value) || body.circuit.nodes.iter().any(|node| node.args.contains(&value));
+    let (place, value) =
+        (interface.place("const ", "src", input), lanewright_isa::Value::Input(input));
+    let is_read = || {
+        body.circuit.outputs.contains(&value)
+            || body.circuit.nodes.iter().any(|node| node.args.contains(&value))
+    };
     let source = match body.passing {
         Passing::Registers if !is_read() => return format!("(void)src{input};"),
         Passing::Registers => interface.cast(&format!("src{input}"), &interface.suffix, "u8"),

@@ -15,7 +15,8 @@ fn function(body: &Body) -> Result<String, RequestError> {
     let name = &body.function.name;
     let code = MachineCode::new(body.target, body.function.question.sources(), &body.circuit);
     if !code.fits() {
-        let detail = "the program needs more registers than there are; emit `llvm` or `cpp` instead";
+        let detail =
+            "the program needs more registers than there are; emit `llvm` or `cpp` instead";
         return Err(RequestError::invalid("emit", detail));
     }
     let mut text = format!("\n{}\t.globl {name}\n\t.type {name}, @function\n", body.comment("//"));
@@ -25,7 +26,8 @@ fn function(body: &Body) -> Result<String, RequestError> {
     text += &format!("\t.p2align 2\n{name}:\n");
     text.extend(code.lines().map(|line| format!("\t{line}\n")));
     for (index, table) in code.tables().iter().enumerate() {
-        let label = if index == 0 { format!("{}:", MachineCode::TABLES_LABEL) } else { String::new() };
+        let label =
+            if index == 0 { format!("{}:", MachineCode::TABLES_LABEL) } else { String::new() };
         text += &format!("{label}\t.byte {}\n", listed(table));
     }
     Ok(text + &format!("\t.size {name}, . - {name}\n"))

@@ -51,7 +51,11 @@ impl Builder {
     }
 
     pub fn cast(&mut self, value: &Typed, kind: &str) -> Typed {
-        if value.kind == kind { value.clone() } else { self.define(kind, format!("bitcast {value} to {kind}")) }
+        if value.kind == kind {
+            value.clone()
+        } else {
+            self.define(kind, format!("bitcast {value} to {kind}"))
+        }
     }
 
     pub fn call(&mut self, kind: &str, intrinsic: &str, args: &[Typed]) -> Typed {
@@ -62,8 +66,14 @@ impl Builder {
 
     /// The address of those constant bytes.
     pub fn table(&mut self, bytes: &[u8]) -> Typed {
-        let (name, values) = (format!("@table.{}", self.globals.len()), listed(bytes.iter().map(|byte| format!("i8 {byte}"))));
-        self.globals.push(format!("{name} = private unnamed_addr constant [{} x i8] [{values}]\n", bytes.len()));
+        let (name, values) = (
+            format!("@table.{}", self.globals.len()),
+            listed(bytes.iter().map(|byte| format!("i8 {byte}"))),
+        );
+        self.globals.push(format!(
+            "{name} = private unnamed_addr constant [{} x i8] [{values}]\n",
+            bytes.len()
+        ));
         Typed::new("ptr", name)
     }
 
@@ -108,7 +118,9 @@ fn interface(body: &Body) -> String {
 fn signature(body: &Body, interface: &str) -> (String, String) {
     let sources = listed(body.inputs().into_iter().map(|input| format!("{interface} %src{input}")));
     match (body.passing, body.circuit.outputs.len()) {
-        (Passing::Memory, _) => ("void".to_owned(), "ptr noalias %src, ptr noalias %out".to_owned()),
+        (Passing::Memory, _) => {
+            ("void".to_owned(), "ptr noalias %src, ptr noalias %out".to_owned())
+        }
         (_, 1) => (interface.to_owned(), sources),
         (_, results) => (format!("{{ {} }}", listed(vec![interface; results])), sources),
     }
@@ -116,11 +128,13 @@ fn signature(body: &Body, interface: &str) -> (String, String) {
 
 fn function(body: &Body, builder: &mut Builder) {
     let interface = interface(body);
-    let holder = |carrier| register_type(body, 1, if carrier == Carrier::Predicate { "i1" } else { "i8" });
+    let holder =
+        |carrier| register_type(body, 1, if carrier == Carrier::Predicate { "i1" } else { "i8" });
     let (result, parameters) = signature(body, &interface);
     let attributes = if body.is_sve() { sve_llvm::attributes(body) } else { String::new() };
     let (comment, function) = (body.comment(";"), &body.function.name);
-    builder.text += &format!("\n{comment}define {result} @{function}({parameters}) nounwind{attributes} {{\n");
+    builder.text +=
+        &format!("\n{comment}define {result} @{function}({parameters}) nounwind{attributes} {{\n");
 
     let mut values = std::collections::HashMap::new();
     for input in body.inputs() {
@@ -142,10 +156,14 @@ fn function(body: &Body, builder: &mut Builder) {
             true => sve_llvm::execute(instruction, &args, body.target, builder),
             false => neon_llvm::execute(instruction, &args, builder),
         };
-        values.insert(step, builder.cast(&value, &holder(Op::from(instruction.clone()).result_carrier())));
+        values.insert(
+            step,
+            builder.cast(&value, &holder(Op::from(instruction.clone()).result_carrier())),
+        );
     }
     builder.begin("result".to_owned());
-    let outputs = body.circuit.outputs.iter().map(|&value| builder.cast(&values[&name(value)], &interface));
+    let outputs =
+        body.circuit.outputs.iter().map(|&value| builder.cast(&values[&name(value)], &interface));
     let returned = give(body.passing, &outputs.collect::<Vec<_>>(), &result, builder);
     builder.text += &format!("  ret {returned}\n}}\n");
 }
@@ -155,7 +173,9 @@ fn give(passing: Passing, outputs: &[Typed], result: &str, builder: &mut Builder
     match (passing, outputs) {
         (Passing::Registers, [only]) => only.to_string(),
         (Passing::Registers, _) => {
-            let pack = |so_far, (index, output)| builder.define(result, format!("insertvalue {so_far}, {output}, {index}"));
+            let pack = |so_far, (index, output)| {
+                builder.define(result, format!("insertvalue {so_far}, {output}, {index}"))
+            };
             outputs.iter().enumerate().fold(Typed::new(result, "poison"), pack).to_string()
         }
         (Passing::Memory, _) => {

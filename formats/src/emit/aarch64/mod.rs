@@ -54,8 +54,10 @@ impl<'a> Body<'a> {
         if self.passing == Passing::Registers {
             return (0..sources.count * sources.registers_each).collect();
         }
-        let read = self.circuit.nodes.iter().flat_map(|node| &node.args).chain(&self.circuit.outputs);
-        let inputs = read.filter_map(|&value| if let Value::Input(input) = value { Some(input) } else { None });
+        let read =
+            self.circuit.nodes.iter().flat_map(|node| &node.args).chain(&self.circuit.outputs);
+        let inputs = read
+            .filter_map(|&value| if let Value::Input(input) = value { Some(input) } else { None });
         Vec::from_iter(inputs.collect::<std::collections::BTreeSet<_>>())
     }
 
@@ -70,10 +72,14 @@ impl<'a> Body<'a> {
     fn comment(&self, marker: &str) -> String {
         let mut lines = self.function.comment_lines();
         if self.is_sve() {
-            lines.push(format!("Needs SVE2 with {}-bit vectors.", 8 * self.target.register_bytes()));
+            lines
+                .push(format!("Needs SVE2 with {}-bit vectors.", 8 * self.target.register_bytes()));
         }
         if self.passing == Passing::Memory {
-            lines.push("It reads whole registers from its first pointer, and writes them to its second.".to_owned());
+            lines.push(
+                "It reads whole registers from its first pointer, and writes them to its second."
+                    .to_owned(),
+            );
             lines.push("The two must not overlap.".to_owned());
         }
         lines.iter().map(|line| format!("{marker} {line}\n")).collect()

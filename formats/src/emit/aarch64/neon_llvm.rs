@@ -15,15 +15,19 @@ pub(super) fn execute(instruction: &Instruction, args: &[Typed], builder: &mut B
         return look_up(instruction.name(), lookup, args, builder);
     }
     let picks = Op::from(instruction.clone()).picks(Target::NEON, args.len());
-    let source = |pick| if let Pick::Operand { operand, byte } = pick { Some(16 * operand + byte) } else { None };
+    let source = |pick| {
+        if let Pick::Operand { operand, byte } = pick { Some(16 * operand + byte) } else { None }
+    };
     let sources: Vec<Option<u8>> = picks.into_iter().flatten().map(source).collect();
     let zero = Typed::new(BYTES, "zeroinitializer");
-    let or_zero = |sources: &[Option<u8>]| sources.iter().map(|source| source.unwrap_or(16)).collect();
+    let or_zero =
+        |sources: &[Option<u8>]| sources.iter().map(|source| source.unwrap_or(16)).collect();
     match args {
         [] => zero,
         [a, b] if sources.contains(&None) => {
             let moved = shuffle(builder, a, b, or_zero(&sources));
-            let kept: Vec<_> = (0..).zip(&sources).map(|(byte, source)| source.and(Some(byte))).collect();
+            let kept: Vec<_> =
+                (0..).zip(&sources).map(|(byte, source)| source.and(Some(byte))).collect();
             shuffle(builder, &moved, &zero, or_zero(&kept))
         }
         _ => shuffle(builder, &args[0], args.get(1).unwrap_or(&zero), or_zero(&sources)),
@@ -45,9 +49,12 @@ fn look_up(name: &str, lookup: &Lookup, args: &[Typed], builder: &mut Builder) -
     }
     let indices = listed(lookup.indices.iter().map(|index| format!("i8 {index}")));
     args.push(Typed::new(&kind, format!("<{indices}>")));
-    let result = builder.call(&kind, &format!("aarch64.neon.{name}{}.v{lanes}i8", lookup.tables), &args);
+    let result =
+        builder.call(&kind, &format!("aarch64.neon.{name}{}.v{lanes}i8", lookup.tables), &args);
     match lookup.form {
-        Form::Half => shuffle(builder, &result, &Typed::new(kind, "zeroinitializer"), (0..16).collect()),
+        Form::Half => {
+            shuffle(builder, &result, &Typed::new(kind, "zeroinitializer"), (0..16).collect())
+        }
         _ => result,
     }
 }

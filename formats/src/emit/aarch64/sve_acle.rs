@@ -19,7 +19,12 @@ fn call(name: &str, bits: u8, args: &[&str]) -> String {
     if bits == 8 { value } else { format!("svreinterpret_u8({value})") }
 }
 
-pub(super) fn expression(instruction: &Instruction, args: &[String], target: Target, step: &mut Step) -> String {
+pub(super) fn expression(
+    instruction: &Instruction,
+    args: &[String],
+    target: Target,
+    step: &mut Step,
+) -> String {
     let (name, on_predicates) = (instruction.name(), instruction.form() == Form::Predicate);
     let arg = |operand: usize, bits| view(&args[operand], bits);
     let all = |bits| listed(args.iter().map(|register| view(register, bits)));
@@ -28,7 +33,8 @@ pub(super) fn expression(instruction: &Instruction, args: &[String], target: Tar
         true => format!("sv{name}_b{bits}({})", listed(args)),
         false => call(name, bits, &[&all(bits)]),
     };
-    let shift = |name, Shift { bits, bytes, .. }| call(name, bits, &[ALL, &all(bits), &amount(bytes)]);
+    let shift =
+        |name, Shift { bits, bytes, .. }| call(name, bits, &[ALL, &all(bits), &amount(bytes)]);
     match *instruction {
         Zip1(of) | Zip2(of) | Uzp1(of) | Uzp2(of) | Trn1(of) | Trn2(of) => permute(name, of.bits),
         Rev { bits, within: None, .. } => permute(name, bits),
@@ -39,22 +45,36 @@ pub(super) fn expression(instruction: &Instruction, args: &[String], target: Tar
         Ext { bytes, .. } => call(name, 8, &[&all(8), &bytes.to_string()]),
         Dup { bits: 128, lane, .. } => call("dupq_lane", 8, &[&all(8), &lane.to_string()]),
         Dup { bits, lane, .. } => call("dup_lane", bits, &[&all(bits), &lane.to_string()]),
-        Insr { bits } => call(name, bits, &[&arg(0, bits), &format!("svlasta(svpfalse_b(), {})", arg(1, bits))]),
-        Splice { bits, lanes } => call(name, bits, &[&format!("svptrue_pat_b{bits}(SV_VL{lanes})"), &all(bits)]),
+        Insr { bits } => {
+            call(name, bits, &[&arg(0, bits), &format!("svlasta(svpfalse_b(), {})", arg(1, bits))])
+        }
+        Splice { bits, lanes } => {
+            call(name, bits, &[&format!("svptrue_pat_b{bits}(SV_VL{lanes})"), &all(bits)])
+        }
         Tbl(ref lookup) | Tbx(ref lookup) => look_up(name, lookup, all(lookup.bits), step),
         Sel { mask, .. } => {
             let table = step.table(mask_bytes(mask.0, target.register_bytes(), 1));
-            call(name, 8, &[&format!("svcmpne({ALL}, svld1({ALL}, {table}), 0)"), &args[1], &args[0]])
+            call(
+                name,
+                8,
+                &[&format!("svcmpne({ALL}, svld1({ALL}, {table}), 0)"), &args[1], &args[0]],
+            )
         }
-        And { bits, keep } => call("and_x", bits, &[ALL, &all(bits), &format!("{:#x}", Instruction::byte_mask(keep))]),
+        And { bits, keep } => {
+            call("and_x", bits, &[ALL, &all(bits), &format!("{:#x}", Instruction::byte_mask(keep))])
+        }
         Shl(by) => shift("lsl_x", by),
         Ushr(by) => shift("lsr_x", by),
         Sli(by) | Sri(by) => call(name, by.bits, &[&all(by.bits), &amount(by.bytes)]),
-        Ushllb(Resize { bits, bytes }) | Ushllt(Resize { bits, bytes }) => call(&name[1..], 2 * bits, &[&all(bits), &amount(bytes)]),
+        Ushllb(Resize { bits, bytes }) | Ushllt(Resize { bits, bytes }) => {
+            call(&name[1..], 2 * bits, &[&all(bits), &amount(bytes)])
+        }
         Uunpklo(_) | Uunpkhi(_) if on_predicates => call(&name[1..], 8, &[&args[0]]),
         Uunpklo(of) | Uunpkhi(of) => call(&name[1..], 2 * of.bits, &[&all(of.bits)]),
         Shrnb(Resize { bits, bytes }) => call(name, bits, &[&all(2 * bits), &amount(bytes)]),
-        Shrnt(Resize { bits, bytes }) => call(name, bits, &[&arg(0, bits), &arg(1, 2 * bits), &amount(bytes)]),
+        Shrnt(Resize { bits, bytes }) => {
+            call(name, bits, &[&arg(0, bits), &arg(1, 2 * bits), &amount(bytes)])
+        }
         Zero { .. } if on_predicates => "svpfalse_b()".to_owned(),
         Zero { .. } => "svdup_u8(0)".to_owned(),
         Cpy {} => call("dup_u8_z", 8, &[&args[0], "1"]),

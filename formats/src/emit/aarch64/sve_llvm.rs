@@ -54,15 +54,21 @@ impl Builder {
 
     /// The first `lanes` lanes, or all of them.
     fn ptrue(&mut self, bits: u8, lanes: Option<u8>) -> Typed {
-        let pattern = lanes.map_or(31, |lanes| if lanes <= 8 { lanes.into() } else { 5 + lanes.ilog2() });
-        self.call(&lanes_of(bits, 1), &format!("aarch64.sve.ptrue.nxv{}i1", 128 / bits), &[Typed::new("i32", pattern)])
+        let pattern =
+            lanes.map_or(31, |lanes| if lanes <= 8 { lanes.into() } else { 5 + lanes.ilog2() });
+        self.call(
+            &lanes_of(bits, 1),
+            &format!("aarch64.sve.ptrue.nxv{}i1", 128 / bits),
+            &[Typed::new("i32", pattern)],
+        )
     }
 
     fn look_up(&mut self, name: &str, lookup: &Lookup, args: &[Typed]) -> Typed {
         let (bits, narrow) = (lookup.bits, lanes_of(lookup.bits, 8));
         let mut address = self.table(&lookup.indices);
         if lookup.is_scalable() {
-            address = self.define("ptr", format!("getelementptr i8, {address}, i64 -{}", 128 / bits));
+            address =
+                self.define("ptr", format!("getelementptr i8, {address}, i64 -{}", 128 / bits));
             address = self.define("ptr", format!("getelementptr {narrow}, {address}, i64 1"));
         }
         let mut indices = self.load(&narrow, &address);
@@ -73,16 +79,26 @@ impl Builder {
     }
 }
 
-pub(super) fn execute(instruction: &Instruction, args: &[Typed], target: Target, builder: &mut Builder) -> Typed {
+pub(super) fn execute(
+    instruction: &Instruction,
+    args: &[Typed],
+    target: Target,
+    builder: &mut Builder,
+) -> Typed {
     let on_predicates = instruction.form() == Form::Predicate;
     match *instruction {
-        Zero { .. } => Typed::new(if on_predicates { PREDICATE.to_owned() } else { vector(8) }, "zeroinitializer"),
+        Zero { .. } => Typed::new(
+            if on_predicates { PREDICATE.to_owned() } else { vector(8) },
+            "zeroinitializer",
+        ),
         Sel { mask, .. } => {
             let table = builder.table(&mask.0.to_le_bytes()[..target.register_bytes() / 8]);
             let active = builder.load(PREDICATE, &table);
             builder.define(&args[0].kind, format!("select {active}, {}, {}", args[1], args[0]))
         }
-        Rev { bits: 8, within: None, .. } if on_predicates => builder.call(PREDICATE, "vector.reverse.nxv16i1", args),
+        Rev { bits: 8, within: None, .. } if on_predicates => {
+            builder.call(PREDICATE, "vector.reverse.nxv16i1", args)
+        }
         _ if on_predicates => on_predicate(instruction, args, builder),
         _ => on_vector(instruction, args, builder),
     }
@@ -94,7 +110,11 @@ fn on_predicate(instruction: &Instruction, args: &[Typed], builder: &mut Builder
         Zip1(of) | Zip2(of) | Uzp1(of) | Uzp2(of) | Trn1(of) | Trn2(of) => of.bits,
         Rev { bits, .. } => bits,
         _ => {
-            let wide = builder.call(&lanes_of(16, 1), &format!("aarch64.sve.p{}.nxv16i1", &name[1..]), args);
+            let wide = builder.call(
+                &lanes_of(16, 1),
+                &format!("aarch64.sve.p{}.nxv16i1", &name[1..]),
+                args,
+            );
             return builder.call(PREDICATE, "aarch64.sve.convert.to.svbool.nxv8i1", &[wide]);
         }
     };
@@ -105,7 +125,9 @@ fn on_predicate(instruction: &Instruction, args: &[Typed], builder: &mut Builder
 fn on_vector(instruction: &Instruction, args: &[Typed], builder: &mut Builder) -> Typed {
     let name = instruction.name();
     match *instruction {
-        Zip1(of) | Zip2(of) | Uzp1(of) | Uzp2(of) | Trn1(of) | Trn2(of) => builder.uniform(name, of.bits, args, &[]),
+        Zip1(of) | Zip2(of) | Uzp1(of) | Uzp2(of) | Trn1(of) | Trn2(of) => {
+            builder.uniform(name, of.bits, args, &[])
+        }
         Ext { bytes, .. } => builder.uniform(name, 8, args, &[Typed::new("i32", bytes)]),
         Rev { bits, within: None, .. } => {
             let args = builder.views(args, bits);
@@ -115,11 +137,14 @@ fn on_vector(instruction: &Instruction, args: &[Typed], builder: &mut Builder) -
             let rest = [builder.ptrue(within, None), builder.cast(&args[0], &vector(within))];
             builder.uniform(["revb", "revh", "revw"][usize::from(bits / 16)], within, args, &rest)
         }
-        Dup { bits: 128, lane, .. } => builder.uniform("dupq.lane", 8, args, &[Typed::new("i64", lane)]),
+        Dup { bits: 128, lane, .. } => {
+            builder.uniform("dupq.lane", 8, args, &[Typed::new("i64", lane)])
+        }
         Dup { bits, lane, .. } => builder.uniform("tbl", bits, args, &[splat(bits, lane.into())]),
         Insr { bits } => {
             let from = builder.cast(&args[1], &vector(bits));
-            let first = builder.define(&format!("i{bits}"), format!("extractelement {from}, i64 0"));
+            let first =
+                builder.define(&format!("i{bits}"), format!("extractelement {from}, i64 0"));
             builder.uniform(name, bits, &args[..1], &[first])
         }
         Splice { bits, lanes } => {
@@ -127,7 +152,9 @@ fn on_vector(instruction: &Instruction, args: &[Typed], builder: &mut Builder) -
             builder.sve(name, bits, bits, &args)
         }
         Tbl(ref lookup) | Tbx(ref lookup) => builder.look_up(name, lookup, args),
-        And { bits, keep } => builder.with_splat(name, bits, &args[0], Instruction::byte_mask(keep)),
+        And { bits, keep } => {
+            builder.with_splat(name, bits, &args[0], Instruction::byte_mask(keep))
+        }
         Shl(by) => builder.with_splat(name, by.bits, &args[0], 8 * u64::from(by.bytes)),
         Ushr(by) => builder.with_splat("lshr", by.bits, &args[0], 8 * u64::from(by.bytes)),
         Sli(by) | Sri(by) => builder.uniform(name, by.bits, args, &[amount(by.bytes)]),
@@ -141,7 +168,11 @@ fn on_vector(instruction: &Instruction, args: &[Typed], builder: &mut Builder) -
         }
         Shrnb(by) | Shrnt(by) => {
             let (kept, wide) = args.split_at(args.len() - 1);
-            let args = [builder.views(kept, by.bits), builder.views(wide, 2 * by.bits), vec![amount(by.bytes)]];
+            let args = [
+                builder.views(kept, by.bits),
+                builder.views(wide, 2 * by.bits),
+                vec![amount(by.bytes)],
+            ];
             builder.sve(name, 2 * by.bits, by.bits, &args.concat())
         }
         Cpy {} => builder.define(&vector(8), format!("zext {} to {}", args[0], vector(8))),

@@ -22,7 +22,6 @@ pub(super) struct Lowering {
     last_reads: BTreeMap<Value, usize>,
     /// The register that a value must end up in, as a result or as what a result overwrites.
     pub hints: BTreeMap<Value, Register>,
-    copies: usize,
 }
 
 pub(super) fn lower(target: Target, sources: Sources, circuit: &Circuit) -> MachineCode {
@@ -49,9 +48,9 @@ pub(super) fn lower(target: Target, sources: Sources, circuit: &Circuit) -> Mach
         lowering.release_dead(&[value]);
     }
     let results = lowering.place_results(returned);
-    let Lowering { lines, memory, copies, registers, .. } = lowering;
+    let Lowering { lines, memory, registers, .. } = lowering;
     let lines = frame::enclose(target, lines, &results);
-    MachineCode { lines, tables: memory.tables, passing, copies, fits: !registers.overflowed }
+    MachineCode { lines, tables: memory.tables, passing, fits: !registers.overflowed }
 }
 
 impl Lowering {
@@ -78,7 +77,7 @@ impl Lowering {
         }
         let registers = Registers::new(target, file.register(0)..file.register(returned.len()));
         let (memory, lines) = (Memory::default(), Vec::new());
-        Self { target, file, registers, memory, lines, now: 0, last_reads, hints, copies: 0 }
+        Self { target, file, registers, memory, lines, now: 0, last_reads, hints }
     }
 
     fn receive_sources(&mut self) {
@@ -144,7 +143,6 @@ impl Lowering {
         let text =
             format!("mov {}.{lanes}, {}.{lanes}", to.name(self.target), from.name(self.target));
         self.lines.push(Line::new(text, timing, Some(to), &[from]));
-        self.copies += 1;
     }
 
     /// The register that `value` is bound for, if that is free.

@@ -56,7 +56,6 @@ pub struct MachineCode {
     pub(super) lines: Vec<Line>,
     pub(super) tables: Vec<Vec<u8>>,
     pub(super) passing: Passing,
-    pub(super) copies: usize,
     fits: bool,
 }
 
