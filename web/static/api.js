@@ -68,7 +68,7 @@ export async function lookUp(request) {
   if (answer.error.code !== "cache_miss") throw new Problem(answer.error);
 }
 
-/** The most steps that the server explains. */
+/** A drawing of more steps than this tells nobody anything. */
 const MOST_EXPLAINED_STEPS = 512;
 
 /**
@@ -79,7 +79,9 @@ const MOST_EXPLAINED_STEPS = 512;
  */
 export async function explain(request, program) {
   if (!(program?.steps.length <= MOST_EXPLAINED_STEPS)) return undefined;
-  return call("v1/explain", { request, program });
+  return call("v1/explain", { request, program }).catch((error) => {
+    if (error.code !== "too_large") throw error;
+  });
 }
 
 /**

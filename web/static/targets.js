@@ -4,13 +4,26 @@ import { call } from "./api.js";
 
 /** @import { Target } from "./types.js" */
 
-/** @type {Target[] | undefined} */
-let known;
+/** @type {{targets: Target[], limits: {max_effort: string}} | undefined} */
+let service;
 
-/** @returns {Promise<Target[]>} */
+/** Gives the targets. Only one that comes in several lengths has `vector_bits`, as in a request. */
 export async function loadTargets() {
-  known ??= /** @type {Target[]} */ ((await call("v1/targets")).targets);
-  return known;
+  service ??= await call("v1/targets");
+  const targets = service?.targets ?? [];
+  return targets.map((target) => {
+    const hasTwins = targets.some((other) => other !== target && other.name === target.name);
+    return hasTwins ? target : { ...target, vector_bits: undefined };
+  });
+}
+
+/**
+ * That effort, or the most that the server allows.
+ * @param {string} effort
+ */
+export function allowed(effort) {
+  const efforts = ["quick", "standard", "thorough"];
+  return efforts.find((one) => one === effort || one === service?.limits.max_effort) ?? effort;
 }
 
 /**

@@ -23,7 +23,7 @@
  * @property {"optimal" | "best_known"} status
  * @property {number} lower_bound
  * @property {boolean} cached
- * @property {boolean} complete
+ * @property {string} [effort] The highest that has been searched to its end.
  * @property {Record<string, number>} cost
  * @property {Record<string, number>} [baseline]
  * @property {Program} program
@@ -66,9 +66,8 @@
  * @typedef {object} Target
  * @property {string} name
  * @property {number} [vector_bits]
- * @property {number} register_bytes
- * @property {{name: string, bytes: number, carriers: string[]}[]} elements
- * @property {string[]} profiles
+ * @property {{name: string, lanes: number, carriers: string[]}[]} elements
+ * @property {Record<string, string[]>} profiles
  * @property {string[]} formats
  */
 

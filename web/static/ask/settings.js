@@ -60,7 +60,8 @@ export class Settings {
   #chosen() {
     const target = targetOf(this.targets, targetFields(this.targets, this.target.value));
     const named = target.elements.find(({ name }) => name === this.controls.element.value);
-    return { target, element: named ?? target.elements[0] };
+    const bytes = target.elements.find(({ name }) => name === "i8");
+    return { target, element: named ?? bytes ?? target.elements[0] };
   }
 
   /**
@@ -78,13 +79,13 @@ export class Settings {
     const { carriers } = this.#chosen().element;
     offer(carrier, [["", carriers[0]], ...carriers.slice(1)]);
     offer(result_carrier, [["", "as the sources"], ...carriers]);
-    offer(profile, [["", profiles[0]], ...profiles.slice(1)]);
+    const [usual, ...rest] = Object.keys(profiles);
+    offer(profile, [["", usual], ...rest]);
   }
 
   /** The lanes in each source: those typed, or else one register's worth. */
   lanes() {
-    const { target, element } = this.#chosen();
-    return Number(this.controls.source_lanes.value) || target.register_bytes / element.bytes;
+    return Number(this.controls.source_lanes.value) || this.#chosen().element.lanes;
   }
 
   /** @returns {Request} */

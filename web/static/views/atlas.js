@@ -9,11 +9,11 @@ import { Rows, stepRows } from "../drawing/rows.js";
 import { loadTargets, targetFields, targetLabel, targetOf } from "../targets.js";
 import { card, count, labelled, load, offer } from "../widgets.js";
 
-/** @import { Routing } from "../types.js" */
-/** @typedef {{title: string, names: Record<string, string>, routing: Routing}} Entry */
+/** @import { Request, Routing } from "../types.js" */
+/** @typedef {{title: string, names: Record<string, string>, request: Request, routing: Routing}} Entry */
 
 /** @param {Entry} entry */
-function plate({ title, names, routing }) {
+function plate({ title, names, request, routing }) {
   const flow = new Flow(routing);
   const rows = stepRows(flow, routing.values.length - 1).map((row) => ({
     ...row,
@@ -25,7 +25,7 @@ function plate({ title, names, routing }) {
     html("dt", {}, LANGUAGES[format] ?? format),
     html("dd", {}, html("code", {}, name)),
   ]);
-  const lanes = `${routing.lane_bytes * 8}-bit lanes`;
+  const lanes = html("a", { href: linkTo(request) }, `as a mask of ${request.element} lanes`);
   return html(
     "article",
     { class: "card plate" },

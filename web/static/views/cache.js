@@ -14,7 +14,8 @@ import { bar, button, card, count, labelled, load, offer, table } from "../widge
  * @property {string} key
  * @property {Request} request
  * @property {string} status
- * @property {Record<string, number>} cost
+ * @property {number} ops
+ * @property {number} cost
  * @property {number} lower_bound
  * @property {number} hits
  * @property {number} updated_at
@@ -27,20 +28,18 @@ const FURTHEST_ROWS = 6;
 const MOST_BARS = 12;
 
 /** @param {Row} row */
-function cells({ key, request, status, cost, lower_bound, hits, updated_at }) {
+function cells({ key, request, status, ops, cost, lower_bound, hits, updated_at }) {
   const mask = request.mask?.slice(0, 12).join(",") ?? request.shape;
   return {
     Key: html("a", { href: linkTo(request) }, html("code", {}, key.slice(0, 12))),
     Target: [request.target, request.vector_bits].join(" "),
     Permutation: html("code", {}, `${request.element} ${mask ?? ""}…`),
-    Ops: cost.ops,
+    Ops: ops,
     Status: html(
       "span",
       { class: status },
-      status === "optimal" ? "shortest" : `at least ${inUnits(lower_bound, request)}`,
+      status === "optimal" ? "shortest" : `${inUnits(cost, request)}, at least ${lower_bound}`,
     ),
-    Cycles: cost.cycles,
-    Bytes: cost.bytes,
     Hits: hits,
     Updated: new Date(updated_at * 1000).toLocaleString(),
   };
@@ -133,8 +132,6 @@ async function page(filters, offset, turn) {
       "Permutation",
       "Ops",
       "Status",
-      "Cycles",
-      "Bytes",
       "Hits",
       "Updated",
     ]),

@@ -8,13 +8,15 @@ import { explain, lookUp, Problem, search } from "../api.js";
 import { AskForm } from "../ask/form.js";
 import { fill, html } from "../dom.js";
 import { Drawing } from "../drawing/drawing.js";
-import { loadTargets, targetOf } from "../targets.js";
+import { allowed, loadTargets, targetOf } from "../targets.js";
 import { button, card, failure, load, waiting } from "../widgets.js";
 
 /** @import { Answer, Progress, Request, Target } from "../types.js" */
 
 /** @type {Request} */
 const EXAMPLE = { target: "aie2p", element: "i16", shape: "reverse(src0)", source_lanes: 32 };
+
+const STORE_PAUSES_MS = [100, 300, 1000, 3000];
 
 class SolveView {
   #search = new AbortController();
@@ -26,7 +28,7 @@ class SolveView {
       onRequest: (request) => {
         remember(linkTo(request));
         fill(this.welcome);
-        this.ask(request, "standard");
+        this.ask(request, allowed("standard"));
       },
       onFailure: (problem) => this.#fail(problem, () => this.form.submit()),
     });
@@ -40,6 +42,12 @@ class SolveView {
 
   stop() {
     this.#search.abort();
+  }
+
+  #restart() {
+    this.stop();
+    this.#search = new AbortController();
+    return this.#search.signal;
   }
 
   /**
@@ -58,15 +66,13 @@ class SolveView {
    * @param {string} effort
    */
   async #run(request, effort) {
-    this.stop();
-    this.#search = new AbortController();
-    const { signal } = this.#search;
+    const signal = this.#restart();
     const onProgress = this.#showSearching(request, effort);
     try {
       const cached = await lookUp(request);
       const suffices = cached && (effort === "quick" || cached.status === "optimal");
       const answer = suffices ? cached : await search({ ...request, effort }, onProgress, signal);
-      if (!signal.aborted) this.#show(answer, request, effort);
+      if (!signal.aborted) this.#show(answer, request);
     } catch (error) {
       if (!signal.aborted) this.#fail(error, () => this.#run(request, effort));
     }
@@ -78,14 +84,31 @@ class SolveView {
    */
   #showSearching(request, effort) {
     const status = waiting(`A ${effort} search is starting…`);
-    const cancel = () => {
-      if (effort !== "quick") return this.#run(request, "quick");
-      this.stop();
-      return fill(this.activity, html("p", { class: "empty" }, "The search was cancelled."));
-    };
+    let best = Infinity;
+    const cancel = () => this.#cancel(request, best);
     this.#setActivity(html("div", { class: "row" }, status, button("Cancel", cancel)));
-    return (/** @type {Progress} */ { cost, lower_bound }) =>
+    return (/** @type {Progress} */ { cost, lower_bound }) => {
+      best = cost;
       fill(status, `Searching: best so far ${inUnits(cost, request)}, at least ${lower_bound}`);
+    };
+  }
+
+  /**
+   * The server proves and stores what a cancelled search had found, which takes it a moment.
+   * @param {Request} request
+   * @param {number} best The last cost that the search reported.
+   */
+  async #cancel(request, best) {
+    const signal = this.#restart();
+    const again = button("Search again", () => this.#run(request, allowed("thorough")));
+    this.#setActivity(html("div", { class: "row" }, again, "The search was cancelled."));
+    for (const pause of STORE_PAUSES_MS) {
+      await new Promise((resolve) => setTimeout(resolve, pause));
+      const stored = await lookUp(request).catch(() => undefined);
+      if (signal.aborted) return;
+      if (stored && stored.cost[request.objective ?? "ops"] <= best)
+        return this.#show(stored, request);
+    }
   }
 
   /**
@@ -110,11 +133,10 @@ class SolveView {
   /**
    * @param {Answer} answer
    * @param {Request} request
-   * @param {string} effort
    */
-  #show(answer, request, effort) {
+  #show(answer, request) {
     fill(this.verdict, verdict(answer, request));
-    this.#setActivity(answer.status !== "optimal" && this.#harder(answer, request, effort));
+    this.#setActivity(answer.status !== "optimal" && this.#harder(answer, request));
 
     const schedule = html("div", { class: "stack" });
     const drawing = load(html("div"), async () => {
@@ -127,7 +149,7 @@ class SolveView {
     const check = linkTo({ view: "check", ...request, program: answer.program });
     const code = card(
       "Take it",
-      take(answer, { ...request, effort }, formats),
+      take(answer, { ...request, effort: answer.effort }, formats),
       html("a", { href: check }, "Edit this program and check it"),
     );
     const pair = html("div", { class: "columns" }, code, schedule);
@@ -137,16 +159,16 @@ class SolveView {
   /**
    * @param {Answer} answer
    * @param {Request} request
-   * @param {string} effort
    */
-  #harder({ complete }, request, effort) {
-    if (effort === "thorough" && complete) {
-      return html("p", { class: "hint" }, "A thorough search found nothing cheaper than this.");
+  #harder({ effort }, request) {
+    const most = allowed("thorough");
+    if (effort === most || effort === "thorough") {
+      return html("p", { class: "hint" }, `A ${effort} search found nothing cheaper than this.`);
     }
     return html(
       "div",
       { class: "row" },
-      button("Search harder", () => this.#run(request, "thorough"), { class: "primary" }),
+      button("Search harder", () => this.#run(request, most), { class: "primary" }),
       html("span", { class: "hint" }, "It can take a minute or more, and can be cancelled."),
     );
   }

@@ -1,0 +1,115 @@
+// The real server and a real Chromium, for the tests and for the README's screenshot.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { after, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const BINARY =
+  process.env.LANEWRIGHT_BINARY ??
+  fileURLToPath(new URL("../../target/debug/lanewright", import.meta.url));
+
+const PATIENCE_MS = 30_000;
+
+/** Starts a server with an empty cache, on a free port unless `listen` names one. */
+export async function startServer({ flags = [], listen = "127.0.0.1:0" } = {}) {
+  const directory = mkdtempSync(join(tmpdir(), "lanewright-page-"));
+  const args = ["serve", "--listen", listen, "--db", join(directory, "cache.db"), ...flags];
+  const child = spawn(BINARY, args, { stdio: ["ignore", "ignore", "pipe"] });
+  const exit = once(child, "exit");
+  const url = await new Promise((resolve, reject) => {
+    const log = [];
+    createInterface(child.stderr).on("line", (line) => {
+      log.push(line);
+      const [address] = /127\.0\.0\.1:\d+/.exec(line) ?? [];
+      if (address) resolve(`http://${address}`);
+    });
+    exit.then(() => reject(new Error(`the server exited:\n${log.join("\n")}`)), reject);
+  });
+  return {
+    url,
+    directory,
+    async post(path, body) {
+      const response = await fetch(url + path, { method: "POST", body: JSON.stringify(body) });
+      assert.equal(response.status, 200);
+      return response.json();
+    },
+    /** The sum of the samples whose line starts with `prefix`. */
+    async metric(prefix) {
+      const lines = (await (await fetch(`${url}/metrics`)).text()).split("\n");
+      const samples = lines.filter((line) => line.startsWith(prefix));
+      return samples.reduce((sum, line) => sum + Number(line.split(" ").pop()), 0);
+    },
+    async stop() {
+      child.kill("SIGKILL");
+      await exit;
+      rmSync(directory, { recursive: true, force: true });
+    },
+  };
+}
+
+export function startBrowser() {
+  const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+  return chromium.launch({ executablePath });
+}
+
+/** What the tests share: a browser, and a server with no special settings. */
+export const shared = {};
+
+export function shareBrowserAndServer() {
+  before(async () => {
+    shared.server = await startServer();
+    shared.browser = await startBrowser();
+  });
+  after(() => Promise.all([shared.browser?.close(), shared.server?.stop()]));
+}
+
+/**
+ * A test with a fresh page. It fails on an exception in the page, on a request to another host,
+ * and on a console error, other than Chromium's own line for a request that `refused` expects to
+ * fail. With `flags`, it has a server to itself.
+ */
+export function flow(name, { flags, refused, ...options }, steps) {
+  test(name, async (t) => {
+    const server = flags ? await startServer({ flags }) : shared.server;
+    if (flags) t.after(() => server.stop());
+    const viewport = { width: 1360, height: 900 };
+    const context = await shared.browser.newContext({ baseURL: server.url, viewport, ...options });
+    t.after(() => context.close());
+    const page = await context.newPage();
+    page.setDefaultTimeout(PATIENCE_MS);
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("console", (message) => {
+      const text = message.text();
+      const isExpected = text.startsWith("Failed to load resource") && refused?.test(text);
+      if (message.type() === "error" && !isExpected) faults.push(text);
+    });
+    page.on("request", (request) => {
+      if (new URL(request.url()).origin !== server.url) faults.push(`fetched ${request.url()}`);
+    });
+    try {
+      await steps(page, server, t);
+    } finally {
+      assert.deepEqual(faults, []);
+    }
+  });
+}
+
+/** Waits until `read` gives a value that equals `wanted`, or matches it if it is a pattern. */
+export async function eventually(read, wanted) {
+  const check = wanted instanceof RegExp ? assert.match : assert.deepEqual;
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(30)) {
+    try {
+      return check(await read(), wanted);
+    } catch {}
+  }
+  check(await read(), wanted);
+}

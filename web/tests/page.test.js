@@ -1,0 +1,7 @@
+// One process, so that every flow shares one Chromium.
+
+import { shareBrowserAndServer } from "./harness.js";
+
+shareBrowserAndServer();
+
+for (const subject of ["ask", "see", "take", "explore", "faults"]) await import(`./${subject}.js`);
