@@ -22,17 +22,12 @@ const PATIENCE_MS = 30_000;
 export async function startServer({ flags = [], listen = "127.0.0.1:0" } = {}) {
   const directory = mkdtempSync(join(tmpdir(), "lanewright-page-"));
   const args = ["serve", "--listen", listen, "--db", join(directory, "cache.db"), ...flags];
-  const child = spawn(BINARY, args, { stdio: ["ignore", "ignore", "pipe"] });
+  // In a test build, a thorough search then idles until it is stopped.
+  const env = { LANEWRIGHT_FAULT: "stall", RUST_LOG: "error" };
+  const child = spawn(BINARY, args, { env, stdio: ["ignore", "pipe", "inherit"] });
   const exit = once(child, "exit");
-  const url = await new Promise((resolve, reject) => {
-    const log = [];
-    createInterface(child.stderr).on("line", (line) => {
-      log.push(line);
-      const [address] = /127\.0\.0\.1:\d+/.exec(line) ?? [];
-      if (address) resolve(`http://${address}`);
-    });
-    exit.then(() => reject(new Error(`the server exited:\n${log.join("\n")}`)), reject);
-  });
+  const [line] = await Promise.race([once(createInterface(child.stdout), "line"), exit]);
+  const [url] = /http:\S+/.exec(line) ?? assert.fail("the server did not start");
   return {
     url,
     directory,

@@ -1,3 +1,4 @@
 mod commands;
 mod harness;
+mod page;
 mod routes;

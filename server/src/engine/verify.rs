@@ -1,6 +1,6 @@
 //! Proves or refutes a caller's own program.
 
-use lanewright_isa::{Program, Request};
+use lanewright_isa::{Program, ProgramError, Question, Request};
 use lanewright_smt::{NotProven, Refutation};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -39,6 +39,28 @@ pub enum Verdict {
 impl Engine {
     pub async fn verify(&self, candidate: Candidate, caller: &Caller) -> Result<Verdict, Error> {
         caller.check_may_search()?;
+        let (question, program) = self.admit_candidate(candidate)?;
+        let timeout = self.settings().proof_timeout();
+        let job = move || timed_proof(|| lanewright_smt::verify(&question, &program, timeout));
+        match self.0.verifiers.run(job).await? {
+            Ok(proof) => Ok(Verdict::Equivalent { method: proof.method, solver: proof.solver }),
+            Err(NotProven::Refuted(refutation)) => Ok(Verdict::Different(refutation)),
+            Err(NotProven::IllFormed(fault)) => Err(ill_formed(fault)),
+            Err(unknown @ NotProven::Unknown(_)) => Err(no_verdict(&unknown)),
+        }
+    }
+
+    /// The question that `verify` puts to the solver, as a script for any other.
+    pub(crate) async fn smtlib(&self, candidate: Candidate) -> Result<String, Error> {
+        let (question, program) = self.admit_candidate(candidate)?;
+        let job = move || lanewright_smt::smtlib(&question, &program);
+        self.0.verifiers.run(job).await?.map_err(ill_formed)
+    }
+
+    pub(crate) fn admit_candidate(
+        &self,
+        candidate: Candidate,
+    ) -> Result<(Question, Program), Error> {
         let Candidate { request, program } = candidate;
         let question = self.admit(&request).map_err(|error| error.at("request"))?;
         let (steps, limit) = (program.steps.len(), self.settings().max_steps);
@@ -46,17 +68,10 @@ impl Engine {
             let detail = format!("there are {steps} steps; the limit is {limit}");
             return Err(Error::new(ErrorCode::TooLarge, detail).at("program.steps"));
         }
-        let timeout = self.settings().proof_timeout();
-        let job = move || timed_proof(|| lanewright_smt::verify(&question, &program, timeout));
-        match self.0.verifiers.run(job).await? {
-            Ok(proof) => Ok(Verdict::Equivalent { method: proof.method, solver: proof.solver }),
-            Err(NotProven::Refuted(refutation)) => Ok(Verdict::Different(refutation)),
-            Err(NotProven::IllFormed(fault)) => {
-                Err(Error::new(ErrorCode::InvalidRequest, fault.detail)
-                    .at(&fault.place)
-                    .at("program"))
-            }
-            Err(unknown @ NotProven::Unknown(_)) => Err(no_verdict(&unknown)),
-        }
+        Ok((question, program))
     }
+}
+
+fn ill_formed(fault: ProgramError) -> Error {
+    Error::new(ErrorCode::InvalidRequest, fault.detail).at(&fault.place).at("program")
 }

@@ -1,15 +1,20 @@
 //! The HTTP service. Each resource is a module that returns its own routes.
 
 mod access;
+mod atlas;
+mod browse;
+mod explain;
 mod health;
 mod listener;
 mod metrics;
 mod middleware;
 mod openapi;
 mod origin;
+mod page;
 mod problem;
 mod sequences;
 mod settings;
+mod stream;
 mod targets;
 mod verify;
 
@@ -42,13 +47,20 @@ struct AppState {
 
 /// Routes that need a token if the service has any. Their handlers can take a `Caller`.
 fn guarded_routes() -> Routes {
-    let resources = [sequences::routes(), verify::routes(), metrics::routes()];
+    let resources = [
+        sequences::routes(),
+        stream::routes(),
+        verify::routes(),
+        explain::routes(),
+        browse::routes(),
+        metrics::routes(),
+    ];
     resources.into_iter().fold(Routes::new(), Routes::merge)
 }
 
 /// Routes that neither search nor show anything from the cache.
 fn open_routes() -> Routes {
-    let resources = [health::routes(), targets::routes()];
+    let resources = [health::routes(), targets::routes(), atlas::routes(), page::routes()];
     resources.into_iter().fold(Routes::new(), Routes::merge)
 }
 

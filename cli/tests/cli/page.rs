@@ -1,0 +1,107 @@
+//! The routes that the web page brought. The page itself is tested in `web/tests`.
+
+use std::collections::HashSet;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Run, Server};
+
+fn rotation() -> Value {
+    json!({"target": "aie2p", "element": "i32", "mask": [1, 2, 3], "source_lanes": 16})
+}
+
+fn shift(bytes: u8) -> Value {
+    let step = json!({"id": "v0", "op": "shift", "args": ["src0", "src0"], "bytes": bytes});
+    json!({"request": rotation(), "program": {"steps": [step], "result": "v0"}})
+}
+
+fn events(server: &Server, request: &Value) -> Vec<(String, Value)> {
+    let reply = server.post("/v1/sequences/stream", request);
+    assert_eq!(reply.header("content-type"), "text/event-stream");
+    let event = |block: &str| {
+        let (name, data) = block.strip_prefix("event: ")?.split_once("\ndata: ")?;
+        Some((name.to_owned(), serde_json::from_str(data).unwrap()))
+    };
+    reply.text.split("\n\n").filter_map(event).collect()
+}
+
+#[test]
+fn a_stream_gives_progress_and_then_the_answer() {
+    let server = Server::start(&[]);
+    let mut events = events(&server, &rotation());
+    let (last, answer) = events.pop().unwrap();
+    assert_eq!(last, "answer");
+    assert_eq!(answer["program"], server.answer(&rotation())["program"]);
+    assert!(events.iter().all(|(name, _)| name == "progress"));
+    assert_eq!(events.last().unwrap().1["cost"], answer["cost"]["ops"]);
+}
+
+#[test]
+fn a_stream_refuses_a_bad_request_at_once_and_a_later_failure_by_an_event() {
+    let server = Server::start(&[]);
+    let mut request = rotation();
+    request["cache"] = json!("only");
+    let [(name, problem)] = &events(&server, &request)[..] else { panic!("not one event") };
+    assert_eq!((name.as_str(), &problem["code"]), ("error", &json!("cache_miss")));
+    request["mask"] = json!([99]);
+    assert_eq!(server.post("/v1/sequences/stream", &request).problem(), (400, "invalid_request"));
+}
+
+#[test]
+fn z3_accepts_the_script_of_a_right_program_alone() {
+    let server = Server::start(&[]);
+    let script = tempfile::NamedTempFile::new().unwrap();
+    for (bytes, verdict) in [(4, "unsat\n"), (8, "sat\n")] {
+        std::fs::write(&script, server.post("/v1/smtlib", &shift(bytes)).text).unwrap();
+        assert_eq!(Run::of(Command::new("z3").arg("-smt2").arg(script.path())).stdout, verdict);
+    }
+    for route in ["/v1/smtlib", "/v1/explain"] {
+        assert_eq!(server.post(route, &shift(64)).json["field"], "program.steps[0]");
+    }
+}
+
+#[test]
+fn every_target_has_an_atlas_of_distinct_instructions() {
+    let server = Server::start(&[]);
+    for target in ["aie2p", "aie2", "neon", "sve&vector_bits=128", "sve&vector_bits=512"] {
+        let atlas = server.get(&format!("/v1/atlas?target={target}")).json;
+        let entries = atlas["instructions"].as_array().unwrap();
+        let titles: HashSet<String> = entries.iter().map(|one| one["title"].to_string()).collect();
+        assert!(entries.len() > 40 && titles.len() == entries.len(), "{target}: {titles:?}");
+    }
+    assert_eq!(server.get("/v1/atlas?target=sve").json["field"], "vector_bits");
+}
+
+#[test]
+fn with_tokens_the_page_is_open_and_its_data_is_not() {
+    let server = Server::start(&["--token", "secret"]);
+    for (path, kind) in [("/?mask=1", "text/html"), ("/assets/main.js", "text/javascript")] {
+        assert_eq!(server.get(path).header("content-type"), kind);
+    }
+    assert_eq!(server.get("/assets/missing.js").problem(), (404, "not_found"));
+    for path in ["/v1/cache", "/v1/cache/statistics"] {
+        assert_eq!(server.get(path).status, 401);
+    }
+    for path in ["/v1/sequences/stream", "/v1/explain", "/v1/smtlib"] {
+        assert_eq!(server.post(path, &json!({})).status, 401);
+    }
+}
+
+#[test]
+fn solve_shows_progress_on_a_terminal_and_nowhere_else() {
+    let mask: Vec<String> = (0..64).map(|lane| (lane * lane % 61).to_string()).collect();
+    let solve = format!(
+        "'{}' solve --target aie2p --element i8 --mask {} --effort thorough --deadline-ms 2000",
+        env!("CARGO_BIN_EXE_lanewright"),
+        mask.join(",")
+    );
+    let directory = tempfile::tempdir().unwrap();
+    let run = |program: &str, args: &[&str]| {
+        let environment = [("TERM", "xterm"), ("LANEWRIGHT_FAULT", "stall")];
+        Run::of(Command::new(program).args(args).envs(environment).current_dir(&directory))
+    };
+    let on_terminal = run("script", &["-qec", &solve, "/dev/null"]);
+    assert!(on_terminal.stdout.contains("searching: best cost"), "{on_terminal:?}");
+    assert_eq!(run("sh", &["-c", &solve]).stderr, "");
+}

@@ -1,0 +1,118 @@
+//! `/v1/atlas`: a target's instructions, each as a program of one step.
+
+use std::collections::{BTreeMap, HashSet};
+use std::iter::repeat_n;
+
+use axum::Json;
+use axum::extract::Query;
+use axum::extract::rejection::QueryRejection;
+use lanewright_isa::{
+    Circuit, Element, Format, InstructionSet, Lane, Move, Op, Pick, Program, Question, Request,
+    Routing, Target, TargetName, Value,
+};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::Error;
+use crate::engine::blocking;
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(get_atlas))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct AtlasQuery {
+    #[param(inline)]
+    target: TargetName,
+    /// Required for a target that has several vector lengths.
+    vector_bits: Option<u32>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Atlas {
+    instructions: Vec<AtlasEntry>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct AtlasEntry {
+    title: String,
+    /// How each language spells it.
+    names: BTreeMap<Format, String>,
+    /// The permutation that it does, in the widest lanes that it keeps whole.
+    request: Request,
+    routing: Routing,
+}
+
+/// Lists a target's fixed permutes, with their names in each language.
+///
+/// Every shuffle mode is listed. An instruction that takes an amount or a lane is shown with one.
+#[utoipa::path(get, path = "/v1/atlas", params(AtlasQuery), responses(
+    (status = OK, description = "The instructions", body = Atlas),
+))]
+async fn get_atlas(query: Result<Query<AtlasQuery>, QueryRejection>) -> Result<Json<Atlas>, Error> {
+    let Query(AtlasQuery { target, vector_bits }) = query?;
+    let target = Target::new(target, vector_bits)?;
+    let entries = move || specimens(target).iter().map(|one| entry(target, one)).collect();
+    let instructions: Result<_, Error> = blocking(entries).await?;
+    Ok(Json(Atlas { instructions: instructions? }))
+}
+
+/// What tells instructions apart in the atlas: their name, mode and widths, but no amount.
+fn kind(op: &Op) -> String {
+    let fields = serde_json::to_value(op).expect("an instruction is plain data");
+    let variant = if matches!(op, Op::Shuffle { .. }) { "mode" } else { "within" };
+    format!("{} {} {}", op.name(), fields["bits"], fields[variant])
+}
+
+/// One move of each kind, in the repertoire's order, with shuffle modes first.
+fn specimens(target: Target) -> Vec<Move> {
+    let mut seen = HashSet::new();
+    let mut moves = InstructionSet::full(target).repertoire().moves;
+    moves.retain(|one| seen.insert(kind(&one.op)));
+    moves.sort_by_key(|one| !matches!(one.op, Op::Shuffle { .. }));
+    moves
+}
+
+/// The move as a mask of lanes that wide, if it keeps them whole.
+fn mask(one: &Move, lane_bytes: usize) -> Option<Vec<Lane>> {
+    let byte = |pick: &Pick| match *pick {
+        Pick::Operand { operand, byte } => {
+            Lane::Source(u32::from(operand) * one.picks.len() as u32 + u32::from(byte))
+        }
+        Pick::Constant(0) => Lane::Zero,
+        _ => Lane::Any,
+    };
+    let width = lane_bytes as u32;
+    let lane = |picks: &[Pick]| {
+        let bytes = picks.iter().map(byte);
+        match byte(&picks[0]) {
+            Lane::Source(first) => {
+                let whole = (0..width).map(|offset| Lane::Source(first / width * width + offset));
+                bytes.eq(whole).then_some(Lane::Source(first / width))
+            }
+            filler => bytes.eq(repeat_n(filler, lane_bytes)).then_some(filler),
+        }
+    };
+    one.picks.chunks(lane_bytes).map(lane).collect()
+}
+
+fn entry(target: Target, one: &Move) -> Result<AtlasEntry, Error> {
+    let elements = [Element::I64, Element::I32, Element::I16, Element::I8];
+    let request = |element| {
+        Some(Request::new(target.name(), element, mask(one, target.lane_bytes(element))?))
+    };
+    let mut request = elements.into_iter().find_map(request).expect("a byte is always whole");
+    (request.vector_bits, request.sources) = (target.vector_bits(), Some(one.operands as u32));
+    let question = Question::new(&request)?;
+
+    let mut circuit = Circuit::default();
+    let result = circuit.push(one.op.clone(), Vec::from_iter((0..one.operands).map(Value::Input)));
+    circuit.outputs.push(result);
+    let routing = question.routing(&Program::from_circuit(&circuit, question.sources()))?;
+    let title = format!("{} {}", one.op.name(), one.op.describe(target));
+    Ok(AtlasEntry { title, names: BTreeMap::new(), request, routing })
+}
