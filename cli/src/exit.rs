@@ -90,6 +90,11 @@ impl From<io::Error> for Failure {
     }
 }
 
+/// Reports a fault that the command has worked around.
+pub fn warn(message: impl Display) {
+    writeln!(io::stderr(), "warning: {message}").ok();
+}
+
 /// Writes one line of JSON to standard output.
 pub fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
     let json = serde_json::to_string(value).map_err(Failure::fault)?;

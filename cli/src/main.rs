@@ -1,11 +1,13 @@
 //! The `lanewright` command. Each subcommand is a module with its `Args` and a `run`.
 
+mod completions;
 mod database;
 mod exit;
 mod logging;
 mod request_flags;
 mod serve;
 mod solve;
+mod solver;
 mod verify;
 
 use std::process::ExitCode;
@@ -30,6 +32,8 @@ enum Command {
     Solve(Box<solve::Args>),
     /// Prove or refute a program of your own
     Verify(verify::Args),
+    /// Print a script that completes commands and flags in a shell
+    Completions(completions::Args),
 }
 
 async fn run(command: Command) -> Outcome {
@@ -40,6 +44,7 @@ async fn run(command: Command) -> Outcome {
         Command::Serve(args) => serve::run(*args).await,
         Command::Solve(args) => solve::run(*args).await,
         Command::Verify(args) => verify::run(args).await,
+        Command::Completions(args) => completions::run(&args),
     }
 }
 

@@ -209,3 +209,20 @@ impl Drop for Server {
         self.child.wait().ok();
     }
 }
+
+/// A path in the repository.
+pub fn checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+/// Builds a program on `lanewright.hpp`, with the flags that compilers are built with.
+pub fn compile_cpp(source: &str) -> PathBuf {
+    let program =
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join(Path::new(source).file_stem().unwrap());
+    let flags = "-std=c++17 -fno-exceptions -fno-rtti -D_GLIBCXX_ASSERTIONS -Iinclude -Werror -Wall -Wextra -Wpedantic -Wconversion -Wshadow";
+    let mut compiler = Command::new("c++");
+    compiler.current_dir(checkout("")).args(flags.split_whitespace());
+    let run = Run::of(compiler.args([source, "-lsqlite3", "-o"]).arg(&program));
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    program
+}

@@ -7,6 +7,7 @@ use lanewright_search::Standing;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::flight::Held;
 use crate::{Error, ErrorCode};
 
 /// How far a search has come.
@@ -25,22 +26,28 @@ pub struct Progress {
 pub struct Caller {
     may_search: bool,
     watcher: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    pub(super) held: Held,
 }
 
 impl Caller {
     /// May start searches and proofs, and so write to the cache.
     pub fn trusted() -> Self {
-        Self { may_search: true, watcher: None }
+        Self { may_search: true, watcher: None, held: Held::default() }
     }
 
     /// May only read the cache.
     pub fn reader() -> Self {
-        Self { may_search: false, watcher: None }
+        Self { may_search: false, ..Self::trusted() }
     }
 
     /// Calls `watcher`, which must not block, whenever a search that it waits for improves.
     pub fn watching(self, watcher: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         Self { watcher: Some(Arc::new(watcher)), ..self }
+    }
+
+    /// Searches for no problem twice, whether or not the cache keeps the result.
+    pub(crate) fn searching_once(self) -> Self {
+        Self { held: Held::new(), ..self }
     }
 
     pub(crate) fn may_search(&self) -> bool {

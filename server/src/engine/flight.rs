@@ -1,10 +1,10 @@
 //! One search, shared by every caller that wants it: search, replay, prove, store.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::Instant;
 
-use lanewright_isa::{Effort, Key, Problem};
+use lanewright_isa::{Circuit, Effort, Key, Problem};
 use lanewright_search::{Options, Outcome, Standing};
 use lanewright_smt::{NotProven, Proven};
 use tokio::sync::watch;
@@ -50,6 +50,40 @@ impl Flight {
 
     pub fn best(&self) -> Option<Standing> {
         self.state.borrow().best.clone()
+    }
+}
+
+/// The searches that one batch has joined. Holding on to them keeps their results for its
+/// duplicates, even where no cache does. The default holds none.
+#[derive(Clone, Default)]
+pub(super) struct Held(Option<Arc<Mutex<HeldFlights>>>);
+
+type HeldFlights = HashMap<Plan, Arc<Flight>>;
+
+impl Held {
+    /// Bounds the memory of a batch whose wide requests have many tiles each.
+    const MOST: usize = 16_384;
+
+    pub fn new() -> Self {
+        Self(Some(Arc::default()))
+    }
+
+    pub fn join(&self, plan: Plan, join: impl FnOnce() -> Arc<Flight>) -> Arc<Flight> {
+        match self.flights().filter(|held| held.len() < Self::MOST || held.contains_key(&plan)) {
+            Some(mut held) => held.entry(plan).or_insert_with(join).clone(),
+            None => join(),
+        }
+    }
+
+    /// Lets a search stop, unless another request is waiting for it.
+    pub fn release(&self, plan: Plan) {
+        if let Some(mut held) = self.flights() {
+            held.remove(&plan);
+        }
+    }
+
+    fn flights(&self) -> Option<MutexGuard<'_, HeldFlights>> {
+        self.0.as_ref().map(|held| held.lock().expect("no panic holds this lock"))
     }
 }
 
@@ -103,7 +137,8 @@ impl Engine {
         if standing.completed.is_none() && standing.lower_bound < standing.cost {
             return Err(interrupted());
         }
-        let (proven, claims) = (self.prove(&problem, &standing).await?, Claims::from(&standing));
+        let (proven, claims) =
+            (self.prove(&problem, &standing.best).await?, Claims::from(&standing));
         if plan.keep
             && let Some(stored) = self.keep(&problem, &proven, claims).await
         {
@@ -123,8 +158,8 @@ impl Engine {
         found(self.0.provers.run(job).await?)
     }
 
-    pub(super) async fn prove(&self, problem: &Problem, found: &Standing) -> Result<Proven, Error> {
-        let (problem, circuit) = (problem.clone(), found.best.clone());
+    pub(super) async fn prove(&self, problem: &Problem, found: &Circuit) -> Result<Proven, Error> {
+        let (problem, circuit) = (problem.clone(), found.clone());
         let timeout = self.settings().proof_timeout();
         let job = move || {
             let wrong = |cause: &dyn std::error::Error| {

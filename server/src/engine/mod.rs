@@ -6,6 +6,7 @@
 //! ```
 
 mod answer;
+mod baseline;
 mod cache;
 mod caller;
 #[cfg(feature = "fault-injection")]

@@ -1,7 +1,7 @@
 //! A request's way through the engine: validate, solve, render.
 
 use axum::body::Bytes;
-use lanewright_isa::{Key, Objective, OnMiss, Question, Request, from_json};
+use lanewright_isa::{Key, Objective, Question, Request, from_json};
 
 use super::solve::count_hit;
 use super::{Answer, Caller, Engine, Solved, Terms, blocking};
@@ -52,8 +52,8 @@ impl Engine {
     }
 
     async fn resolve(&self, request: Request, caller: &Caller) -> Result<(Answer, Solved), Error> {
-        let terms = Terms::of(&request);
         let question = self.admit(&request)?;
+        let terms = Terms::of(&request, &question);
         let solved = self.solve(question.problem(), terms, caller).await?;
         blocking(move || Ok((Answer::render(&request, &question, &solved)?, solved))).await?
     }
@@ -80,7 +80,6 @@ fn refuse_unsupported(request: &Request) -> Result<(), Error> {
         ("objective", request.objective != Objective::Ops),
         ("max_vector_registers", request.max_vector_registers.is_some()),
         ("max_scalar_registers", request.max_scalar_registers.is_some()),
-        ("on_miss", request.on_miss != OnMiss::Error),
         ("emit", !request.emit.is_empty()),
     ];
     match fields.into_iter().find(|&(_, given)| given) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use lanewright_isa::{CacheUse, Effort, Problem, Request};
+use lanewright_isa::{CacheUse, Effort, OnMiss, Problem, Question, Request};
 use lanewright_search::Standing;
 use tokio::time::Instant;
 
@@ -21,14 +21,18 @@ pub(crate) struct Terms {
     pub effort: Effort,
     pub cache: CacheUse,
     pub deadline: Option<Instant>,
+    /// The caller's lane width, if it takes the baseline in place of a miss.
+    pub baseline_lane_bytes: Option<usize>,
 }
 
 impl Terms {
     /// The deadline counts from now.
-    pub fn of(request: &Request) -> Self {
+    pub fn of(request: &Request, question: &Question) -> Self {
         let after = |ms| Instant::now().checked_add(Duration::from_millis(ms));
         let deadline = request.deadline_ms.and_then(after);
-        Self { effort: request.effort, cache: request.cache, deadline }
+        let lane_bytes = question.target().lane_bytes(question.element());
+        let baseline_lane_bytes = (request.on_miss == OnMiss::Baseline).then_some(lane_bytes);
+        Self { effort: request.effort, cache: request.cache, deadline, baseline_lane_bytes }
     }
 
     async fn expiry(&self) {
@@ -60,13 +64,16 @@ impl Engine {
             return Ok(Solved::cached(hit));
         }
         metrics::counter!("lanewright_cache_misses_total").increment(plan.keep.into());
+        if only && let Some(lane_bytes) = terms.baseline_lane_bytes {
+            return self.baseline(problem, lane_bytes).await;
+        }
         if only {
             let detail = format!("no answer is stored under {}, and `cache` is `only`", plan.key);
             return Err(Error::new(ErrorCode::CacheMiss, detail).at("cache"));
         }
         caller.check_may_search()?;
 
-        let flight = self.join(plan, problem);
+        let flight = caller.held.join(plan, || self.join(plan, problem));
         tokio::select! {
             biased;
             result = flight.result(caller) => return Ok(Solved::searched(result?, terms.effort)),
@@ -74,11 +81,12 @@ impl Engine {
             () = self.0.draining.cancelled() => {}
         }
         let best = flight.best();
+        caller.held.release(plan);
         drop(flight);
         Ok(Solved::searched(self.best_so_far(problem, best, known).await?, terms.effort))
     }
 
-    /// A store that fails or stalls is a miss, unless the caller forbids searching.
+    /// A store that fails or stalls is a miss, unless the caller takes nothing but a hit.
     async fn consult(
         &self,
         plan: Plan,
@@ -90,7 +98,7 @@ impl Engine {
             self.note_request(plan.key, problem);
         }
         let lookup = self.look_up(plan.key, problem, terms.effort);
-        if terms.cache == CacheUse::Only {
+        if terms.cache == CacheUse::Only && terms.baseline_lane_bytes.is_none() {
             return lookup.await;
         }
         let too_late = async {
@@ -116,7 +124,7 @@ impl Engine {
             (None, Some(known)) => return Ok(known.clone()),
             (None, None) => self.first_program(problem).await?,
         };
-        let proven = self.prove(problem, &standing).await?;
+        let proven = self.prove(problem, &standing.best).await?;
         let mut claims = Claims::from(&standing);
         claims.lower_bound = claims.lower_bound.max(known.map_or(0, |row| row.claims.lower_bound));
         Ok(Solution::proven(problem, &proven, standing.cost, claims).into())

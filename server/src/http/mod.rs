@@ -4,6 +4,7 @@ mod access;
 mod atlas;
 mod browse;
 mod explain;
+mod batch;
 mod health;
 mod listener;
 mod metrics;
@@ -49,6 +50,7 @@ struct AppState {
 fn guarded_routes() -> Routes {
     let resources = [
         sequences::routes(),
+        batch::routes(),
         stream::routes(),
         verify::routes(),
         explain::routes(),

@@ -31,9 +31,10 @@ lanewright::Request parse(const std::string &line) {
 std::string numbers(const lanewright::Step &step) {
   std::string json;
   for (const auto &field : step.fields)
-    json += (json.empty() ? "\"" : ",\"") + field.first + "\":" +
-            lanewright::detail::json_list(step.numbers(field.first),
-                                          [](std::uint64_t n) { return std::to_string(n); });
+    json += (json.empty() ? "\"" : ",\"") + field.first +
+            "\":" + lanewright::detail::json_list(step.numbers(field.first), [](std::uint64_t n) {
+              return std::to_string(n);
+            });
   return "{" + json + "}";
 }
 
@@ -45,12 +46,13 @@ int main(int, char **argv) {
   for (std::string line; std::getline(std::cin, line);) {
     const lanewright::Request request = parse(line);
     const lanewright::Lookup found = cache.lookup(request);
-    std::cout << std::boolalpha << "{\"request\":" << to_json(request)
-              << ",\"outcome\":\"" << outcomes[static_cast<int>(found.outcome)]
-              << "\",\"error\":" << lanewright::detail::quoted(found.error)
-              << ",\"key\":\"" << found.key << "\",\"ops\":" << found.ops
-              << ",\"optimal\":" << found.optimal << ",\"unconfirmed\":" << found.unconfirmed
+    std::cout << std::boolalpha << "{\"request\":" << to_json(request) << ",\"outcome\":\""
+              << outcomes[static_cast<int>(found.outcome)]
+              << "\",\"error\":" << lanewright::detail::quoted(found.error) << ",\"key\":\""
+              << found.key << "\",\"ops\":" << found.ops << ",\"optimal\":" << found.optimal
+              << ",\"unconfirmed\":" << found.unconfirmed
               << ",\"program\":" << to_json(found.program)
-              << ",\"numbers\":" << lanewright::detail::json_list(found.program.steps, numbers) << "}\n";
+              << ",\"numbers\":" << lanewright::detail::json_list(found.program.steps, numbers)
+              << "}\n";
   }
 }

@@ -1,0 +1,42 @@
+//! `--record-misses`: a file of requests for `warm`, which parallel jobs may share.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Once;
+
+use lanewright_isa::Request;
+
+/// Fields that say how one caller wanted its answer. Left in, they would bind `warm` too.
+const CALLERS_OWN: [&str; 6] =
+    ["effort", "cache", "on_miss", "deadline_ms", "emit", "function_name"];
+
+pub struct MissFile {
+    path: PathBuf,
+    warning: Once,
+}
+
+impl MissFile {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, warning: Once::new() }
+    }
+
+    /// A miss that cannot be recorded is not worth a broken build.
+    pub fn record(&self, request: &Request) {
+        if let Err(cause) = self.append(request) {
+            let message = format!("{}: {cause}; misses are not recorded", self.path.display());
+            self.warning.call_once(|| crate::exit::warn(message));
+        }
+    }
+
+    fn append(&self, request: &Request) -> io::Result<()> {
+        let mut fields: serde_json::Map<_, _> =
+            serde_json::from_value(serde_json::to_value(request)?)?;
+        fields.retain(|field, _| !CALLERS_OWN.contains(&field.as_str()));
+        let line = serde_json::to_string(&fields)? + "\n";
+        let mut file = File::options().create(true).append(true).open(&self.path)?;
+        // Appends are not atomic on a network file system.
+        file.lock()?;
+        file.write_all(line.as_bytes())
+    }
+}

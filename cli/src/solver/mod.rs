@@ -1,0 +1,97 @@
+//! Where a command gets its answers: a service if there is one, else the local cache and search.
+
+mod misses;
+mod remote;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use lanewright_isa::{CacheUse, Request};
+use lanewright_server::store::{Location, StoreOptions};
+use lanewright_server::{Answer, Caller, Engine, EngineSettings, Error, ErrorCode};
+
+use crate::database;
+use crate::exit::Failure;
+use misses::MissFile;
+use remote::{Remote, RemoteFlags};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Cache and service")]
+pub struct SolverFlags {
+    /// The cache to read and add to: a SQLite file or a postgres:// URL [default: none]
+    #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true)]
+    db: Option<Location>,
+    #[command(flatten)]
+    remote: RemoteFlags,
+    /// Fail if the service is down or slow, instead of answering locally
+    #[arg(long, env = "LANEWRIGHT_REQUIRE_SERVER", value_parser = clap::builder::BoolishValueParser::new())]
+    require_server: bool,
+    /// Append the requests that the cache could not answer to this file, for `warm`
+    #[arg(long, value_name = "FILE", env = "LANEWRIGHT_RECORD_MISSES")]
+    record_misses: Option<PathBuf>,
+}
+
+pub struct Solver {
+    engine: Engine,
+    remote: Option<Remote>,
+    requires_remote: bool,
+    gave_up_on_remote: AtomicBool,
+    misses: Option<MissFile>,
+}
+
+impl Solver {
+    pub async fn open(flags: &SolverFlags) -> Result<Self, Failure> {
+        let remote = Remote::new(&flags.remote);
+        if flags.require_server && remote.is_none() {
+            return Err(Failure::bad_input("--require-server needs --server"));
+        }
+        let store = match &flags.db {
+            Some(db) => database::open_if_possible(db, &StoreOptions::default()).await?.ok(),
+            None => None,
+        };
+        Ok(Self {
+            engine: Engine::new(store, EngineSettings::default())?,
+            remote,
+            requires_remote: flags.require_server,
+            gave_up_on_remote: AtomicBool::new(false),
+            misses: flags.record_misses.clone().map(MissFile::new),
+        })
+    }
+
+    pub async fn answer(&self, request: &Request, caller: &Caller) -> Result<Answer, Error> {
+        let answer = match self.ask_remote(request).await {
+            Some(answer) => answer,
+            None => self.engine.answer(request, caller).await,
+        };
+        let missed = match &answer {
+            Ok(answer) => !answer.cached && request.cache != CacheUse::Bypass,
+            Err(error) => error.code == ErrorCode::CacheMiss,
+        };
+        if let Some(misses) = self.misses.as_ref().filter(|_| missed) {
+            misses.record(request);
+        }
+        answer
+    }
+
+    pub async fn close(self) {
+        self.engine.close().await;
+    }
+
+    /// `None` means "answer locally". A service that has failed once is not waited for again.
+    async fn ask_remote(&self, request: &Request) -> Option<Result<Answer, Error>> {
+        let remote =
+            self.remote.as_ref().filter(|_| !self.gave_up_on_remote.load(Ordering::Relaxed))?;
+        match remote.ask(request).await {
+            Ok(answer) => Some(answer),
+            Err(outage) if self.requires_remote => {
+                Some(Err(Error::new(ErrorCode::Busy, outage.to_string())))
+            }
+            Err(outage) => {
+                if !self.gave_up_on_remote.swap(true, Ordering::Relaxed) {
+                    crate::exit::warn(format_args!("{outage}; answering locally"));
+                }
+                None
+            }
+        }
+    }
+}
