@@ -31,6 +31,7 @@ impl Engine {
 /// The baseline and its cost by the problem's objective.
 fn allowed_baseline(problem: &Problem, lane_bytes: usize) -> Option<(Circuit, u32)> {
     let circuit = problem.baseline(lane_bytes)?;
-    let cost = circuit.ops();
-    circuit.nodes.iter().all(|node| problem.instructions().has(&node.op)).then_some((circuit, cost))
+    let has_instructions = circuit.nodes.iter().all(|node| problem.instructions().has(&node.op));
+    let cost = has_instructions.then(|| problem.cost(&circuit))?;
+    cost.within(problem.limits()).then(|| (circuit, cost.by(problem.objective())))
 }
