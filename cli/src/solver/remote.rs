@@ -53,6 +53,7 @@ impl Remote {
     pub fn new(flags: &RemoteFlags) -> Option<Self> {
         let url = flags.server.clone()?;
         // It fails only if there already is a provider.
+        #[allow(deprecated, reason = "it is the provider that the PostgreSQL client brings")]
         rustls::crypto::ring::default_provider().install_default().ok();
         let config = ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0);
         let agent = config.timeout_connect(Some(CONNECT_TIMEOUT)).build().into();

@@ -1,8 +1,8 @@
 mod batch;
 mod commands;
 mod harness;
-mod page;
 mod header;
 mod hermetic;
+mod page;
 mod remote;
 mod routes;

@@ -2,9 +2,9 @@
 
 mod access;
 mod atlas;
+mod batch;
 mod browse;
 mod explain;
-mod batch;
 mod health;
 mod listener;
 mod metrics;
