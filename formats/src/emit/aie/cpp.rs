@@ -1,0 +1,249 @@
+//! C++ for Peano. Inside, every value has an integer type: several of the headers' floating-point
+//! overloads pick the wrong lane width.
+
+use lanewright_isa::aie::shuffle_modes;
+use lanewright_isa::{Carrier, Element, Op, Question, SourceRegister, TargetName};
+
+use super::walk::{Passed, Printer, extra_instructions, lacks_intrinsic, padded};
+use crate::emit::Function;
+
+const WORDS: &str = "v16int32";
+const BYTES: &str = "v64uint8";
+const ACCUMULATOR: &str = "v16acc32";
+const PREDICATE: &str = "unsigned long long";
+
+const INTRINSICS: [&str; 8] =
+    ["shuffle", "shift_bytes", "shiftx", "sel", "lt", "eqz", "concat", "broadcast_v2s32"];
+const INTRINSIC_FAMILIES: [&str; 3] = ["broadcast_elem", "broadcast_to_v", "extract_v"];
+const LANE_TYPES: [&str; 6] = ["int", "uint", "float", "bfloat", "acc", "accfloat"];
+
+/// Whether a function of that name would clash with an intrinsic or a type that the code uses.
+pub(in crate::emit) fn is_peano_name(name: &str) -> bool {
+    let digit = |letter: char| letter.is_ascii_digit();
+    let lane = name.strip_prefix('v').filter(|rest| rest.starts_with(digit));
+    let splat = name.strip_prefix("broadcast_").map(|rest| rest.trim_end_matches(digit));
+    INTRINSICS.contains(&name)
+        || INTRINSIC_FAMILIES.iter().any(|family| name.starts_with(family))
+        || matches!(splat, Some("s" | "u"))
+        || lane.is_some_and(|lane| LANE_TYPES.contains(&lane.trim_matches(digit)))
+}
+
+pub(super) fn function(function: &Function) -> String {
+    let question = function.question;
+    let mut printer = Cpp { question, body: String::new() };
+    let source = Passed::source(question);
+    let declare = |index| match source.held_in {
+        Some(size) => format!("{} src{index}", users_type(question, source.carrier, size)),
+        None => format!("const {} *src{index}", users_type(question, source.carrier, 1)),
+    };
+    let mut parameters: Vec<String> = (0..question.sources().count).map(declare).collect();
+
+    let (passed, results) = (Passed::results(question), printer.walk(function));
+    let mut returns = "void".to_owned();
+    for (index, (result, registers)) in passed.iter().zip(&results).enumerate() {
+        let name = if passed.len() == 1 { "result".to_owned() } else { format!("result{index}") };
+        let type_name = users_type(question, result.carrier, result.held_in.unwrap_or(1));
+        match result.held_in {
+            Some(size) if passed.len() == 1 => {
+                printer.line(&format!("return {};", joined(registers, size).cast(&type_name)));
+                returns = type_name;
+            }
+            Some(size) => {
+                printer.line(&format!("{name} = {};", joined(registers, size).cast(&type_name)));
+                parameters.push(format!("{type_name} &{name}"));
+            }
+            None => {
+                for (at, register) in registers.iter().enumerate() {
+                    printer.line(&format!("{name}[{at}] = {};", register.cast(&type_name)));
+                }
+                parameters.push(format!("{type_name} *{name}"));
+            }
+        }
+    }
+    format!(
+        "{}inline __attribute__((always_inline)) {returns} {}({}) {{\n{}{}}}\n",
+        function.comment("//", notes(function)),
+        function.name,
+        parameters.join(", "),
+        unread_sources(function),
+        printer.body,
+    )
+}
+
+fn notes(function: &Function) -> Vec<String> {
+    let target = function.question.target();
+    extra_instructions(function, |op| match op {
+        Op::BroadcastShuffle { bits: 16 | 32, .. } => {
+            Some("Peano is not known to fuse a 16- or 32-bit broadcast with a shuffle")
+        }
+        _ => lacks_intrinsic(target, op),
+    })
+}
+
+/// Keeps `-Wunused-parameter` quiet.
+fn unread_sources(function: &Function) -> String {
+    let mut read = vec![false; function.question.sources().count];
+    let values = function.circuit.nodes.iter().flat_map(|node| &node.args);
+    for value in values.chain(&function.circuit.outputs) {
+        if let lanewright_isa::Value::Input(input) = *value {
+            read[function.question.source_map()[input].source] = true;
+        }
+    }
+    (0..read.len()).filter(|&at| !read[at]).map(|at| format!("  (void)src{at};\n")).collect()
+}
+
+/// The type of that many registers of the caller's element. Peano has no 8-, 16- or 64-bit IEEE
+/// floats, so those travel as integers.
+fn users_type(question: &Question, carrier: Carrier, registers: usize) -> String {
+    let bits = 8 * question.target().lane_bytes(question.element());
+    let lane = match (carrier, question.element()) {
+        (Carrier::Predicate, _) => return PREDICATE.to_owned(),
+        (Carrier::Accumulator, Element::F32) => "accfloat".to_owned(),
+        (Carrier::Accumulator, _) => format!("acc{bits}"),
+        (_, Element::F32) => "float".to_owned(),
+        (_, Element::Bf16) => "bfloat16".to_owned(),
+        _ => format!("int{bits}"),
+    };
+    format!("v{}{lane}", 512 * registers / bits)
+}
+
+/// The type that `extract_` and `concat` work on.
+fn working_type(carrier: Carrier, registers: usize) -> String {
+    format!("v{}{}32", 16 * registers, if carrier == Carrier::Accumulator { "acc" } else { "int" })
+}
+
+fn lanes_type(bits: u8) -> &'static str {
+    match bits {
+        8 => BYTES,
+        16 => "v32int16",
+        _ => WORDS,
+    }
+}
+
+#[derive(Clone)]
+struct Expression {
+    text: String,
+    type_name: String,
+    carrier: Carrier,
+}
+
+impl Expression {
+    fn cast(&self, to: &str) -> String {
+        if self.type_name == to { self.text.clone() } else { format!("({to}){}", self.text) }
+    }
+}
+
+fn joined(registers: &[Expression], size: usize) -> Expression {
+    let carrier = registers[0].carrier;
+    if size == 1 {
+        return registers[0].clone();
+    }
+    let part = |register: &Expression| register.cast(&working_type(carrier, 1));
+    let parts: Vec<String> = padded(registers, size).iter().map(part).collect();
+    let text = format!("concat({})", parts.join(", "));
+    Expression { text, type_name: working_type(carrier, size), carrier }
+}
+
+struct Cpp<'a> {
+    question: &'a Question,
+    body: String,
+}
+
+impl Cpp<'_> {
+    fn line(&mut self, statement: &str) {
+        self.body += &format!("  {statement}\n");
+    }
+
+    fn define(&mut self, name: &str, value: Expression, remark: &str) -> Expression {
+        self.line(&format!("const {} {name} = {};{remark}", value.type_name, value.text));
+        Expression { text: name.to_owned(), ..value }
+    }
+
+    fn broadcast(&self, a: &Expression, bits: u8, lane: u8) -> String {
+        let a = a.cast(lanes_type(bits));
+        match (bits, self.question.target().name()) {
+            // AIE2's broadcast_elem_s64 takes a 32-bit lane.
+            (64, TargetName::Aie2) => format!("broadcast_v2s32(extract_v2int32({a}, {lane}))"),
+            (64, _) => format!("broadcast_elem_s64({a}, {lane})"),
+            (128, _) => format!("broadcast_elem_128({a}, {lane})"),
+            _ => format!("broadcast_elem({a}, {lane})"),
+        }
+    }
+
+    /// The type and text of a step's value.
+    fn call(&self, op: &Op, args: &[Expression]) -> (&'static str, String) {
+        let list = |type_name| {
+            args.iter().take(2).map(|arg| arg.cast(type_name)).collect::<Vec<_>>().join(", ")
+        };
+        let words = self.question.problem().instructions().constant_words(op);
+        match *op {
+            Op::Shuffle { mode, into: Some(Carrier::Accumulator) } => {
+                (ACCUMULATOR, format!("({ACCUMULATOR})shuffle({}, {mode})", list(WORDS)))
+            }
+            Op::Shuffle { mode, .. } => (WORDS, format!("shuffle({}, {mode})", list(WORDS))),
+            Op::Shift { bytes } => (WORDS, format!("shift_bytes({}, {bytes})", list(WORDS))),
+            Op::ShiftAlign { step, bytes } => {
+                (WORDS, format!("shiftx({}, {step}, {bytes})", list(WORDS)))
+            }
+            Op::Select { bits: 8, mask } => (BYTES, format!("sel({}, {mask}ull)", list(BYTES))),
+            Op::Select { bits, .. } => {
+                (lanes_type(bits), format!("sel({}, {:#x}u)", list(lanes_type(bits)), words[0]))
+            }
+            Op::SelectBy {} => (BYTES, format!("sel({}, {})", list(BYTES), args[2].text)),
+            Op::Broadcast { bits, lane } => {
+                (lanes_type(bits), self.broadcast(&args[0], bits, lane))
+            }
+            // The backend fuses a 64-bit broadcast only in this spelling.
+            Op::BroadcastShuffle { bits: 64, lane, mode } => {
+                let lane = format!("extract_v4bfloat16({}, {lane})", list("v32bfloat16"));
+                (WORDS, format!("({WORDS})shuffle(broadcast_to_v32bfloat16({lane}), {mode})"))
+            }
+            Op::BroadcastShuffle { bits, lane, mode } => {
+                let spread = self.broadcast(&args[0], bits, lane);
+                (lanes_type(bits), format!("shuffle({spread}, {mode})"))
+            }
+            Op::Splat { bits: 8, value } => (BYTES, format!("broadcast_u8({value})")),
+            Op::Splat { bits, .. } => {
+                (lanes_type(bits), format!("broadcast_s{bits}({})", words[0]))
+            }
+            Op::LessThan {} => (PREDICATE, format!("lt({})", list(BYTES))),
+            Op::IsZero {} => (PREDICATE, format!("eqz({})", list(BYTES))),
+            Op::ToVector {} => (WORDS, list(WORDS)),
+            Op::ToAccumulator {} => (ACCUMULATOR, list(ACCUMULATOR)),
+            _ => unreachable!("{op:?} is not an AIE instruction"),
+        }
+    }
+}
+
+impl Printer for Cpp<'_> {
+    type Register = Expression;
+
+    fn source(&mut self, SourceRegister { source, register }: SourceRegister) -> Expression {
+        let Passed { carrier, held_in, .. } = Passed::source(self.question);
+        let type_name = users_type(self.question, carrier, held_in.unwrap_or(1));
+        let whole = Expression { text: format!("src{source}"), type_name, carrier };
+        let part = match held_in {
+            Some(1) => return whole,
+            Some(size) => {
+                let (type_name, whole) =
+                    (working_type(carrier, 1), whole.cast(&working_type(carrier, size)));
+                let text = format!("extract_{type_name}({whole}, {register})");
+                Expression { text, type_name, carrier }
+            }
+            None => Expression { text: format!("src{source}[{register}]"), ..whole },
+        };
+        self.define(&format!("s{source}_{register}"), part, "")
+    }
+
+    fn step(&mut self, id: &str, op: &Op, args: &[Expression]) -> Expression {
+        let (type_name, text) = self.call(op, args);
+        let remark = match *op {
+            Op::Shuffle { mode, .. } | Op::BroadcastShuffle { mode, .. } => {
+                format!(" // {}", shuffle_modes(self.question.target())[usize::from(mode)].name)
+            }
+            _ => String::new(),
+        };
+        let value = Expression { text, type_name: type_name.into(), carrier: op.result_carrier() };
+        self.define(id, value, &remark)
+    }
+}
