@@ -1,6 +1,6 @@
 //! An answer for a person to read.
 
-use lanewright_isa::Question;
+use lanewright_isa::{Cost, Question};
 use lanewright_server::{Answer, Status};
 
 pub fn listing(question: &Question, answer: &Answer) -> String {
@@ -24,8 +24,8 @@ fn heading(question: &Question) -> String {
 fn facts(question: &Question, answer: &Answer) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
     facts.extend(answer.shape.iter().map(|shape| ("shape", shape.expression.clone())));
-    facts.push(("cost", count(answer.cost.ops, "op")));
-    facts.extend(answer.baseline.iter().map(|cost| ("baseline", count(cost.ops, "op"))));
+    facts.push(("cost", measures(&answer.cost)));
+    facts.extend(answer.baseline.iter().map(|cost| ("baseline", measures(cost))));
     facts.push(("status", status(question, answer)));
     facts.push(("proof", format!("right for every input, by {}", answer.proof.solver)));
     facts.extend(answer.unconfirmed.iter().map(|doubt| ("caution", doubt.clone())));
@@ -45,6 +45,19 @@ fn status(question: &Question, answer: &Answer) -> String {
         None => String::new(),
     };
     format!("{status}: the lower bound on {objective} is {}{reach}", answer.lower_bound)
+}
+
+fn measures(cost: &Cost) -> String {
+    format!(
+        "{}, {}; {} inline; {} and {} as a function; {} vector and {} scalar registers",
+        count(cost.ops, "op"),
+        count(cost.constants, "constant"),
+        count(cost.inline_cycles, "cycle"),
+        count(cost.cycles, "cycle"),
+        count(cost.bytes, "byte"),
+        cost.vector_registers,
+        cost.scalar_registers,
+    )
 }
 
 fn count(number: u32, noun: &str) -> String {

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, Write};
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
@@ -181,6 +182,14 @@ impl Server {
         reply.json
     }
 
+    /// Sends a request for a sequence without waiting. Dropping the stream hangs up.
+    pub fn begin(&self, request: &Value) -> TcpStream {
+        let (body, mut stream) = (request.to_string(), TcpStream::connect(self.address()).unwrap());
+        let head = "POST /v1/sequences HTTP/1.1\r\nhost: localhost\r\nconnection: close";
+        write!(stream, "{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
+        stream
+    }
+
     /// The value of a series, such as `lanewright_queued_jobs{pool="quick"}`.
     #[track_caller]
     pub fn metric(&self, series: &str) -> f64 {
@@ -189,9 +198,13 @@ impl Server {
         value.unwrap_or_else(|| panic!("no {series} in {text}")).parse().unwrap()
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     /// Sends a signal, such as `TERM` or `KILL`.
     pub fn signal(&self, name: &str) {
-        let kill = format!("kill -{name} {}", self.child.id());
+        let kill = format!("kill -{name} {}", self.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 

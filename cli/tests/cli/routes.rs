@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use crate::harness::Server;
 
-fn swap() -> Value {
+pub fn swap() -> Value {
     json!({"target": "aie2p", "element": "i16", "mask": [1, 0, 1], "effort": "quick"})
 }
 

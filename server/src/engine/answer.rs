@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lanewright_isa::{Effort, Format, Program, Question, Request, ShapeName, SourceRegister};
+use lanewright_isa::{Cost, Effort, Format, Program, Question, Request, ShapeName, SourceRegister};
 use lanewright_smt::Proof;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -19,12 +19,6 @@ pub enum Status {
     /// The cost equals the lower bound.
     Optimal,
     BestKnown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[non_exhaustive]
-pub struct Cost {
-    pub ops: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -77,7 +71,7 @@ impl Answer {
         question: &Question,
         solved: &Solved,
     ) -> Result<Self, Error> {
-        let baseline = Some(Cost { ops: question.baseline().ops() });
+        let baseline = Some(question.baseline_cost());
         Ok(Self { baseline, ..Self::bare(question, solved) })
     }
 
@@ -85,17 +79,19 @@ impl Answer {
     pub(super) fn bare(question: &Question, solved: &Solved) -> Self {
         let Solved { solution, cached, complete } = solved;
         let (circuit, claims) = (&solution.circuit, &solution.claims);
+        let cost = question.cost(circuit);
+        let is_optimal = cost.by(question.problem().objective()) == claims.lower_bound;
         Self {
             key: solution.key.to_string(),
             request: None,
             source_map: question.source_map().to_vec(),
             shape: question.shape(),
-            status: if solution.is_optimal() { Status::Optimal } else { Status::BestKnown },
+            status: if is_optimal { Status::Optimal } else { Status::BestKnown },
             lower_bound: claims.lower_bound,
             cached: *cached,
             complete: *complete,
-            effort: claims.completed.filter(|_| !solution.is_optimal()),
-            cost: Cost { ops: circuit.ops() },
+            effort: claims.completed.filter(|_| !is_optimal),
+            cost,
             baseline: None,
             program: question.program(circuit),
             proof: solution.proof.clone(),

@@ -34,6 +34,10 @@ pub struct EngineSettings {
     /// The most lanes in a request's sources, and in its results
     #[arg(long, env = "LANEWRIGHT_MAX_LANES", default_value_t = Self::default().max_lanes)]
     pub max_lanes: u16,
+    /// The deepest nesting of a shape, up to 64
+    #[arg(long, env = "LANEWRIGHT_MAX_NESTING", default_value_t = Self::default().max_nesting)]
+    #[arg(value_parser = clap::value_parser!(u8).range(..=i64::from(Self::default().max_nesting)))]
+    pub max_nesting: u8,
     /// The most steps in a program to verify
     #[arg(long, env = "LANEWRIGHT_MAX_STEPS", default_value_t = Self::default().max_steps)]
     pub max_steps: u32,
@@ -55,6 +59,7 @@ impl Default for EngineSettings {
             answer_memory_mib: 64,
             max_effort: Effort::Thorough,
             max_lanes: u16::MAX,
+            max_nesting: 64,
             max_steps: 50_000,
             proof_timeout_ms: lanewright_smt::DEFAULT_TIMEOUT.as_millis() as u32,
             background_searches: false,

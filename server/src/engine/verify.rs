@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::flight::{no_verdict, timed_proof};
+use super::limits::within;
 use super::{Caller, Engine};
 use crate::{Error, ErrorCode};
 
@@ -63,11 +64,7 @@ impl Engine {
     ) -> Result<(Question, Program), Error> {
         let Candidate { request, program } = candidate;
         let question = self.admit(&request).map_err(|error| error.at("request"))?;
-        let (steps, limit) = (program.steps.len(), self.settings().max_steps);
-        if steps > limit as usize {
-            let detail = format!("there are {steps} steps; the limit is {limit}");
-            return Err(Error::new(ErrorCode::TooLarge, detail).at("program.steps"));
-        }
+        within("program.steps", "steps", program.steps.len(), self.settings().max_steps as usize)?;
         Ok((question, program))
     }
 }

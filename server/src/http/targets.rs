@@ -68,6 +68,7 @@ struct ServiceLimits {
     max_body_bytes: usize,
     max_lanes: u16,
     max_batch: usize,
+    max_nesting: u8,
     max_steps: u32,
     max_effort: Effort,
     /// Searches of each effort that may wait.
@@ -91,6 +92,7 @@ async fn list_targets(State(app): State<App>) -> Json<TargetsResponse> {
             max_body_bytes: http.max_body_bytes,
             max_lanes: engine.max_lanes,
             max_batch: http.max_batch,
+            max_nesting: engine.max_nesting,
             max_steps: engine.max_steps,
             max_effort: engine.max_effort,
             queue: engine.queue,
