@@ -1,8 +1,11 @@
+mod access;
 mod batch;
 mod commands;
 mod harness;
 mod header;
 mod hermetic;
+mod limits;
+mod load;
 mod page;
 mod remote;
 mod routes;

@@ -12,6 +12,7 @@ mod caller;
 #[cfg(feature = "fault-injection")]
 mod faults;
 mod flight;
+mod limits;
 mod memory;
 mod pool;
 mod request;

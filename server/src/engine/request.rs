@@ -1,7 +1,7 @@
 //! A request's way through the engine: validate, solve, render.
 
 use axum::body::Bytes;
-use lanewright_isa::{Key, Objective, Question, Request, from_json};
+use lanewright_isa::{Key, Question, Request, from_json};
 
 use super::solve::count_hit;
 use super::{Answer, Caller, Engine, Solved, Terms, blocking};
@@ -61,27 +61,12 @@ impl Engine {
     /// Checks a request, and holds it to this engine's limits.
     pub(crate) fn admit(&self, request: &Request) -> Result<Question, Error> {
         refuse_unsupported(request)?;
-        let question = Question::new(request)?;
-        let limit = self.settings().max_lanes;
-        let source_lanes = question.source_lanes() * question.sources().count;
-        let result_lanes = question.masks().iter().map(Vec::len).sum();
-        for (field, lanes) in [("mask", result_lanes), ("source_lanes", source_lanes)] {
-            if lanes > limit.into() {
-                let detail = format!("there are {lanes} lanes in all; the limit is {limit}");
-                return Err(Error::new(ErrorCode::TooLarge, detail).at(field));
-            }
-        }
-        Ok(question)
+        self.settings().question(request)
     }
 }
 
 fn refuse_unsupported(request: &Request) -> Result<(), Error> {
-    let fields = [
-        ("objective", request.objective != Objective::Ops),
-        ("max_vector_registers", request.max_vector_registers.is_some()),
-        ("max_scalar_registers", request.max_scalar_registers.is_some()),
-        ("emit", !request.emit.is_empty()),
-    ];
+    let fields = [("emit", !request.emit.is_empty())];
     match fields.into_iter().find(|&(_, given)| given) {
         Some((field, _)) => {
             Err(Error::new(ErrorCode::InvalidRequest, "is not supported").at(field))
