@@ -23,6 +23,10 @@ pub struct RequestFlags {
     /// The vector length, for a target that has several
     #[arg(long, value_name = "BITS")]
     pub vector_bits: Option<u32>,
+    /// One program for every vector length; lanes are counted at the shortest
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub scalable: bool,
     /// The type of a lane
     #[arg(long, value_parser = choice::<Element>(), ignore_case = true)]
     pub element: Option<Element>,

@@ -72,6 +72,6 @@ impl Problem {
         if let Some(limit) = self.limits.scalar_registers {
             writeln!(text, "max_scalar_registers {limit}")?;
         }
-        Ok(())
+        self.longer.iter().try_for_each(|longer| longer.write_key_text(text))
     }
 }

@@ -35,6 +35,7 @@ pub struct Problem {
     pub(crate) bytes: Vec<Byte>,
     pub(crate) objective: Objective,
     pub(crate) limits: Limits,
+    pub(crate) longer: Vec<Problem>,
 }
 
 impl Problem {
@@ -84,6 +85,7 @@ impl Problem {
 
     /// Checks that a program in canonical terms is well formed, and gives its circuit.
     pub fn circuit(&self, program: &Program) -> Result<Circuit, ProgramError> {
+        self.longer.iter().try_for_each(|longer| longer.circuit(program).map(drop))?;
         program.to_circuit(
             &self.instructions,
             self.sources(),
@@ -108,6 +110,8 @@ impl Problem {
         let mask = self.bytes.iter().step_by(width).map(lane).collect();
         Request {
             vector_bits: self.target().vector_bits(),
+            scalable: self.is_scalable(),
+            longer_results: self.longer_results(),
             source_lanes: Some((self.target().register_bytes() / width) as u32),
             sources: Some(self.source_registers as u32),
             carrier: Some(self.source_carrier),

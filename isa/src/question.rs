@@ -1,5 +1,7 @@
 //! A valid request: its canonical problem, and the way back to the caller's terms.
 
+mod scalable;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -28,10 +30,14 @@ pub struct Question {
     shape: Option<Shape>,
     source_map: Vec<SourceRegister>,
     problem: Problem,
+    longer: Vec<Question>,
 }
 
 impl Question {
     pub fn new(request: &Request) -> Result<Self, RequestError> {
+        if request.scalable || request.longer_results.is_some() {
+            return Self::scalable(request);
+        }
         let (target, element) =
             (Target::new(request.target, request.vector_bits)?, request.element);
         let source_carrier = carrier(target, element, "carrier", request.carrier)?;
@@ -69,6 +75,7 @@ impl Question {
             bytes,
             objective: request.objective,
             limits,
+            longer: Vec::new(),
         };
         let registers_each = (source_lanes * lane_bytes).div_ceil(target.register_bytes());
         let sources = Sources { count: source_count, registers_each, carrier: source_carrier };
@@ -80,6 +87,7 @@ impl Question {
             shape: results.only_shape(),
             source_map,
             problem,
+            longer: Vec::new(),
         })
     }
 

@@ -113,6 +113,6 @@ impl Problem {
                 }
             }
         }
-        Ok(())
+        self.longer.iter().try_for_each(|longer| longer.replay(circuit))
     }
 }

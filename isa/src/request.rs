@@ -15,6 +15,12 @@ pub struct Request {
     /// The vector length, which `sve` needs: 128, 256 or 512.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub vector_bits: Option<u32>,
+    /// Asks for one program that is right at every vector length. Lanes are counted at the shortest.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scalable: bool,
+    /// With `scalable`: the `results` at each longer length, where one shape cannot say them all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub longer_results: Option<Vec<Vec<Layout>>>,
     pub element: Element,
     /// Result lane i takes lane `mask[i]` of the sources laid end to end.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -77,6 +83,8 @@ impl Request {
         Self {
             target,
             vector_bits: None,
+            scalable: false,
+            longer_results: None,
             element,
             mask: Some(mask),
             shape: None,

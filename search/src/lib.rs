@@ -3,6 +3,7 @@
 //! It does no I/O and reads no clock: the caller's stop signal is its only contact with time.
 
 mod options;
+mod scalable;
 
 use lanewright_isa::Problem;
 
@@ -13,6 +14,9 @@ pub const VERSION: u32 = 1;
 
 /// Searches until the effort is spent, the best program is proven cheapest, or it is told to stop.
 pub fn search(problem: &Problem, options: &Options) -> Outcome {
+    if problem.is_scalable() {
+        return scalable::search(problem, options);
+    }
     let usable = |circuit: &lanewright_isa::Circuit| {
         circuit.nodes.iter().all(|node| problem.instructions().has(&node.op))
     };

@@ -41,6 +41,9 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 pub fn prove(problem: &Problem, circuit: &Circuit, timeout: Duration) -> Result<Proven, NotProven> {
     let circuit = problem.circuit(&problem.program(circuit))?;
     let proof = decide(&Claim::of_problem(problem), &circuit, timeout)?;
+    let proof = at_longer_lengths(proof, problem.longer(), |longer| {
+        decide(&Claim::of_problem(longer), &circuit, timeout)
+    })?;
     Ok(Proven { key: problem.key(), circuit, proof })
 }
 
@@ -50,7 +53,21 @@ pub fn verify(
     program: &Program,
     timeout: Duration,
 ) -> Result<Proof, NotProven> {
-    decide(&Claim::of_question(question), &question.circuit(program)?, timeout)
+    let proof = decide(&Claim::of_question(question), &question.circuit(program)?, timeout)?;
+    at_longer_lengths(proof, question.longer(), |longer| verify(longer, program, timeout))
+}
+
+/// Extends the proof of a scalable program from its shortest vector length to the rest.
+fn at_longer_lengths<T>(
+    mut proof: Proof,
+    longer: &[T],
+    prove: impl Fn(&T) -> Result<Proof, NotProven>,
+) -> Result<Proof, NotProven> {
+    longer.iter().try_for_each(|length| prove(length).map(drop))?;
+    if !longer.is_empty() {
+        proof.method += ", at every vector length";
+    }
+    Ok(proof)
 }
 
 /// The query behind [`verify`] as an SMT-LIB 2 script, which is `unsat` if the program is right.
@@ -65,9 +82,12 @@ pub fn smtlib(question: &Question, program: &Program) -> Result<String, ProgramE
         encoding.define(name);
     }
     script.assert(encoding.differs(&circuit.outputs, &claim.lanes));
+    let longer =
+        question.longer().iter().map(|longer| Ok(format!("(reset)\n{}", smtlib(longer, program)?)));
+    let longer = longer.collect::<Result<String, _>>()?;
     Ok(format!(
         "; Is there an input on which a lane is wrong? `unsat` proves that there is none.\n\
-         (set-logic QF_BV)\n{script}(check-sat)\n"
+         (set-logic QF_BV)\n{script}(check-sat)\n{longer}"
     ))
 }
 

@@ -7,12 +7,15 @@ use std::collections::{BTreeSet, HashMap};
 use super::constants::{self, OUTSIDE};
 use super::{Form, Instruction, is_sve};
 use crate::baseline::whole_lane;
-use crate::{Byte, Carrier, Circuit, Op, Problem, Value};
+use crate::{Byte, Carrier, Circuit, InstructionSet, Op, Problem, Value};
 
 pub(super) fn build(problem: &Problem, lane_bytes: usize) -> Option<Circuit> {
     let mut builder = Builder { problem, circuit: Circuit::default(), made: HashMap::new() };
-    for bytes in problem.results() {
-        let output = builder.result(bytes, lane_bytes)?;
+    for result in 0..problem.results().len() {
+        let lengths = [problem].into_iter().chain(problem.longer());
+        let lengths: Vec<&[Byte]> =
+            lengths.filter_map(|length| length.results().nth(result)).collect();
+        let output = builder.result(&lengths, lane_bytes)?;
         builder.circuit.outputs.push(output);
     }
     Some(builder.circuit)
@@ -38,21 +41,31 @@ impl Builder<'_> {
         }
     }
 
-    fn result(&mut self, bytes: &[Byte], lane_bytes: usize) -> Option<Value> {
-        let lanes = bytes.chunks(lane_bytes).map(whole_lane).collect::<Option<Vec<_>>>()?;
-        if let Some(register) = self.problem.alias(bytes) {
-            return Some(Value::Input(register));
-        }
-        let read = |byte: &Byte| match *byte {
-            Byte::Source(index) => Some(index as usize / bytes.len()),
-            _ => None,
+    /// One result register, given its bytes at each vector length that the program must serve.
+    fn result(&mut self, lengths: &[&[Byte]], lane_bytes: usize) -> Option<Value> {
+        let lanes = lengths[0].chunks(lane_bytes).map(whole_lane).collect::<Option<Vec<_>>>()?;
+        let read = lengths
+            .iter()
+            .flat_map(|bytes| bytes.iter().filter_map(|&byte| register(byte, bytes.len())));
+        let registers = Vec::from_iter(read.collect::<BTreeSet<_>>());
+        let held = registers.first().copied().unwrap_or(0);
+        let in_place = |bytes: &&[Byte]| {
+            let here = (held * bytes.len()..).map(|index| Byte::Source(index as u32));
+            bytes.iter().zip(here).all(|(&byte, here)| byte == Byte::Any || byte == here)
         };
-        let registers = Vec::from_iter(bytes.iter().filter_map(read).collect::<BTreeSet<_>>());
+        if lengths.iter().all(in_place) {
+            return Some(Value::Input(held));
+        }
         let carrier = self.problem.result_carrier;
         if registers.is_empty() {
             return Some(self.once(Instruction::Zero { form: Form::of(carrier) }, &[]));
         }
-        let vector = match self.plan_lookups(bytes, &registers) {
+        let everything = InstructionSet::full(self.problem.target());
+        let lookups = plan_lookups(self.problem.instructions(), lengths, &registers);
+        // Nothing but a lookup is sure to scale.
+        let scaling =
+            || plan_lookups(&everything, lengths, &registers).filter(|_| lengths.len() > 1);
+        let vector = match lookups.or_else(scaling) {
             Some(lookups) => self.look_up(lookups)?,
             None if is_sve(self.problem.target()) => self.select_lanes(&lanes, lane_bytes)?,
             None => self.insert_lanes(&lanes, lane_bytes),
@@ -61,28 +74,6 @@ impl Builder<'_> {
             Carrier::Predicate => self.once(Instruction::Cmpne {}, &[vector]),
             _ => vector,
         })
-    }
-
-    /// One `tbl`, then a `tbx` for each further group of registers, if the set has them.
-    fn plan_lookups<'r>(
-        &self,
-        bytes: &[Byte],
-        mut registers: &'r [usize],
-    ) -> Option<Vec<(Op, &'r [usize])>> {
-        let mut lookups = Vec::new();
-        while !registers.is_empty() {
-            let merging = !lookups.is_empty();
-            let most = constants::most_tables(self.problem.target(), merging).min(registers.len());
-            let (op, tables) = (1..=most).rev().find_map(|count| {
-                let tables = &registers[..count];
-                let indices: Vec<_> =
-                    bytes.iter().map(|&byte| index(byte, tables, bytes.len())).collect();
-                Some((self.problem.instructions.lookup(count, merging, &indices)?, tables))
-            })?;
-            registers = &registers[tables.len()..];
-            lookups.push((op, tables));
-        }
-        Some(lookups)
     }
 
     fn look_up(&mut self, lookups: Vec<(Op, &[usize])>) -> Option<Value> {
@@ -141,6 +132,33 @@ impl Builder<'_> {
         }
         composed
     }
+}
+
+/// One `tbl`, then a `tbx` for each further group of registers, if the set has them.
+fn plan_lookups<'r>(
+    set: &InstructionSet,
+    lengths: &[&[Byte]],
+    mut registers: &'r [usize],
+) -> Option<Vec<(Op, &'r [usize])>> {
+    let mut lookups = Vec::new();
+    while !registers.is_empty() {
+        let merging = !lookups.is_empty();
+        let most = constants::most_tables(set.target(), merging).min(registers.len());
+        let (op, tables) = (1..=most).rev().find_map(|count| {
+            let tables = &registers[..count];
+            let indices = lengths
+                .iter()
+                .flat_map(|bytes| bytes.iter().map(|&byte| index(byte, tables, bytes.len())));
+            Some((set.lookup(count, merging, &indices.collect::<Vec<_>>())?, tables))
+        })?;
+        registers = &registers[tables.len()..];
+        lookups.push((op, tables));
+    }
+    Some(lookups)
+}
+
+fn register(byte: Byte, width: usize) -> Option<usize> {
+    if let Byte::Source(index) = byte { Some(index as usize / width) } else { None }
 }
 
 /// The index that fetches `byte` from those registers, or is out of range if they lack it.

@@ -24,7 +24,9 @@ pub(super) fn lookup(
     indices: &[Option<u8>],
 ) -> Option<Instruction> {
     let mut bytes = indices.to_vec();
-    bytes.resize(target.register_bytes(), None);
+    if bytes.len() != Lookup::SCALABLE_BYTES {
+        bytes.resize(target.register_bytes(), None);
+    }
     let may_clear = |index: &Option<u8>| index.is_none_or(|index| index == OUTSIDE && !merging);
     let half = !is_sve(target) && bytes[8..].iter().all(may_clear);
     let (form, bytes) = if half { (Form::Half, &bytes[..8]) } else { (Form::Full, &bytes[..]) };

@@ -74,6 +74,10 @@ impl CostModel for Model {
     }
 
     fn cheaper_constants(&self, problem: &Problem, circuit: &Circuit) -> Vec<Circuit> {
+        // What is demanded at one length says nothing of the others.
+        if problem.is_scalable() {
+            return Vec::new();
+        }
         let mut cheaper = circuit.clone();
         for (node, demanded) in cheaper.nodes.iter_mut().zip(problem.demanded_bytes(circuit)) {
             if let Some(op) = respelt(problem.instructions(), node, demanded) {

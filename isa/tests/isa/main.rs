@@ -6,6 +6,7 @@ mod polish;
 mod programs;
 mod requests;
 mod routings;
+mod scalable;
 mod shapes;
 
 use lanewright_isa::{Question, Request, RequestError};

@@ -20,9 +20,9 @@ impl Step {
 }
 
 pub(super) fn module(bodies: &[Body]) -> String {
-    let includes = match bodies.iter().find(|body| body.is_sve()) {
-        None => "#include <arm_neon.h>\n".to_owned(),
-        Some(body) => format!("#include <arm_sve.h>\n{}", length_guard(body)),
+    let includes = match bodies.iter().find(|body| !body.is_scalable()) {
+        Some(body) if !body.is_sve() => "#include <arm_neon.h>\n".to_owned(),
+        fixed => format!("#include <arm_sve.h>\n{}", fixed.map(length_guard).unwrap_or_default()),
     };
     format!("#pragma once\n\n{includes}{}", bodies.iter().map(function).collect::<String>())
 }

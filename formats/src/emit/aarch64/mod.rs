@@ -44,6 +44,10 @@ impl<'a> Body<'a> {
         self.target.name() == TargetName::Sve
     }
 
+    fn is_scalable(&self) -> bool {
+        self.function.question.problem().is_scalable()
+    }
+
     fn on_predicates(&self) -> bool {
         self.function.question.sources().carrier == Carrier::Predicate
     }
@@ -71,7 +75,9 @@ impl<'a> Body<'a> {
 
     fn comment(&self, marker: &str) -> String {
         let mut lines = self.function.comment_lines();
-        if self.is_sve() {
+        if self.is_scalable() {
+            lines.push("Needs SVE2 with 128-, 256- or 512-bit vectors.".to_owned());
+        } else if self.is_sve() {
             lines
                 .push(format!("Needs SVE2 with {}-bit vectors.", 8 * self.target.register_bytes()));
         }

@@ -11,7 +11,8 @@ const PREDICATE: &str = "<vscale x 16 x i1>";
 
 pub(super) fn attributes(body: &Body) -> String {
     let scale = body.target.register_bytes() / 16;
-    format!(" vscale_range({scale},{scale}) \"target-features\"=\"+sve2\"")
+    let longest = scale << body.function.question.longer().len();
+    format!(" vscale_range({scale},{longest}) \"target-features\"=\"+sve2\"")
 }
 
 /// A vector of lanes that wide, or of one `scalar` for each such lane.
