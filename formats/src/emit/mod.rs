@@ -12,6 +12,7 @@
 //! # Ok::<(), lanewright_isa::RequestError>(())
 //! ```
 
+mod aarch64;
 mod aie;
 mod heading;
 mod names;
@@ -30,7 +31,7 @@ pub fn formats(target: Target) -> &'static [Format] {
     match target.name() {
         TargetName::Aie2p => &[Loom, Mlir, Llvm, Cpp, Asm],
         TargetName::Aie2 => &[Mlir, Llvm, Cpp, Asm],
-        _ => &[],
+        _ => &[Llvm, Cpp, Asm],
     }
 }
 
@@ -106,5 +107,8 @@ fn print(format: Format, functions: &[Function]) -> Result<String, RequestError>
         check_name(name)?;
         check_format(target, format, name)?;
     }
-    Ok(aie::module(format, functions))
+    match target.family() {
+        Family::Aarch64 => aarch64::module(format, functions),
+        _ => Ok(aie::module(format, functions)),
+    }
 }

@@ -24,7 +24,7 @@ pub(super) fn module(bodies: &[Body]) -> String {
         Some(body) if !body.is_sve() => "#include <arm_neon.h>\n".to_owned(),
         fixed => format!("#include <arm_sve.h>\n{}", fixed.map(length_guard).unwrap_or_default()),
     };
-    format!("#pragma once\n\n{includes}{}", bodies.iter().map(function).collect::<String>())
+    format!("{includes}{}", bodies.iter().map(function).collect::<String>())
 }
 
 fn length_guard(body: &Body) -> String {

@@ -13,8 +13,6 @@ use lanewright_isa::{Carrier, Circuit, Format, RequestError, Target, TargetName,
 
 use super::Function;
 
-pub(super) const FORMATS: &[Format] = &[Format::Llvm, Format::Cpp, Format::Asm];
-
 pub(super) fn module(format: Format, functions: &[Function]) -> Result<String, RequestError> {
     let bodies: Vec<Body> = functions.iter().map(Body::new).collect();
     match format {
@@ -34,8 +32,8 @@ struct Body<'a> {
 
 impl<'a> Body<'a> {
     fn new(function: &'a Function) -> Self {
-        let question = &function.question;
-        let circuit = question.in_callers_terms(&function.circuit);
+        let question = function.question;
+        let circuit = question.in_callers_terms(function.circuit);
         let passing = Passing::of(question.sources(), circuit.outputs.len());
         Self { function, target: question.target(), circuit, passing }
     }
@@ -74,7 +72,7 @@ impl<'a> Body<'a> {
     }
 
     fn comment(&self, marker: &str) -> String {
-        let mut lines = self.function.comment_lines();
+        let mut lines = Vec::new();
         if self.is_scalable() {
             lines.push("Needs SVE2 with 128-, 256- or 512-bit vectors.".to_owned());
         } else if self.is_sve() {
@@ -88,7 +86,7 @@ impl<'a> Body<'a> {
             );
             lines.push("The two must not overlap.".to_owned());
         }
-        lines.iter().map(|line| format!("{marker} {line}\n")).collect()
+        self.function.comment(marker, lines)
     }
 }
 
