@@ -98,6 +98,8 @@ CREATE TABLE jobs (
     effort TEXT COLLATE BINARY NOT NULL,
     -- Where the request came from, for messages.
     origin TEXT NOT NULL,
+    -- The instructions of the request's baseline, for summaries.
+    baseline_ops BIGINT NOT NULL,
     -- How often the job has been taken. A worker holds the lease only while this is unchanged.
     attempts BIGINT NOT NULL,
     -- When the lease ends, in milliseconds since 1970 by the database's clock. 0 if never taken.

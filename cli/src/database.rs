@@ -1,4 +1,6 @@
-//! Opening the cache for a command that can answer without it.
+//! What commands do about a cache that fails: answer without it, or wait for it.
+
+use std::time::{Duration, Instant};
 
 use lanewright_server::store::{Location, Store, StoreError, StoreFault, StoreOptions};
 
@@ -12,11 +14,31 @@ pub async fn open_if_possible(
     match Store::open(location, options).await {
         Ok(store) => Ok(Ok(store)),
         Err(error) => match error.fault {
-            StoreFault::Full | StoreFault::Locked | StoreFault::ReadOnly => {
+            StoreFault::Full | StoreFault::Locked | StoreFault::ReadOnly | StoreFault::Disk(_) => {
                 tracing::error!("{error}; answering without a cache");
                 Ok(Err(error))
             }
             _ => Err(error.into()),
         },
+    }
+}
+
+/// How long a lock or an outage may last before a long-running command gives up.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Tries again through the faults that pass, such as a lock or a database's restart.
+pub async fn patiently<T, Attempt>(mut attempt: impl FnMut() -> Attempt) -> Result<T, StoreError>
+where
+    Attempt: Future<Output = Result<T, StoreError>>,
+{
+    let started = Instant::now();
+    loop {
+        match attempt().await {
+            Err(error) if error.may_pass() && started.elapsed() < PATIENCE => {
+                tracing::warn!("{error}; trying again");
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
+            result => return result,
+        }
     }
 }

@@ -1,14 +1,17 @@
 //! The `lanewright` command. Each subcommand is a module with its `Args` and a `run`.
 
+mod cache;
 mod completions;
 mod database;
 mod exit;
 mod logging;
+mod meter;
 mod request_flags;
 mod serve;
 mod solve;
 mod solver;
 mod verify;
+mod warm;
 
 use std::process::ExitCode;
 
@@ -32,6 +35,14 @@ enum Command {
     Solve(Box<solve::Args>),
     /// Prove or refute a program of your own
     Verify(verify::Args),
+    /// Fill a cache from files, families of permutations, or its own misses
+    Warm(Box<warm::Args>),
+    /// Write a cache's answers to standard output, as JSON Lines
+    Export(cache::export::Args),
+    /// Prove exported answers again, and merge them into a cache
+    Import(cache::import::Args),
+    /// Show a cache's statistics, or check, prune or copy it
+    Cache(cache::Args),
     /// Print a script that completes commands and flags in a shell
     Completions(completions::Args),
 }
@@ -44,6 +55,10 @@ async fn run(command: Command) -> Outcome {
         Command::Serve(args) => serve::run(*args).await,
         Command::Solve(args) => solve::run(*args).await,
         Command::Verify(args) => verify::run(args).await,
+        Command::Warm(args) => warm::run(*args).await,
+        Command::Export(args) => cache::export::run(args).await,
+        Command::Import(args) => cache::import::run(args).await,
+        Command::Cache(args) => cache::run(args).await,
         Command::Completions(args) => completions::run(&args),
     }
 }

@@ -7,8 +7,10 @@ use std::process::ExitCode;
 
 use encoding_rs_io::DecodeReaderBytes;
 use lanewright_formats::read::MAX_DOCUMENT_BYTES;
+use lanewright_server::store::Location;
 use lanewright_server::{Caller, Candidate, Engine, EngineSettings, Verdict};
 
+use crate::cache::adopt::adopt;
 use crate::exit::{self, Failure, Outcome, print_json};
 
 #[derive(clap::Args)]
@@ -18,6 +20,12 @@ pub struct Args {
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
+    /// Put the program in the cache, if it is proven and better than the cache's own
+    #[arg(long)]
+    store: bool,
+    /// The cache for --store: a SQLite file or a postgres:// URL
+    #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true, default_value = "lanewright.db")]
+    db: Location,
     /// The time that Z3 has
     #[arg(long, value_name = "MS", default_value_t = EngineSettings::default().proof_timeout_ms)]
     proof_timeout_ms: u32,
@@ -28,7 +36,8 @@ pub async fn run(args: Args) -> Outcome {
         .map_err(|cause| Failure::bad_input(format!("{}: {cause}", args.file.display())))?;
     let mut settings = EngineSettings::default();
     (settings.proof_timeout_ms, settings.max_steps) = (args.proof_timeout_ms, u32::MAX);
-    let verdict = Engine::new(None, settings)?.verify(candidate, &Caller::trusted()).await?;
+    let verdict =
+        Engine::new(None, settings)?.verify(candidate.clone(), &Caller::trusted()).await?;
     let (summary, status) = match &verdict {
         Verdict::Equivalent { solver, .. } => {
             (format!("equivalent: right for every input, by {solver}"), ExitCode::SUCCESS)
@@ -39,6 +48,9 @@ pub async fn run(args: Args) -> Outcome {
         print_json(&verdict)?;
     } else {
         writeln!(io::stdout(), "{summary}")?;
+    }
+    if args.store && status == ExitCode::SUCCESS {
+        adopt(&args.db, candidate).await?;
     }
     Ok(status)
 }

@@ -17,6 +17,11 @@ impl Problem {
         self.target().architecture().baseline(self, lane_bytes)
     }
 
+    /// The baseline with the widest lanes that the map does not split.
+    pub fn widest_baseline(&self) -> Option<Circuit> {
+        [8, 4, 2, 1].into_iter().find_map(|lane_bytes| self.baseline(lane_bytes))
+    }
+
     /// The first source register that already holds these result bytes.
     pub fn alias(&self, bytes: &[Byte]) -> Option<usize> {
         (0..self.source_registers).find(|register| {

@@ -91,6 +91,18 @@ pub fn read<'a, R: Read + Send + 'a>(
     })
 }
 
+/// A file's lines, decoded as [`read`] decodes them and numbered from 1, less blanks and comments.
+/// The inner error is a line past [`MAX_LINE_BYTES`].
+pub fn lines<'a>(
+    input: impl Read + Send + 'a,
+) -> impl Iterator<Item = io::Result<(usize, Result<String, RequestError>)>> + 'a {
+    Lines::new(input).filter_map(|line| match line {
+        Ok(line) => (!line.is_empty()).then_some(Ok((line.number, Ok(line.text)))),
+        Err(Fault::Refused { line, error }) => Some(Ok((line, Err(error)))),
+        Err(Fault::Io(error)) => Some(Err(error)),
+    })
+}
+
 /// The permutations in a text, in order.
 pub fn read_text(text: &str, options: &Options) -> Vec<Item> {
     read(text.as_bytes(), options).map(|item| item.expect("memory can always be read")).collect()

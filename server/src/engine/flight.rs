@@ -121,22 +121,7 @@ impl Engine {
         state: watch::Sender<State>,
         stop: CancellationToken,
     ) -> Result<Arc<Solution>, Error> {
-        let pool = self.search_pool(plan.effort)?;
-        let worker = stop.run_until_cancelled(pool.reserve()).await.ok_or_else(interrupted)??;
-        let cores = self.settings().workers.get();
-        let threads = match plan.effort {
-            Effort::Quick => 1,
-            Effort::Standard => (cores / pool.running()).max(1),
-            _ => cores,
-        };
-        let searched = problem.clone();
-        let job = move || watched_search(&searched, plan.effort, threads, &state, &stop);
-        let standing = found(worker.run(job).await?)?;
-
-        // A search that was abandoned is still worth a row if it completed a lower effort.
-        if standing.completed.is_none() && standing.lower_bound < standing.cost {
-            return Err(interrupted());
-        }
+        let standing = self.run_search(&problem, plan.effort, state, stop).await?;
         let (proven, claims) =
             (self.prove(&problem, &standing.best).await?, Claims::from(&standing));
         if plan.keep
@@ -145,6 +130,44 @@ impl Engine {
             return Ok(stored);
         }
         Ok(Solution::proven(&problem, &proven, standing.cost, claims).into())
+    }
+
+    /// Searches and proves, and leaves the cache to the caller. Dropping the future stops it.
+    pub async fn search(
+        &self,
+        problem: &Problem,
+        effort: Effort,
+    ) -> Result<(Proven, Claims), Error> {
+        let stop = CancellationToken::new();
+        let _stop_on_drop = stop.clone().drop_guard();
+        let standing = self.run_search(problem, effort, watch::Sender::default(), stop).await?;
+        Ok((self.prove(problem, &standing.best).await?, Claims::from(&standing)))
+    }
+
+    async fn run_search(
+        &self,
+        problem: &Problem,
+        effort: Effort,
+        state: watch::Sender<State>,
+        stop: CancellationToken,
+    ) -> Result<Standing, Error> {
+        let pool = self.search_pool(effort)?;
+        let worker = stop.run_until_cancelled(pool.reserve()).await.ok_or_else(interrupted)??;
+        let cores = self.settings().workers.get();
+        let threads = match effort {
+            Effort::Quick => 1,
+            Effort::Standard => (cores / pool.running()).max(1),
+            _ => cores,
+        };
+        let searched = problem.clone();
+        let job = move || watched_search(&searched, effort, threads, &state, &stop);
+        let standing = found(worker.run(job).await?)?;
+
+        // A search that was abandoned is still worth a row if it completed a lower effort.
+        if standing.completed.is_none() && standing.lower_bound < standing.cost {
+            return Err(interrupted());
+        }
+        Ok(standing)
     }
 
     /// The first program that a search has in hand, found without waiting for a search worker.

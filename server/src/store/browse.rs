@@ -10,8 +10,21 @@ use super::{Entry, Store, StoreError};
 const DEFAULT_PAGE_ROWS: u32 = 50;
 const MAX_PAGE_ROWS: u32 = 500;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 #[schema(as = RowStatus)]
 pub enum Status {
     Optimal,

@@ -7,7 +7,7 @@ use lanewright_isa::{Effort, Key, Problem};
 
 use super::database::{Row, Statement, sql};
 use super::record::{json, problem_of};
-use super::{Store, StoreError};
+use super::{Job, Store, StoreError};
 
 /// The most problems that are counted between two writes. Past it, new ones go uncounted.
 const MAX_PENDING: usize = 20_000;
@@ -93,6 +93,7 @@ impl Store {
     /// The misses, and the `best_known` rows that have not had this effort: most asked for first.
     pub async fn improvable(&self, effort: Effort) -> Result<Vec<Key>, StoreError> {
         let wanted = sql("SELECT key, hits FROM misses
+             WHERE NOT EXISTS (SELECT 1 FROM sequences WHERE sequences.key = misses.key)
              UNION ALL
              SELECT key, hits FROM sequences WHERE gap > 0 AND (effort < $1 OR search_version < $2)
              ORDER BY hits DESC, key");
@@ -100,16 +101,19 @@ impl Store {
         self.at(self.reader().map(wanted, |row| row.text("key")?.parse().ok()).await)
     }
 
-    /// The problem of a row or a miss, if its request is intact.
-    pub async fn problem(&self, key: &Key) -> Result<Option<Problem>, StoreError> {
+    /// The job of searching for a row or a miss again, if its request is intact.
+    pub async fn job(&self, key: &Key, effort: Effort) -> Result<Option<Job>, StoreError> {
         let requests = sql("SELECT request FROM sequences WHERE key = $1
              UNION ALL SELECT request FROM misses WHERE key = $1");
-        let intact =
-            |row: Row| problem_of(row.text("request")?).ok().filter(|found| found.key() == *key);
-        Ok(self.at(self.reader().map(requests.bind(key.to_string()), intact).await)?.pop())
+        let job = |row: Row| {
+            let problem = problem_of(row.text("request")?).ok().filter(|own| own.key() == *key)?;
+            let baseline_ops = problem.widest_baseline().map_or(0, |baseline| baseline.ops());
+            Some(Job { problem, effort, baseline_ops, origin: format!("key {key}") })
+        };
+        Ok(self.at(self.reader().map(requests.bind(key.to_string()), job).await)?.pop())
     }
 
-    /// Forgets a miss that needs no search, or that no search can answer.
+    /// Forgets a miss that no search can answer.
     pub async fn forget_miss(&self, key: &Key) -> Result<(), StoreError> {
         self.change(sql("DELETE FROM misses WHERE key = $1").bind(key.to_string())).await.map(drop)
     }

@@ -1,5 +1,7 @@
 //! Why a cache cannot be opened, read or written.
 
+use std::io::ErrorKind;
+
 use super::{FORMAT, Location};
 
 /// A fault, and the cache that has it.
@@ -31,6 +33,8 @@ pub enum StoreFault {
     Locked,
     #[error("the disk is full")]
     Full,
+    #[error("the disk fails, or cannot be written: {0}")]
+    Disk(String),
     #[error("the program cannot be stored: {0}")]
     Unfit(String),
     #[error("{0}")]
@@ -41,6 +45,11 @@ impl StoreError {
     /// Whether the cache itself is unusable, so that trying again later cannot help.
     pub fn is_refusal(&self) -> bool {
         matches!(self.fault, StoreFault::Foreign(_) | StoreFault::Corrupt(_) | StoreFault::Newer(_))
+    }
+
+    /// Whether it can end by itself, as a lock or an outage does.
+    pub fn may_pass(&self) -> bool {
+        matches!(self.fault, StoreFault::Locked | StoreFault::Unavailable(_))
     }
 }
 
@@ -69,6 +78,10 @@ impl From<sqlx::Error> for StoreFault {
 
 impl From<std::io::Error> for StoreFault {
     fn from(error: std::io::Error) -> Self {
-        Self::Unavailable(error.to_string())
+        match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Self::Full,
+            ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => Self::ReadOnly,
+            _ => Self::Disk(error.to_string()),
+        }
     }
 }

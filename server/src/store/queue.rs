@@ -14,6 +14,8 @@ use super::{Store, StoreError};
 pub struct Job {
     pub problem: Problem,
     pub effort: Effort,
+    /// What the answer is compared with in a summary.
+    pub baseline_ops: u32,
     /// Where the request came from, such as `masks.jsonl:12`.
     pub origin: String,
 }
@@ -33,6 +35,7 @@ impl Lease {
         let job = Job {
             problem: problem_of(row.text("request")?).ok()?,
             effort: row.text("effort")?.parse().ok()?,
+            baseline_ops: row.integer("baseline_ops")?,
             origin: row.text("origin")?.to_owned(),
         };
         Some(Self { job, attempts: row.integer("attempts")?, id: row.integer("id")? })
@@ -49,20 +52,17 @@ fn milliseconds(duration: Duration) -> u64 {
 }
 
 impl Store {
-    /// Queues jobs. One that is queued already keeps its place, at the higher of the two efforts.
-    pub async fn enqueue(&self, jobs: &[Job]) -> Result<(), StoreError> {
-        for Job { problem, effort, origin } in jobs {
-            let insert = sql(
-                "INSERT INTO jobs AS held (key, request, effort, origin, attempts, leased_until)
-                 VALUES ($1, $2, $3, $4, 0, 0)
-                 ON CONFLICT (key) DO UPDATE SET effort = excluded.effort
-                 WHERE excluded.effort > held.effort",
-            );
-            let (key, request) = (problem.key().to_string(), json(&problem.request()));
-            let values = [key, request, effort.to_string(), origin.clone()];
-            self.change(insert.bind_all(values.map(Into::into))).await?;
-        }
-        Ok(())
+    /// Queues a job. One that is queued already keeps its place, at the higher of the two efforts.
+    pub async fn enqueue(&self, job: &Job) -> Result<(), StoreError> {
+        let Job { problem, effort, baseline_ops, origin } = job;
+        let insert = sql("INSERT INTO jobs AS held
+                 (key, request, effort, origin, baseline_ops, attempts, leased_until)
+             VALUES ($1, $2, $3, $4, $5, 0, 0)
+             ON CONFLICT (key) DO UPDATE SET effort = excluded.effort
+             WHERE excluded.effort > held.effort");
+        let (key, request) = (problem.key().to_string(), json(&problem.request()));
+        let texts = [key, request, effort.to_string(), origin.clone()];
+        self.change(insert.bind_all(texts.map(Into::into)).bind(*baseline_ops)).await.map(drop)
     }
 
     /// Leases the first job that nobody holds.
@@ -94,20 +94,14 @@ impl Store {
         Ok(self.change(held.on_job(&extend).bind(milliseconds(lease))).await? > 0)
     }
 
-    /// Takes a job off the queue, unless its effort was raised while it ran.
+    /// Takes a job off the queue, or puts it back if its effort was raised while it ran.
     pub async fn finish(&self, held: &Lease) -> Result<(), StoreError> {
         let done = sql("DELETE FROM jobs WHERE key = $1 AND effort <= $2");
         let done = done.bind(held.job.problem.key().to_string()).bind(held.job.effort.to_string());
         if self.change(done).await? == 0 {
-            self.release(held).await?;
+            self.change(held.on_job("UPDATE jobs SET leased_until = 0")).await?;
         }
         Ok(())
-    }
-
-    /// Gives a job back at once. The attempt does not count against it.
-    pub async fn release(&self, held: &Lease) -> Result<(), StoreError> {
-        let free = held.on_job("UPDATE jobs SET leased_until = 0, attempts = attempts - 1");
-        self.change(free).await.map(drop)
     }
 
     /// The jobs that are waiting or leased.

@@ -2,7 +2,9 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use lanewright_isa::{Circuit, Effort, Key, Problem, Question, Request, from_json};
+use lanewright_isa::{
+    Circuit, Effort, Key, Limits, Objective, Problem, Question, Request, from_json,
+};
 use lanewright_smt::Proof;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -38,8 +40,12 @@ impl Part {
     }
 }
 
-fn cost_of(_problem: &Problem, circuit: &Circuit) -> u32 {
-    circuit.ops()
+/// Counting instructions needs no schedule, which keeps the usual read quick.
+fn cost_of(problem: &Problem, circuit: &Circuit) -> u32 {
+    match problem.objective() {
+        Objective::Ops => circuit.ops(),
+        objective => problem.cost(circuit).by(objective),
+    }
 }
 
 pub(super) fn json(value: &impl Serialize) -> String {
@@ -78,7 +84,7 @@ pub(super) fn encode(
     let texts = [json(&problem.request()), json(&problem.program(circuit)), json(proof)];
     let bytes = texts.iter().map(String::len).sum::<usize>() + ROW_OVERHEAD_BYTES;
     let [request, program, proof] = texts;
-    let baseline = [8, 4, 2, 1].into_iter().find_map(|lane_bytes| problem.baseline(lane_bytes));
+    let baseline = problem.widest_baseline();
     let values: [(&str, Value); 18] = [
         ("key", problem.key().to_string().into()),
         ("target", problem.target().name().to_string().into()),
@@ -163,5 +169,9 @@ fn replayed(problem: &Problem, program: &str) -> Result<Circuit, String> {
     let program = from_json(program.as_bytes()).map_err(|cause| format!("program: {cause}"))?;
     let circuit = problem.circuit(&program).map_err(|cause| format!("program: {cause}"))?;
     problem.replay(&circuit).map_err(|cause| format!("replay fails: {cause}"))?;
+    let limits = problem.limits();
+    if limits != Limits::default() && !problem.cost(&circuit).within(limits) {
+        return Err("it needs more registers than the request allows".to_owned());
+    }
     Ok(circuit)
 }

@@ -28,9 +28,9 @@ impl Store {
 
     async fn copy_into(&self, draft: &Self, packed: &Path) -> Result<u64, StoreError> {
         let (mut scan, mut rows) = (self.scan(), 0);
-        while let page @ [_, ..] = scan.next_page().await?.as_slice() {
+        while let Some(page) = scan.next_page().await? {
             let mut writes = Vec::new();
-            for scanned in page {
+            for scanned in &page {
                 match scanned {
                     Ok(entry) => writes.extend(merge::copy(&self.at(reencode(entry))?)),
                     Err(damage) => tracing::warn!("{}: {damage}", self.location()),

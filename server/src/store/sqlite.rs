@@ -75,7 +75,7 @@ async fn inspect(
     match identify_file(&file.clone().read_only(has_log), whole).await {
         Ok(found) => Ok((file.clone().read_only(options.read_only && has_log), found)),
         // Reading in WAL mode makes files beside the cache. With no log, the file alone is whole.
-        Err(StoreFault::ReadOnly | StoreFault::Full | StoreFault::Unavailable(_))
+        Err(StoreFault::ReadOnly | StoreFault::Full | StoreFault::Disk(_))
             if !log_of(path).metadata().is_ok_and(|log| log.len() > 0) =>
         {
             let frozen = file.clone().read_only(true).immutable(true);
@@ -165,6 +165,7 @@ pub(super) fn fault(code: &str, message: String) -> StoreFault {
     match code.parse::<u32>().unwrap_or(0) & 0xff {
         5 | 6 => StoreFault::Locked,
         8 => StoreFault::ReadOnly,
+        10 | 14 => StoreFault::Disk(message),
         11 => StoreFault::Corrupt(message),
         13 => StoreFault::Full,
         26 => not_a_database(),

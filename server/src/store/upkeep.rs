@@ -44,15 +44,15 @@ pub struct Scan {
 }
 
 impl Scan {
-    /// The page is empty at the end.
-    pub async fn next_page(&mut self) -> Result<Vec<Result<Entry, Damage>>, StoreError> {
-        let Some(after) = self.after.clone() else { return Ok(Vec::new()) };
+    /// None at the end.
+    pub async fn next_page(&mut self) -> Result<Option<Vec<Result<Entry, Damage>>>, StoreError> {
+        let Some(after) = self.after.clone() else { return Ok(None) };
         let page = sql("SELECT * FROM sequences WHERE key > $1 ORDER BY key LIMIT $2");
         let page = self.store.reader().rows(page.bind(after).bind(BATCH)).await;
         let rows = self.store.at(page)?;
         // A key that is not text sorts after all text, so no page could get past it.
         self.after = rows.last().and_then(|row| row.text("key")).map(str::to_owned);
-        Ok(rows.iter().map(|row| decode(row, None)).collect())
+        Ok((!rows.is_empty()).then(|| rows.iter().map(|row| decode(row, None)).collect()))
     }
 }
 

@@ -63,7 +63,7 @@ async fn demand_becomes_the_nights_work(cache: Cache) {
     let keys = [9, 4, 3].map(|lane| problem(lane).key());
     assert_eq!(store.improvable(Standard).await.unwrap(), keys);
     assert_eq!(store.improvable(Quick).await.unwrap(), keys[..1]);
-    assert_eq!(store.problem(&keys[0]).await.unwrap(), Some(problem(9)));
+    assert_eq!(store.job(&keys[0], Quick).await.unwrap().unwrap().problem, problem(9));
     assert_eq!(put(&store, 9, 1, claims(1, None)).await.entry.hits, 7);
     assert_eq!(store.statistics().await.unwrap().misses, 0);
 }

@@ -15,7 +15,7 @@ on_both!(
 const LONG: Duration = Duration::from_secs(600);
 
 fn job(lane: u32, effort: Effort) -> Job {
-    Job { problem: problem(lane), effort, origin: format!("masks:{lane}") }
+    Job { problem: problem(lane), effort, baseline_ops: 1, origin: format!("masks:{lane}") }
 }
 
 async fn drain(store: &Store) -> Vec<String> {
@@ -29,8 +29,9 @@ async fn drain(store: &Store) -> Vec<String> {
 
 async fn racing_workers_take_each_job_once(cache: Cache) {
     let (first, second) = (cache.open().await, cache.open().await);
-    let jobs: Vec<Job> = (1..=15).map(|lane| job(lane, Quick)).collect();
-    tokio::try_join!(first.enqueue(&jobs), second.enqueue(&jobs)).unwrap();
+    for job in (1..=15).map(|lane| job(lane, Quick)) {
+        tokio::try_join!(first.enqueue(&job), second.enqueue(&job)).unwrap();
+    }
     assert_eq!(first.queued().await.unwrap(), 15);
     let done = <[_; 3]>::from(tokio::join!(drain(&first), drain(&second), drain(&second))).concat();
     assert_eq!((done.len(), BTreeSet::from_iter(&done).len()), (15, 15));
@@ -39,22 +40,22 @@ async fn racing_workers_take_each_job_once(cache: Cache) {
 
 async fn an_ended_lease_passes_to_another_worker(cache: Cache) {
     let store = cache.open().await;
-    store.enqueue(&[job(1, Quick)]).await.unwrap();
+    store.enqueue(&job(1, Quick)).await.unwrap();
     let first = store.take_job(LONG).await.unwrap().unwrap();
     assert!(store.take_job(LONG).await.unwrap().is_none());
     assert!(store.renew(&first, Duration::ZERO).await.unwrap());
     let second = store.take_job(LONG).await.unwrap().unwrap();
     assert_eq!((&second.job, second.attempts), (&job(1, Quick), 2));
     assert!(!store.renew(&first, LONG).await.unwrap());
-    store.release(&first).await.unwrap();
     assert!(store.take_job(LONG).await.unwrap().is_none());
 }
 
 async fn a_job_whose_effort_was_raised_is_done_again(cache: Cache) {
     let store = cache.open().await;
-    store.enqueue(&[job(1, Quick)]).await.unwrap();
+    store.enqueue(&job(1, Quick)).await.unwrap();
     let lease = store.take_job(LONG).await.unwrap().unwrap();
-    store.enqueue(&[job(1, Thorough), job(1, Quick)]).await.unwrap();
+    store.enqueue(&job(1, Thorough)).await.unwrap();
+    store.enqueue(&job(1, Quick)).await.unwrap();
     store.finish(&lease).await.unwrap();
     assert_eq!(store.take_job(LONG).await.unwrap().unwrap().job.effort, Thorough);
 }

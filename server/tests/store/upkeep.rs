@@ -68,8 +68,8 @@ async fn a_scan_is_in_key_order_and_finds_damage(cache: Cache) {
     }
     cache.by_hand("UPDATE sequences SET lower_bound = 4 WHERE ops = 4").await;
     let mut scan = store.scan();
-    let page = scan.next_page().await.unwrap();
-    assert!(scan.next_page().await.unwrap().is_empty());
+    let page = scan.next_page().await.unwrap().unwrap();
+    assert!(scan.next_page().await.unwrap().is_none());
     assert!(page.len() == 6 && page.iter().flatten().is_sorted_by_key(|entry| entry.key));
     let damage = page.into_iter().find_map(Result::err).unwrap();
     assert_eq!(damage.key, problem(4).key().to_string());

@@ -1,0 +1,45 @@
+//! `lanewright verify --store`
+
+use std::io::{self, Write};
+
+use lanewright_isa::Question;
+use lanewright_server::Candidate;
+use lanewright_server::store::{Claims, Entry, Location, Store, StoreFault, StoreOptions};
+
+use super::offer::Offer;
+use crate::exit::Failure;
+
+/// Stores a right program if it beats the cache's own, and says which it was.
+pub async fn adopt(db: &Location, candidate: Candidate) -> Result<(), Failure> {
+    let question = Question::new(&candidate.request)?;
+    let offer = Offer::prove(&question, &candidate.program).map_err(Failure::fault)?;
+    let store = Store::open(db, &StoreOptions::default()).await?;
+    let outcome = offer_to(&store, &question, &offer).await;
+    store.close().await;
+    Ok(writeln!(io::stderr(), "{}", outcome?)?)
+}
+
+async fn offer_to(store: &Store, question: &Question, offer: &Offer) -> Result<String, Failure> {
+    let (problem, offered) = (question.problem(), offer.rank());
+    let rank = |entry: &Entry| (entry.cost, entry.circuit.ops());
+    let kept = |held: Entry| {
+        let (objective, cost) = (problem.objective(), offered.0);
+        format!(
+            "not stored: the cache's program is no worse ({objective}: {}, yours {cost})",
+            held.cost
+        )
+    };
+    if let Some(held) = store.get(problem).await?.filter(|held| rank(held) <= offered) {
+        return Ok(kept(held));
+    }
+    let mut claims = Claims::default();
+    claims.work = Claims::IRREPLACEABLE;
+    match offer.store(store, claims).await {
+        Ok(stored) if rank(&stored.entry) < offered => Ok(kept(stored.entry)),
+        Ok(stored) => Ok(format!("stored under {}", stored.entry.key)),
+        Err(error) if matches!(error.fault, StoreFault::Unfit(_)) => {
+            Err(Failure::bad_input(error.fault))
+        }
+        Err(error) => Err(error.into()),
+    }
+}

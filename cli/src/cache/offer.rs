@@ -1,0 +1,53 @@
+//! A program from outside on its way into a cache.
+
+use lanewright_isa::{Circuit, Problem, Program, Question, SourceRegister};
+use lanewright_server::store::{Claims, Store, StoreError, Stored};
+use lanewright_smt::{DEFAULT_TIMEOUT, NotProven, Proven, prove};
+
+use crate::database::patiently;
+
+pub struct Offer {
+    problem: Problem,
+    proven: Proven,
+    /// Goes in too if it is shorter, so that the cache never serves less than the baseline.
+    baseline: Option<Proven>,
+}
+
+impl Offer {
+    /// Proves a program that is written in its request's terms. It blocks.
+    pub fn prove(question: &Question, program: &Program) -> Result<Self, NotProven> {
+        let problem = question.problem().clone();
+        let circuit = canonical(question, &question.circuit(program)?);
+        let proven = prove(&problem, &circuit, DEFAULT_TIMEOUT)?;
+        let shorter = problem.widest_baseline().filter(|baseline| baseline.ops() < circuit.ops());
+        let baseline =
+            shorter.and_then(|baseline| prove(&problem, &baseline, DEFAULT_TIMEOUT).ok());
+        Ok(Self { problem, proven, baseline })
+    }
+
+    /// What the program costs by its objective, and then its instructions.
+    pub fn rank(&self) -> (u32, u32) {
+        let cost = self.problem.cost(self.proven.circuit());
+        (cost.by(self.problem.objective()), cost.ops)
+    }
+
+    pub async fn store(&self, store: &Store, claims: Claims) -> Result<Stored, StoreError> {
+        let mut stored = patiently(|| store.put(&self.problem, &self.proven, claims)).await?;
+        // It may not fit the request's register limits, and then the offered program stands.
+        if let Some(baseline) = &self.baseline
+            && let Ok(shorter) = store.put(&self.problem, baseline, Claims::default()).await
+        {
+            stored.entry = shorter.entry;
+        }
+        Ok(stored)
+    }
+}
+
+/// A right program ignores the registers that its problem does not read, so any will do for them.
+fn canonical(question: &Question, circuit: &Circuit) -> Circuit {
+    let each = question.sources().registers_each;
+    circuit.with_inputs(|input| {
+        let register = SourceRegister { source: input / each, register: input % each };
+        question.source_map().iter().position(|&used| used == register).unwrap_or(0)
+    })
+}

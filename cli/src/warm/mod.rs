@@ -1,0 +1,153 @@
+//! `lanewright warm`: inputs -> plan (validate, shard, drop duplicates) -> workers -> the cache.
+//!
+//! Everything streams, and each answer is committed as it is found. So memory holds only the keys
+//! seen so far, and the cache itself is the record from which a killed run resumes.
+
+mod families;
+mod inputs;
+mod plan;
+mod queue;
+mod report;
+mod worker;
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use lanewright_isa::Effort;
+use lanewright_server::store::{Job, Location, Store, StoreOptions};
+use lanewright_server::{Engine, EngineSettings};
+use tokio::sync::{Mutex, mpsc};
+
+use crate::exit::{Failure, Outcome};
+use inputs::Inputs;
+use plan::{Planner, Shard};
+use queue::QueueFlags;
+use report::Report;
+use worker::Worker;
+
+/// How far reading may run ahead of searching.
+const BACKLOG: usize = 256;
+
+#[derive(clap::Args)]
+#[command(mut_args(inputs::hide_unused_flag))]
+pub struct Args {
+    /// The cache: a SQLite file, which is created if missing, or a postgres:// URL
+    #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true, default_value = "lanewright.db")]
+    db: Location,
+    /// Searches to run at once [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Do only part I of N, counted from 1; the parts do not overlap
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Shard,
+    /// Search the recorded misses and the best_known rows, the most requested first
+    #[arg(long)]
+    improve: bool,
+    /// Memory for running searches, in MiB; fewer run at once if they would not fit
+    #[arg(long, value_name = "MIB", env = "LANEWRIGHT_SEARCH_MEMORY_MIB")]
+    #[arg(default_value_t = EngineSettings::default().search_memory_mib)]
+    search_memory_mib: u32,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    queue: QueueFlags,
+}
+
+pub async fn run(args: Args) -> Outcome {
+    args.check()?;
+    let mut options = StoreOptions::default();
+    options.must_exist = args.inputs.is_empty() && !args.db.is_shared();
+    let store = Store::open(&args.db, &options).await?;
+    let (settings, report) = (args.settings(), Report::start());
+    let worker = Worker::new(Engine::new(None, settings)?, store.clone(), report.clone());
+    let ended = args.warm(&worker).await;
+    store.close().await;
+    let status = report.finish(args.json);
+    ended.and(status)
+}
+
+impl Args {
+    fn check(&self) -> Result<(), Failure> {
+        if self.inputs.is_empty() && !self.improve && !self.db.is_shared() {
+            return Err(Failure::bad_input("nothing to do: give files, --family or --improve"));
+        }
+        self.queue.check(&self.db)?;
+        self.inputs.check()
+    }
+
+    fn settings(&self) -> EngineSettings {
+        let mut settings = EngineSettings::default();
+        let jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
+        settings.workers = jobs.unwrap_or(settings.workers);
+        (settings.search_memory_mib, settings.queue) = (self.search_memory_mib, u32::MAX >> 4);
+        settings
+    }
+
+    async fn warm(&self, worker: &Worker) -> Result<(), Failure> {
+        self.count_in_background(worker.report.clone());
+        let (sender, receiver) = mpsc::channel(BACKLOG);
+        let receiver = Arc::new(Mutex::new(receiver));
+        let is_shared = self.db.is_shared();
+        let working = worker.on_each_core(|worker| {
+            let receiver = receiver.clone();
+            async move {
+                let next = async || receiver.lock().await.recv().await;
+                while let Some(job) = next().await {
+                    if is_shared { worker.enqueue(job).await? } else { worker.answer(&job).await? }
+                }
+                Ok(())
+            }
+        });
+        tokio::try_join!(self.feed(worker, sender), working)?;
+        if is_shared { self.queue.drain(worker).await } else { Ok(()) }
+    }
+
+    /// The total is only for the progress report, so the work does not wait for it.
+    fn count_in_background(&self, report: Arc<Report>) {
+        let inputs = self.inputs.clone();
+        std::thread::spawn(move || report.expect(inputs.count()));
+    }
+
+    async fn feed(&self, worker: &Worker, sender: mpsc::Sender<Job>) -> Result<(), Failure> {
+        let effort = self.inputs.request.effort;
+        let mut planner = Planner::new(self.shard, effort, worker.report.clone());
+        let (inputs, jobs) = (self.inputs.clone(), sender.clone());
+        let reading = tokio::task::spawn_blocking(move || {
+            let mut planned = inputs.items().filter_map(|item| planner.plan(item));
+            planned.try_for_each(|job| jobs.blocking_send(job).ok());
+            planner
+        });
+        let mut planner = reading.await.map_err(Failure::fault)?;
+        if !self.improve {
+            return Ok(());
+        }
+        let (effort, keys) = improvable(&worker.store, effort).await?;
+        worker.report.expect(Some(keys.len() as u64));
+        for key in keys {
+            match worker.store.job(&key, effort).await? {
+                Some(job) if planner.admit(key, effort) => drop(sender.send(job).await),
+                Some(_) => {}
+                None => worker.report.count(|summary| &mut summary.unchanged),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// With no effort given, it is the lowest that leaves something to do, so that a killed run resumes
+/// at the same one.
+async fn improvable(
+    store: &Store,
+    given: Option<Effort>,
+) -> Result<(Effort, Vec<lanewright_isa::Key>), Failure> {
+    let effort = given.unwrap_or(Effort::Standard);
+    match store.improvable(effort).await? {
+        keys if keys.is_empty() && given.is_none() => {
+            Ok((Effort::Thorough, store.improvable(Effort::Thorough).await?))
+        }
+        keys => Ok((effort, keys)),
+    }
+}

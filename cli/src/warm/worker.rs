@@ -1,0 +1,83 @@
+//! One job's way into the cache: look it up, search, prove, store.
+
+use std::sync::Arc;
+
+use lanewright_server::store::{Entry, Job, Store};
+use lanewright_server::{Engine, ErrorCode};
+use tokio::task::JoinSet;
+
+use super::report::Report;
+use crate::database::patiently;
+use crate::exit::Failure;
+
+/// Its methods fail only if the cache does, which ends the run. A failed job is just reported.
+#[derive(Clone)]
+pub struct Worker {
+    engine: Engine,
+    pub store: Store,
+    pub report: Arc<Report>,
+}
+
+impl Worker {
+    /// The engine has no store, so that a write that fails is seen here and tried again.
+    pub fn new(engine: Engine, store: Store, report: Arc<Report>) -> Self {
+        Self { engine, store, report }
+    }
+
+    /// Runs a task for each of the engine's cores, until all end or one fails.
+    pub async fn on_each_core<Task>(&self, task: impl Fn(Self) -> Task) -> Result<(), Failure>
+    where
+        Task: Future<Output = Result<(), Failure>> + Send + 'static,
+    {
+        let cores = self.engine.settings().workers.get();
+        let mut tasks: JoinSet<_> = (0..cores).map(|_| task(self.clone())).collect();
+        while let Some(ended) = tasks.join_next().await {
+            ended.map_err(Failure::fault)??;
+        }
+        Ok(())
+    }
+
+    pub async fn answer(&self, job: &Job) -> Result<(), Failure> {
+        let before = patiently(|| self.store.get(&job.problem)).await?;
+        if self.is_done(job, before.as_ref()) {
+            return Ok(());
+        }
+        let (proven, claims) = match self.engine.search(&job.problem, job.effort).await {
+            Ok(found) => found,
+            Err(error) if error.code == ErrorCode::Infeasible => {
+                self.report.fail(&job.origin, error);
+                let key = job.problem.key();
+                return Ok(patiently(|| self.store.forget_miss(&key)).await?);
+            }
+            Err(error) => {
+                self.report.fault(&job.origin, error);
+                return Ok(());
+            }
+        };
+        let after = patiently(|| self.store.put(&job.problem, &proven, claims)).await?.entry;
+        let gap = |entry: &Entry| entry.cost - entry.claims.lower_bound;
+        self.report.answered(job, &after, |summary| match &before {
+            None => &mut summary.new,
+            Some(before) if gap(&after) < gap(before) => &mut summary.improved,
+            Some(_) => &mut summary.unchanged,
+        });
+        Ok(())
+    }
+
+    /// Leaves the job for any worker on the shared queue.
+    pub async fn enqueue(&self, job: Job) -> Result<(), Failure> {
+        let held = patiently(|| self.store.get(&job.problem)).await?;
+        if !self.is_done(&job, held.as_ref()) {
+            patiently(|| self.store.enqueue(&job)).await?;
+            self.report.count(|summary| &mut summary.queued);
+        }
+        Ok(())
+    }
+
+    fn is_done(&self, job: &Job, held: Option<&Entry>) -> bool {
+        let enough = held.filter(|entry| entry.satisfies(job.effort));
+        enough
+            .inspect(|entry| self.report.answered(job, entry, |summary| &mut summary.cached))
+            .is_some()
+    }
+}
