@@ -1,7 +1,9 @@
 //! Finds the first wrong lane of a refuted program, and says what it holds.
 
+use std::collections::HashSet;
+
 use lanewright_isa::Value;
-use z3::ast::{Ast, BV};
+use z3::ast::{Ast, BV, Dynamic};
 
 use crate::bits::{join, lane, lanes};
 use crate::claim::Claim;
@@ -48,20 +50,20 @@ pub(crate) fn refute(
 
 /// Guesses from runs on chosen inputs, then has the solver confirm the guess.
 fn identify(session: &Session, encoding: &Encoding, byte: &BV) -> Result<Held, NotProven> {
-    let claim = encoding.claim;
+    let (claim, inputs) = (encoding.claim, inputs_of(byte, encoding));
     let always = |value: BV| session.is_possible(&byte.eq(value).not()).map(|differs| !differs);
-    let Some(on_zeros) = run(encoding, byte, |_| 0) else { return Ok(Held::Unknown) };
+    let Some(on_zeros) = run(claim, &inputs, byte, |_| 0) else { return Ok(Held::Unknown) };
     if always(BV::from_u64(on_zeros, claim.byte_bits()))? {
         return Ok(Held::Constant(on_zeros));
     }
     // Run k gives each source byte bit k of its own number, so a copy spells out its origin.
     let width = claim.target.register_bytes();
-    let runs = 0..=(encoding.inputs.len() * width).ilog2();
-    let spelt = |k: u32| run(encoding, byte, |number| number >> k & 1).unwrap_or(0) & 1;
+    let runs = 0..=(inputs.len() * width).ilog2();
+    let spelt = |k: u32| run(claim, &inputs, byte, |number| number >> k & 1).unwrap_or(0) & 1;
     let origin = runs.map(|k| spelt(k) << k).sum::<u64>() as usize;
     let place = origin % width;
-    match encoding.inputs.iter().nth(origin / width) {
-        Some((&input, register)) if always(lane(register, claim.byte_bits(), place as u32))? => {
+    match inputs.get(origin / width) {
+        Some(&(input, register)) if always(lane(register, claim.byte_bits(), place as u32))? => {
             Ok(source_byte(claim, input, place))
         }
         _ => Ok(Held::Computed),
@@ -73,15 +75,32 @@ fn source_byte(claim: &Claim, input: usize, place: usize) -> Held {
     lane.map_or(Held::Unknown, |lane| Held::Source { lane, byte: place % claim.lane_bytes })
 }
 
+/// The source registers that occur in a term, of the thousands that a wide program can have.
+fn inputs_of<'a>(term: &BV, encoding: &'a Encoding) -> Vec<(usize, &'a BV)> {
+    let (mut seen, mut pending) = (HashSet::new(), vec![Dynamic::from_ast(term)]);
+    while let Some(part) = pending.pop() {
+        if seen.insert(part.clone()) {
+            pending.extend(part.children());
+        }
+    }
+    let inputs = encoding.inputs.iter().map(|(&input, register)| (input, register));
+    inputs.filter(|(_, register)| seen.contains(&Dynamic::from_ast(*register))).collect()
+}
+
 /// The term's value when byte n of the inputs holds `data(n)`, if the inputs decide it.
-fn run(encoding: &Encoding, term: &BV, data: impl Fn(u64) -> u64) -> Option<u64> {
-    let (width, bits) = (encoding.claim.target.register_bytes() as u64, encoding.claim.byte_bits());
+fn run(
+    claim: &Claim,
+    inputs: &[(usize, &BV)],
+    term: &BV,
+    data: impl Fn(u64) -> u64,
+) -> Option<u64> {
+    let (width, bits) = (claim.target.register_bytes() as u64, claim.byte_bits());
     let register = |index: u64| {
         let bytes = (index * width..(index + 1) * width).map(|n| BV::from_u64(data(n), bits));
         join(&bytes.collect::<Vec<_>>())
     };
-    let values: Vec<BV> = (0..encoding.inputs.len() as u64).map(register).collect();
-    let pairs: Vec<(&BV, &BV)> = encoding.inputs.values().zip(&values).collect();
+    let values: Vec<BV> = (0..inputs.len() as u64).map(register).collect();
+    let pairs: Vec<(&BV, &BV)> = inputs.iter().map(|&(_, name)| name).zip(&values).collect();
     term.substitute(&pairs).simplify().as_u64()
 }
 

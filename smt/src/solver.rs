@@ -7,6 +7,9 @@ use z3::{Params, SatResult, Solver, Tactic};
 
 use crate::NotProven;
 
+/// For all of Z3's contexts together. A program that computes with its data can ask for any amount.
+const MAX_MEMORY_MIB: u32 = 4096;
+
 thread_local! {
     /// Rewriting alone decides a right program that only moves bytes, so it goes first.
     /// Building the tactic takes longer than such a proof.
@@ -40,6 +43,7 @@ impl Session {
         let mut params = Params::new();
         let milliseconds = self.time_left()?.as_millis() + 1;
         params.set_u32("timeout", milliseconds.try_into().unwrap_or(u32::MAX));
+        params.set_u32("max_memory", MAX_MEMORY_MIB);
         // Z3 would otherwise take over SIGINT while it works.
         params.set_bool("ctrl_c", false);
         SOLVER.with(|solver| {

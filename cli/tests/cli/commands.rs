@@ -82,3 +82,11 @@ fn verify_tells_right_from_wrong_from_ill_formed() {
     assert_eq!(run_with_input(&["verify", "-", "--proof-timeout-ms", "0"], file(1)).status, 3);
     assert_eq!(run(&["verify", "no-such-file.json"]).status, 2);
 }
+
+#[test]
+fn solve_emits_code_under_the_name_asked_for() {
+    let flags = "--target aie2p --element i16 --mask 1,1 --emit asm --function-name";
+    let run = solve(&format!("{flags} second_lane"));
+    assert!(run.stdout.contains("second_lane:") && run.stdout.contains("vextbcst.16"), "{run:?}");
+    assert_eq!(solve(&format!("{flags} a;b")).status, 2);
+}

@@ -1,7 +1,8 @@
 //! A solution in the caller's terms: the document that every interface returns.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use lanewright_formats::emit::{DEFAULT_NAME, Function};
 use lanewright_isa::{Cost, Effort, Format, Program, Question, Request, ShapeName, SourceRegister};
 use lanewright_smt::Proof;
 use serde::{Deserialize, Serialize};
@@ -67,12 +68,21 @@ pub struct Answer {
 
 impl Answer {
     pub(super) fn render(
-        _request: &Request,
+        request: &Request,
         question: &Question,
         solved: &Solved,
     ) -> Result<Self, Error> {
-        let baseline = Some(question.baseline_cost());
-        Ok(Self { baseline, ..Self::bare(question, solved) })
+        let mut answer = Self::bare(question, solved);
+        answer.baseline = Some(question.baseline_cost());
+        if !request.emit.is_empty() {
+            let name = request.function_name.as_deref().unwrap_or(DEFAULT_NAME);
+            let function =
+                Function::new(name, question, &solved.solution.circuit, answer.lower_bound)?;
+            for &format in BTreeSet::from_iter(&request.emit) {
+                answer.code.insert(format, function.text(format)?);
+            }
+        }
+        Ok(answer)
     }
 
     /// Without the parts that depend on more than the problem and the caller's registers.

@@ -60,17 +60,8 @@ impl Engine {
 
     /// Checks a request, and holds it to this engine's limits.
     pub(crate) fn admit(&self, request: &Request) -> Result<Question, Error> {
-        refuse_unsupported(request)?;
-        self.settings().question(request)
-    }
-}
-
-fn refuse_unsupported(request: &Request) -> Result<(), Error> {
-    let fields = [("emit", !request.emit.is_empty())];
-    match fields.into_iter().find(|&(_, given)| given) {
-        Some((field, _)) => {
-            Err(Error::new(ErrorCode::InvalidRequest, "is not supported").at(field))
-        }
-        None => Ok(()),
+        let question = self.settings().question(request)?;
+        lanewright_formats::emit::check(request)?;
+        Ok(question)
     }
 }

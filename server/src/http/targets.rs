@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use axum::Json;
 use axum::extract::State;
 use lanewright_isa::{
-    Carrier, Effort, Element, InstructionSet, MAX_REGISTERS, Profile, Target, TargetName,
+    Carrier, Effort, Element, Format, InstructionSet, MAX_REGISTERS, Profile, Target, TargetName,
 };
 use serde::Serialize;
 use strum::VariantArray;
@@ -44,6 +44,8 @@ struct TargetDescription {
     instructions: Vec<String>,
     /// The instructions that each profile leaves out.
     profiles: BTreeMap<Profile, Vec<String>>,
+    /// The formats that `emit` takes.
+    formats: &'static [Format],
     limits: TargetLimits,
 }
 
@@ -127,6 +129,7 @@ fn describe(target: Target, max_lanes: u16) -> TargetDescription {
         elements,
         instructions: InstructionSet::full(target).names(),
         profiles: Profile::VARIANTS.iter().filter_map(profile).collect(),
+        formats: lanewright_formats::emit::formats(target),
         limits: TargetLimits { max_lanes, max_search_registers: MAX_REGISTERS },
     }
 }

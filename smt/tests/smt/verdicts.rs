@@ -2,7 +2,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use lanewright_isa::{Circuit, Question, Value};
-use lanewright_smt::{DEFAULT_TIMEOUT, NotProven, prove, smtlib};
+use lanewright_smt::{DEFAULT_TIMEOUT, NotProven, prove, smtlib, verify};
 use serde_json::json;
 
 use crate::{program, question};
@@ -44,4 +44,22 @@ fn the_z3_command_decides_an_exported_query_the_same_way() {
         let output = Command::new("z3").arg("-smt2").arg(file.path()).output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stdout), expected);
     }
+}
+
+#[test]
+fn the_solver_is_stopped_on_a_hard_program_and_works_afterwards() {
+    let mut steps = vec![json!({"id": "v0", "op": "shuffle", "args": ["src0"], "mode": 35})];
+    for round in 0..300 {
+        let [before, moved, less, after] = [("v", 0), ("m", 0), ("p", 0), ("v", 1)]
+            .map(|(name, next)| format!("{name}{}", round + next));
+        steps.push(
+            json!({"id": moved, "op": "shift", "args": [before, before], "bytes": round % 61 + 1}),
+        );
+        steps.push(json!({"id": less, "op": "less_than", "args": [before, moved]}));
+        steps.push(json!({"id": after, "op": "select_by", "args": [before, moved, less]}));
+    }
+    let question = swap();
+    let verdict = verify(&question, &program(steps.into()), Duration::from_secs(1));
+    assert!(matches!(verdict, Err(NotProven::Unknown(_))), "{verdict:?}");
+    prove(question.problem(), &question.baseline(), DEFAULT_TIMEOUT).unwrap();
 }
