@@ -100,8 +100,11 @@ fn function(body: &Body) -> String {
             false => neon_acle::expression(instruction, &args, &mut step),
         };
         let holder = interface.holder(Op::from(instruction.clone()).result_carrier());
-        let table =
-            format!("static const uint8_t {}[] = {{{}}};", step.table_name, listed(&step.table));
+        let table = format!(
+            "static const uint8_t {}[] __attribute__((aligned(2))) = {{{}}};",
+            step.table_name,
+            listed(&step.table)
+        );
         (!step.table.is_empty())
             .then_some(table)
             .into_iter()

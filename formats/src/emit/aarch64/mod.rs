@@ -100,8 +100,3 @@ fn name(value: Value) -> String {
 fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
-
-/// One byte for each of a mask's first `count` bits: `set`, or zero.
-fn mask_bytes(mask: u64, count: usize, set: u8) -> Vec<u8> {
-    (0..count).map(|bit| if mask >> bit & 1 == 1 { set } else { 0 }).collect()
-}

@@ -4,7 +4,7 @@ use lanewright_isa::aarch64::Instruction::{self, *};
 use lanewright_isa::aarch64::{Form, Lookup, Resize, Shift};
 
 use super::acle::Step;
-use super::{listed, mask_bytes};
+use super::listed;
 
 /// A vector type: its lane width, and whether it is a 64-bit one.
 #[derive(Clone, Copy)]
@@ -93,12 +93,8 @@ pub(super) fn expression(instruction: &Instruction, args: &[String], step: &mut 
         }
         Tbl(ref lookup) | Tbx(ref lookup) => look_up(name, lookup, of(8), args, step),
         Bsl { mask } => {
-            format!(
-                "vbslq_u8(vld1q_u8({}), {}, {})",
-                step.table(mask_bytes(mask.0, 16, 0xff)),
-                args[1],
-                args[0]
-            )
+            let bytes = (0..16).map(|byte| if mask.0 >> byte & 1 == 1 { 0xff } else { 0 });
+            format!("vbslq_u8(vld1q_u8({}), {}, {})", step.table(bytes.collect()), args[1], args[0])
         }
         And { bits, keep } => of(bits).call(
             name,

@@ -5,7 +5,7 @@ use lanewright_isa::aarch64::Instruction::{self, *};
 use lanewright_isa::aarch64::{Form, Lookup, Resize, Shift};
 
 use super::acle::Step;
-use super::{listed, mask_bytes};
+use super::listed;
 
 const ALL: &str = "svptrue_b8()";
 
@@ -52,13 +52,10 @@ pub(super) fn expression(
             call(name, bits, &[&format!("svptrue_pat_b{bits}(SV_VL{lanes})"), &all(bits)])
         }
         Tbl(ref lookup) | Tbx(ref lookup) => look_up(name, lookup, all(lookup.bits), step),
+        // GCC 12 miscompiles a select of predicates by a compare, so the mask is loaded as it is.
         Sel { mask, .. } => {
-            let table = step.table(mask_bytes(mask.0, target.register_bytes(), 1));
-            call(
-                name,
-                8,
-                &[&format!("svcmpne({ALL}, svld1({ALL}, {table}), 0)"), &args[1], &args[0]],
-            )
+            let table = step.table(mask.0.to_le_bytes()[..target.register_bytes() / 8].to_vec());
+            call(name, 8, &[&format!("*(const svbool_t *){table}"), &args[1], &args[0]])
         }
         And { bits, keep } => {
             call("and_x", bits, &[ALL, &all(bits), &format!("{:#x}", Instruction::byte_mask(keep))])
