@@ -1,5 +1,6 @@
 //! `lanewright solve`
 
+mod file;
 mod listing;
 mod progress;
 
@@ -20,12 +21,17 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    input: file::FileFlags,
+    #[command(flatten)]
     request: RequestFlags,
     #[command(flatten)]
     solver: SolverFlags,
 }
 
 pub async fn run(args: Args) -> Outcome {
+    if let Some(path) = &args.input.file {
+        return file::run(&args, path).await;
+    }
     let request = args.request.request()?;
     let solver = Solver::open(&args.solver).await?;
     let spinner = Spinner::start();

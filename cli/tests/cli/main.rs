@@ -7,5 +7,6 @@ mod hermetic;
 mod limits;
 mod load;
 mod page;
+mod read;
 mod remote;
 mod routes;

@@ -88,9 +88,14 @@ pub(super) struct Flow {
     pub operations: Vec<Operation>,
     values: Vec<Value>,
     lanes: usize,
+    max_lanes: Option<usize>,
 }
 
 impl Flow {
+    pub fn new(max_lanes: Option<usize>) -> Self {
+        Self { max_lanes, ..Self::default() }
+    }
+
     pub fn define(&mut self, constant: Option<Constant>) -> ValueId {
         self.values.push(Value { constant, ..Value::default() });
         ValueId(self.values.len() - 1)
@@ -121,9 +126,7 @@ impl Flow {
             self.lanes += operands.iter().map(|operand| operand.lanes).sum::<usize>();
             results.extend(masks.iter().map(|_| self.define(None)));
         }
-        if self.is_full() {
-            permutation = Err(too_many_lanes());
-        }
+        permutation = self.check_room(self.lanes).and(permutation);
         let function = self.function.clone();
         self.operations.push(Operation {
             line,
@@ -137,16 +140,20 @@ impl Flow {
 
     /// Reading stops once this is true. The last operation then says why.
     pub fn is_full(&self) -> bool {
-        self.lanes > MAX_FILE_LANES
+        self.check_room(self.lanes).is_err()
     }
-}
 
-pub(super) fn too_many_lanes() -> RequestError {
-    let detail = format!(
-        "the file's permutations have over {MAX_FILE_LANES} lanes in all, \
-         so the rest was not read; split the file"
-    );
-    RequestError::too_large("", detail)
+    pub fn check_room(&self, lanes: usize) -> Result<(), RequestError> {
+        let limit = self.max_lanes.unwrap_or(MAX_FILE_LANES).min(MAX_FILE_LANES);
+        if lanes <= limit {
+            return Ok(());
+        }
+        let detail = format!(
+            "the permutations have over {limit} lanes in all, so the rest was not read; \
+             split the file"
+        );
+        Err(RequestError::too_large("", detail))
+    }
 }
 
 /// Many items may repeat one name, so a very long one is cut.

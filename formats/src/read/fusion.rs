@@ -8,9 +8,7 @@ use std::collections::{HashMap, HashSet};
 use lanewright_isa::{Carrier, Lane, Request, RequestError};
 use serde_json::json;
 
-use super::flow::{
-    Flow, MAX_FILE_LANES, Operand, Operation, Permutation, Scalar, ValueId, too_many_lanes,
-};
+use super::flow::{Flow, Operand, Operation, Permutation, Scalar, ValueId};
 use super::geometry::{self, refuse};
 use super::json::{self, Fields};
 use super::{Item, Options};
@@ -76,7 +74,7 @@ pub(super) fn items(flow: &Flow, options: &Options) -> Vec<Item> {
         let Operation { line, function, name, .. } = operation;
         let function = function.as_deref().map(str::to_owned);
         items.push(Item { line: *line, function, name: name.clone(), operands, request });
-        if tracer.pieces > MAX_FILE_LANES {
+        if flow.check_room(tracer.pieces).is_err() {
             break;
         }
     }
@@ -122,9 +120,7 @@ impl<'a> Tracer<'a> {
         let chains = operands.iter().filter_map(|operand| self.fused.get(&operand.value));
         let bits = chains.map(|trace| trace.bits).fold(lane_bits.min(WIDEST_LANE), usize::min);
         self.pieces += masks.iter().map(|mask| mask.len() * lane_bits / bits).sum::<usize>();
-        if self.pieces > MAX_FILE_LANES {
-            return Err(too_many_lanes());
-        }
+        self.flow.check_room(self.pieces)?;
         let mut lanes = Vec::new();
         for operand in operands {
             let source = *self.numbers.entry(identity(operand, lane_bits)).or_insert_with(|| {
@@ -215,10 +211,6 @@ impl<'a> Tracer<'a> {
         ];
         let stated = fields.into_iter().filter(|(_, value)| !value.is_null());
         let fields: Fields = stated.map(|(name, value)| (name.to_owned(), value)).collect();
-        if !fields.contains_key("element") && !self.options.defaults.contains_key("element") {
-            let cause = "the file does not say what these lanes hold; give an element type";
-            return Err(RequestError::invalid("element", cause));
-        }
         let names = sources.iter().map(|source| source.operand.name.to_string()).collect();
         Ok((names, json::request(fields, &self.options.defaults)?))
     }

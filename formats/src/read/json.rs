@@ -25,6 +25,10 @@ pub(super) fn request(mut fields: Fields, defaults: &Fields) -> Result<Request, 
             fields.entry(name).or_insert_with(|| value.clone());
         }
     }
+    if let Some(name) = ["target", "element"].into_iter().find(|name| !fields.contains_key(*name)) {
+        let cause = format!("the text does not state it; give `--{name}`, or `defaults.{name}`");
+        return Err(RequestError::invalid(name, cause));
+    }
     Ok(serde_path_to_error::deserialize(Value::Object(fields))?)
 }
 

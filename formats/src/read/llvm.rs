@@ -15,8 +15,8 @@ use super::tokens::{
 /// How far past `call` the callee may stand: flags, attributes and the result's type come first.
 const CALLEE_REACH: usize = 1_024;
 
-pub(super) fn read(text: &str) -> Flow {
-    ssa::read(&uncommented(text, ";"), &operation)
+pub(super) fn read(flow: Flow, text: &str) -> Flow {
+    ssa::read(flow, &uncommented(text, ";"), &operation)
 }
 
 fn operation<'a>(

@@ -11,9 +11,9 @@ use super::{geometry, mlir};
 type Reader = for<'a> fn(&mut Operation<'a>, &mut Scope<'a>) -> Result<Permutation, Unreadable>;
 
 /// Loom's carriers are those of AIE, so they are left out unless `on_aie`.
-pub(super) fn read(text: &str, on_aie: bool) -> Flow {
+pub(super) fn read(flow: Flow, text: &str, on_aie: bool) -> Flow {
     let text = uncommented(&without_expected_output(text), "//");
-    ssa::read(&text, &|name, input, scope| meaning(name, input, scope, on_aie))
+    ssa::read(flow, &text, &|name, input, scope| meaning(name, input, scope, on_aie))
 }
 
 /// In a test file, `// ----` opens the output that a case expects, and `// ====` the next case.

@@ -8,8 +8,8 @@ use super::tokens::{Unreadable, uncommented};
 
 type Reader = for<'a> fn(&Operation<'a>, &mut Scope<'a>) -> Result<Permutation, Unreadable>;
 
-pub(super) fn read(text: &str) -> Flow {
-    ssa::read(&uncommented(text, "//"), &meaning)
+pub(super) fn read(flow: Flow, text: &str) -> Flow {
+    ssa::read(flow, &uncommented(text, "//"), &meaning)
 }
 
 fn meaning<'a>(

@@ -25,6 +25,7 @@ mod loom;
 mod mask;
 mod mlir;
 mod operation;
+mod place;
 mod ssa;
 mod tokens;
 
@@ -33,11 +34,13 @@ use std::io::{self, Read};
 use lanewright_isa::{Request, RequestError};
 use serde_json::{Map, Value};
 
+use flow::Flow;
 pub use flow::MAX_FILE_LANES;
 pub use language::Language;
 use lines::{Fault, Lines};
 pub use lines::{MAX_DOCUMENT_BYTES, MAX_LINE_BYTES};
 pub use mask::parse_mask;
+pub use place::Place;
 
 /// How to read a file.
 #[derive(Clone, Debug, Default)]
@@ -49,6 +52,8 @@ pub struct Options {
     pub defaults: Map<String, Value>,
     /// Report a chain of shuffles in compiler text as one permutation.
     pub fuse: bool,
+    /// A lower limit than [`MAX_FILE_LANES`].
+    pub max_lanes: Option<usize>,
 }
 
 /// One permutation in a file, or the reason why it cannot be used.
@@ -125,16 +130,19 @@ fn items<'a>(mut lines: Lines<'a>, mut options: Options) -> Result<Items<'a>, Fa
         _ => lines.whole()?,
     };
     let target = options.defaults.get("target").and_then(Value::as_str);
+    let empty = Flow::new(options.max_lanes);
     let flow = match language.unwrap_or_else(|| Language::of_text(&text)) {
         Language::Json => return Ok(listed(json::document(&text, &options.defaults))),
         Language::Masks => {
             options.language = Some(Language::Masks);
             return items(Lines::new(io::Cursor::new(text)), options);
         }
-        Language::Llvm => llvm::read(&text),
-        Language::Mlir => mlir::read(&text),
-        Language::Loom => loom::read(&text, target.is_some_and(|name| name.starts_with("aie"))),
-        Language::Halide => halide::read(&text),
+        Language::Llvm => llvm::read(empty, &text),
+        Language::Mlir => mlir::read(empty, &text),
+        Language::Loom => {
+            loom::read(empty, &text, target.is_some_and(|name| name.starts_with("aie")))
+        }
+        Language::Halide => halide::read(empty, &text),
     };
     Ok(listed(fusion::items(&flow, &options)))
 }

@@ -37,8 +37,9 @@ pub(super) struct Scope<'a> {
     permuted: HashSet<ValueId>,
 }
 
-pub(super) fn read<'a>(text: &'a str, dialect: Dialect<'_, 'a>) -> Flow {
-    let (mut scope, mut lines, mut input) = (Scope::default(), LineCounter::new(text), text);
+pub(super) fn read<'a>(flow: Flow, text: &'a str, dialect: Dialect<'_, 'a>) -> Flow {
+    let mut scope = Scope { flow, ..Scope::default() };
+    let (mut lines, mut input) = (LineCounter::new(text), text);
     while !scope.flow.is_full()
         && let Some(next) = input.chars().next()
     {

@@ -42,5 +42,7 @@ fn an_element_that_the_file_does_not_state_is_the_callers() {
     assert_eq!(summaries(&items(text)), ["1×2 i16 [1,0]"]);
     let mut options = options();
     options.defaults.remove("element");
-    assert!(error(&read_text(text, &options)[0]).contains("give an element type"));
+    assert!(
+        error(&read_text(text, &options)[0]).starts_with("element: the text does not state it")
+    );
 }

@@ -13,6 +13,7 @@ mod openapi;
 mod origin;
 mod page;
 mod problem;
+mod read;
 mod sequences;
 mod settings;
 mod stream;
@@ -53,6 +54,7 @@ fn guarded_routes() -> Routes {
         batch::routes(),
         stream::routes(),
         verify::routes(),
+        read::routes(),
         explain::routes(),
         browse::routes(),
         metrics::routes(),

@@ -30,8 +30,8 @@ struct Reader<'a> {
     nesting: usize,
 }
 
-pub(super) fn read(text: &str) -> Flow {
-    let (text, mut reader) = (uncommented(text, "//"), Reader::default());
+pub(super) fn read(flow: Flow, text: &str) -> Flow {
+    let (text, mut reader) = (uncommented(text, "//"), Reader { flow, ..Reader::default() });
     for (index, line) in text.lines().enumerate() {
         (reader.line, reader.nesting, reader.operands) = (index + 1, 0, HashMap::new());
         let mut input = line;
