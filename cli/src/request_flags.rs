@@ -6,8 +6,8 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lanewright_formats::read::parse_mask;
 use lanewright_isa::{
-    CacheUse, Carrier, Effort, Element, Format, Lane, Layout, Objective, OnMiss, Profile, Request,
-    RequestError, TargetName,
+    CacheUse, Carrier, Effort, Element, Form, Format, Lane, Layout, Objective, OnMiss, Order,
+    Profile, Request, RequestError, TargetName,
 };
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -41,6 +41,15 @@ pub struct RequestFlags {
     #[arg(long, alias = "result", value_name = "MASK|SHAPE", value_parser = layout)]
     #[arg(allow_hyphen_values = true)]
     pub results: Vec<Layout>,
+    /// Whether the lanes may come in any order, or in any that all results share [default: fixed]
+    #[arg(long, value_parser = choice::<Order>(), ignore_case = true)]
+    pub order: Option<Order>,
+    /// Neighbouring lanes that stay together in any order [default: 1, or a zext's factor]
+    #[arg(long, value_name = "N")]
+    pub order_lanes: Option<u32>,
+    /// A straight-line program, or loops over memory [default: flat]
+    #[arg(long, value_parser = choice::<Form>(), ignore_case = true)]
+    pub form: Option<Form>,
     /// Lanes in each source [default: the mask's length]
     #[arg(long, value_name = "N")]
     pub source_lanes: Option<u32>,

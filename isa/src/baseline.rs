@@ -24,10 +24,13 @@ impl Problem {
 
     /// The first source register that already holds these result bytes.
     pub fn alias(&self, bytes: &[Byte]) -> Option<usize> {
-        (0..self.source_registers).find(|register| {
-            let held = (register * bytes.len()..).map(|index| Byte::Source(index as u32));
-            bytes.iter().zip(held).all(|(&wanted, held)| wanted == Byte::Any || wanted == held)
-        })
+        let register = match bytes.iter().find(|&&byte| byte != Byte::Any) {
+            Some(Byte::Source(index)) => *index as usize / bytes.len(),
+            _ => 0,
+        };
+        let held = (register * bytes.len()..).map(|index| Byte::Source(index as u32));
+        let agrees = |(&wanted, held)| wanted == Byte::Any || wanted == held;
+        bytes.iter().zip(held).all(agrees).then_some(register)
     }
 }
 

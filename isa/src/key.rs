@@ -12,6 +12,10 @@ use crate::{Byte, Objective, Problem, RequestError};
 pub struct Key([u8; 32]);
 
 impl Key {
+    pub(crate) fn of_text(text: &str) -> Self {
+        Self(Sha256::digest(text).into())
+    }
+
     pub fn as_bytes(&self) -> &[u8; 32] {
         &self.0
     }
@@ -34,7 +38,7 @@ impl FromStr for Key {
 
 impl Problem {
     pub fn key(&self) -> Key {
-        Key(Sha256::digest(self.key_text()).into())
+        Key::of_text(&self.key_text())
     }
 
     /// The text that [`key`](Self::key) hashes.

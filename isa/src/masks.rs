@@ -1,7 +1,7 @@
 //! Turns a request's `mask`, `shape` or `results` into checked masks.
 
 use crate::shape::{Inputs, Shape};
-use crate::{Lane, Layout, Request, RequestError};
+use crate::{Lane, Layout, Order, Request, RequestError};
 
 /// The most lanes in the sources together, and in the results together.
 pub const MAX_LANES: usize = 65_535;
@@ -27,7 +27,7 @@ impl Written<'_> {
         }
     }
 
-    fn mask(&self) -> Vec<Lane> {
+    pub fn mask(&self) -> Vec<Lane> {
         match self {
             Self::Mask(mask) => mask.to_vec(),
             Self::Shape(shape) => shape.mask(),
@@ -45,6 +45,9 @@ impl Written<'_> {
 
 impl<'a> Results<'a> {
     pub fn new(request: &'a Request) -> Result<Self, RequestError> {
+        if request.order == Order::Fixed && request.order_lanes.is_some() {
+            return Err(RequestError::invalid("order_lanes", "needs an `order` that is not fixed"));
+        }
         let field = match (&request.mask, &request.shape, &request.results) {
             (Some(_), None, None) => "mask",
             (None, Some(_), None) => "shape",
@@ -70,10 +73,14 @@ impl<'a> Results<'a> {
         if results.each.is_empty() {
             return Err(RequestError::invalid(field, "is empty; give at least one mask or shape"));
         }
-        if results.each.iter().map(Written::lanes).sum::<usize>() > MAX_LANES {
+        if results.lanes() > MAX_LANES {
             return Err(RequestError::too_large(field, format!("has more than {MAX_LANES} lanes")));
         }
         Ok(results)
+    }
+
+    pub fn lanes(&self) -> usize {
+        self.each.iter().map(Written::lanes).sum()
     }
 
     pub fn masks(&self) -> Vec<Vec<Lane>> {

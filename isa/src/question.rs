@@ -7,10 +7,10 @@ use utoipa::ToSchema;
 
 use crate::error::choices;
 use crate::masks::Results;
-use crate::shape::{Shape, ShapeName};
+use crate::shape::{Inputs, Shape, ShapeName};
 use crate::{
-    Byte, Carrier, Circuit, Element, InstructionSet, Lane, Limits, MAX_REGISTERS, Problem, Program,
-    ProgramError, Request, RequestError, Sources, Target,
+    Byte, Carrier, Circuit, Element, InstructionSet, Lane, Limits, Problem, Program, ProgramError,
+    Request, RequestError, Sources, Target,
 };
 
 /// One of the caller's registers.
@@ -33,62 +33,67 @@ pub struct Question {
     longer: Vec<Question>,
 }
 
+impl Problem {
+    /// Everything that a request says about its problem, but the bytes.
+    pub(crate) fn blank(request: &Request) -> Result<Self, RequestError> {
+        let (target, element) =
+            (Target::new(request.target, request.vector_bits)?, request.element);
+        let source_carrier = carrier(target, element, "carrier", request.carrier)?;
+        let result_carrier = request.result_carrier.or(Some(source_carrier));
+        Ok(Self {
+            source_carrier,
+            result_carrier: carrier(target, element, "result_carrier", result_carrier)?,
+            instructions: InstructionSet::new(target, request.profile, &request.without)?,
+            source_registers: 1,
+            bytes: Vec::new(),
+            longer: Vec::new(),
+            objective: request.objective,
+            limits: Limits {
+                vector_registers: request.max_vector_registers,
+                scalar_registers: request.max_scalar_registers,
+            },
+        })
+    }
+}
+
 impl Question {
     pub fn new(request: &Request) -> Result<Self, RequestError> {
         if request.scalable || request.longer_results.is_some() {
             return Self::scalable(request);
         }
-        let (target, element) =
-            (Target::new(request.target, request.vector_bits)?, request.element);
-        let source_carrier = carrier(target, element, "carrier", request.carrier)?;
-        let result_carrier = request.result_carrier.or(Some(source_carrier));
-        let result_carrier = carrier(target, element, "result_carrier", result_carrier)?;
-        let instructions = InstructionSet::new(target, request.profile, &request.without)?;
-
-        let results = Results::new(request)?;
-        let (field, source_count) = (results.field, results.inputs.sources);
-        let (element, (masks, source_lanes)) = match element {
+        let (blank, results) = (Problem::blank(request)?, Results::new(request)?);
+        let (element, (masks, source_lanes)) = match request.element {
             Element::I4 => (Element::I8, results.nibbles_as_bytes()?),
-            _ => (element, (results.masks(), results.inputs.source_lanes)),
+            element => (element, (results.masks(), results.inputs.source_lanes)),
         };
+        let inputs = Inputs { source_lanes, ..results.inputs };
+        Ok(Self { shape: results.only_shape(), ..Self::of_masks(&blank, element, inputs, masks) })
+    }
 
+    /// For masks that are known to be in range. All but the bytes is taken from `pattern`.
+    pub(crate) fn of_masks(
+        pattern: &Problem,
+        element: Element,
+        Inputs { source_lanes, sources: count }: Inputs,
+        masks: Vec<Vec<Lane>>,
+    ) -> Self {
+        let target = pattern.target();
         let lane_bytes = target.lane_bytes(element);
         let (bytes, source_map) =
             byte_map(&masks, source_lanes, lane_bytes, target.register_bytes());
-        let result_registers = bytes.len() / target.register_bytes();
-        for (verb, registers) in [("reads", source_map.len()), ("fills", result_registers)] {
-            if registers > MAX_REGISTERS {
-                let detail =
-                    format!("it {verb} {registers} registers; the limit is {MAX_REGISTERS}");
-                return Err(RequestError::too_large(field, detail));
-            }
-        }
-        let limits = Limits {
-            vector_registers: request.max_vector_registers,
-            scalar_registers: request.max_scalar_registers,
-        };
-        let problem = Problem {
-            instructions,
-            source_carrier,
-            result_carrier,
-            source_registers: source_map.len(),
-            bytes,
-            objective: request.objective,
-            limits,
-            longer: Vec::new(),
-        };
+        let problem = Problem { source_registers: source_map.len(), bytes, ..pattern.clone() };
         let registers_each = (source_lanes * lane_bytes).div_ceil(target.register_bytes());
-        let sources = Sources { count: source_count, registers_each, carrier: source_carrier };
-        Ok(Self {
+        let sources = Sources { count, registers_each, carrier: pattern.source_carrier };
+        Self {
             element,
             source_lanes,
             sources,
             masks,
-            shape: results.only_shape(),
+            shape: None,
             source_map,
             problem,
             longer: Vec::new(),
-        })
+        }
     }
 
     pub fn problem(&self) -> &Problem {

@@ -31,6 +31,15 @@ pub struct Request {
     /// Several results, searched together. Each starts a register of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub results: Option<Vec<Layout>>,
+    /// Whether the results' lanes may come in another order than the one given.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub order: Order,
+    /// How many neighbouring lanes stay together when the order changes. The default is the factor
+    /// by which the results are zero-extended, or 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub order_lanes: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub form: Form,
     /// Lanes in each source. The default is the mask's length.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source_lanes: Option<u32>,
@@ -89,6 +98,9 @@ impl Request {
             mask: Some(mask),
             shape: None,
             results: None,
+            order: Order::default(),
+            order_lanes: None,
+            form: Form::default(),
             source_lanes: None,
             sources: None,
             carrier: None,
@@ -137,6 +149,18 @@ choice! {
     /// The search's budget, counted in work so that answers do not depend on the machine.
     #[derive(Default)]
     Effort { Quick, #[default] Standard, Thorough }
+}
+
+choice! {
+    /// `any` frees the order of each result; `shared` frees it too, but keeps it the same in all.
+    #[derive(Default)]
+    Order { #[default] Fixed, Any, Shared }
+}
+
+choice! {
+    /// One straight-line program over registers, or loops over buffers in memory.
+    #[derive(Default)]
+    Form { #[default] Flat, Loops }
 }
 
 choice! {

@@ -20,6 +20,7 @@ pub mod http;
 pub mod store;
 
 pub use engine::{
-    Answer, Caller, Candidate, Engine, EngineSettings, Progress, Status, Verdict, Versions,
+    Answer, Caller, Candidate, Engine, EngineSettings, Loop, Progress, Status, Tile, Verdict,
+    Versions,
 };
 pub use error::{Error, ErrorCode};

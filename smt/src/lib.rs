@@ -32,6 +32,7 @@ use lanewright_isa::{Circuit, Problem, Program, ProgramError, Question};
 use claim::Claim;
 use encode::Encoding;
 use solver::Session;
+pub use solver::name as solver_name;
 pub use verdict::{NotProven, Proof, Proven, Refutation};
 
 /// Far more than any program that only moves bytes needs.

@@ -17,7 +17,7 @@ thread_local! {
 }
 
 /// The solver's name and version.
-pub(crate) fn name() -> String {
+pub fn name() -> String {
     let version = z3::full_version().trim_start_matches("Z3 ");
     let release: Vec<&str> = version.split('.').take(3).collect();
     format!("z3 {}", release.join("."))

@@ -3,8 +3,10 @@
 use lanewright_isa::{Cost, Question};
 use lanewright_server::{Answer, Status};
 
+use super::composition;
+
 pub fn listing(question: &Question, answer: &Answer) -> String {
-    let program = answer.program.listing(question.target());
+    let program = composition::steps(question.target(), answer);
     let program: String = program.lines().map(|line| format!("  {line}\n")).collect();
     let facts = facts(question, answer).into_iter();
     let facts: String = facts.map(|(label, fact)| format!("{label:9} {fact}\n")).collect();
@@ -24,6 +26,7 @@ fn heading(question: &Question) -> String {
 fn facts(question: &Question, answer: &Answer) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
     facts.extend(answer.shape.iter().map(|shape| ("shape", shape.expression.clone())));
+    facts.extend(composition::orders(answer).map(|order| ("order", order)));
     facts.push(("cost", measures(&answer.cost)));
     facts.extend(answer.baseline.iter().map(|cost| ("baseline", measures(cost))));
     facts.push(("status", status(question, answer)));

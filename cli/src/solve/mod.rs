@@ -1,5 +1,6 @@
 //! `lanewright solve`
 
+mod composition;
 mod file;
 mod listing;
 mod progress;

@@ -121,11 +121,15 @@ impl<'a> Graph<'a> {
         Self { circuit, depth_first, at_entry }
     }
 
+    pub(super) fn as_given(&self) -> Vec<usize> {
+        let mut order = self.depth_first.clone();
+        order.sort_unstable();
+        order
+    }
+
     /// A few distinct orders worth costing. For `waits`, see `CostModel::waits`.
     pub(super) fn orders(&self, waits: impl Fn(Option<&Op>, &Op) -> bool) -> Vec<Vec<usize>> {
-        let mut as_given = self.depth_first.clone();
-        as_given.sort_unstable();
-        let mut orders = vec![as_given, self.depth_first.clone()];
+        let mut orders = vec![self.as_given(), self.depth_first.clone()];
         if (2..=GREEDY_NODES).contains(&self.depth_first.len()) {
             orders.push(self.greedy(&waits, |live, waits| (live, waits)));
             orders.push(self.greedy(&waits, |live, waits| (waits, live)));

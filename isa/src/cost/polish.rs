@@ -30,6 +30,12 @@ impl Problem {
         }
         best.cost.within(self.limits).then_some((best.circuit, best.cost))
     }
+
+    /// The circuit without its dead and repeated steps.
+    pub(crate) fn tidy(&self, circuit: &Circuit) -> Circuit {
+        let merged = without_repeats(circuit);
+        reordered(&merged, &Graph::new(self, &merged).as_given())
+    }
 }
 
 struct Best<'a> {

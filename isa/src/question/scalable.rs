@@ -1,7 +1,7 @@
 //! One program for every vector length: the problem at the shortest, which carries the others.
 
 use super::Question;
-use crate::{Byte, Layout, MAX_REGISTERS, Problem, Request, RequestError, Target};
+use crate::{Byte, Layout, MAX_REGISTERS, Order, Problem, Request, RequestError, Target};
 
 impl Question {
     pub(super) fn scalable(request: &Request) -> Result<Self, RequestError> {
@@ -79,6 +79,7 @@ fn check(request: &Request, lengths: &[Target]) -> Result<(), RequestError> {
     let others = lengths.len() - 1;
     let (field, detail) = match &request.longer_results {
         _ if !request.scalable => ("longer_results", "needs `scalable`".to_owned()),
+        _ if request.order != Order::Fixed => ("order", "must be fixed with `scalable`".to_owned()),
         _ if others == 0 => ("scalable", format!("{} has only one vector length", request.target)),
         _ if request.vector_bits.is_some_and(|bits| Some(bits) != lengths[0].vector_bits()) => {
             let bits = 8 * lengths[0].register_bytes();

@@ -3,6 +3,7 @@
 mod lanes;
 mod parse;
 mod print;
+mod ramp;
 mod recognize;
 mod simplify;
 mod syntax;
@@ -10,6 +11,7 @@ mod syntax;
 use crate::Lane;
 
 pub use print::ShapeName;
+pub(crate) use ramp::{Origin, Ramp};
 
 /// The sources that a shape draws on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

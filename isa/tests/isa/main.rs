@@ -2,12 +2,15 @@ mod aarch64;
 mod baseline;
 mod costs;
 mod keys;
+mod loops;
+mod orders;
 mod polish;
 mod programs;
 mod requests;
 mod routings;
 mod scalable;
 mod shapes;
+mod wide;
 
 use lanewright_isa::{Question, Request, RequestError};
 use serde_json::{Value, json};

@@ -40,7 +40,7 @@ fn draw_joined(rng: &mut ChaCha8Rng, depth: usize, (text, x): Drawn) -> Drawn {
     (format!("concat({text}, {other})"), [x, y].concat())
 }
 
-fn draw(rng: &mut ChaCha8Rng, depth: usize) -> Drawn {
+pub fn draw(rng: &mut ChaCha8Rng, depth: usize) -> Drawn {
     if depth == 0 {
         let source = rng.random_range(0..SOURCES);
         let lanes = (source * LANES..(source + 1) * LANES).map(|lane| lane as i64);

@@ -8,7 +8,7 @@ use lanewright_smt::Proof;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Solved;
+use super::{Loop, Solved, Tile};
 use crate::Error;
 
 /// Whether a cheaper program can exist.
@@ -20,6 +20,12 @@ pub enum Status {
     /// The cost equals the lower bound.
     Optimal,
     BestKnown,
+}
+
+impl Status {
+    pub(super) fn of(cost: u32, lower_bound: u32) -> Self {
+        if cost == lower_bound { Self::Optimal } else { Self::BestKnown }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -57,7 +63,18 @@ pub struct Answer {
     /// The cost of the same request without a search. An answer fetched by its key has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Cost>,
-    pub program: Program,
+    /// Every answer has one, but for those in loop form.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<Program>,
+    /// The distinct parts that a wide program was joined from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tiles: Vec<Tile>,
+    /// The answer in loop form.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub loops: Vec<Loop>,
+    /// If the order was free: lane i of result r holds what was asked for in its lane `order[r][i]`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub order: Option<Vec<Vec<usize>>>,
     pub proof: Proof,
     /// Behaviour that the program relies on, and that nobody has confirmed on hardware.
     pub unconfirmed: Vec<String>,
@@ -90,20 +107,23 @@ impl Answer {
         let Solved { solution, cached, complete } = solved;
         let (circuit, claims) = (&solution.circuit, &solution.claims);
         let cost = question.cost(circuit);
-        let is_optimal = cost.by(question.problem().objective()) == claims.lower_bound;
+        let status = Status::of(cost.by(question.problem().objective()), claims.lower_bound);
         Self {
             key: solution.key.to_string(),
             request: None,
             source_map: question.source_map().to_vec(),
             shape: question.shape(),
-            status: if is_optimal { Status::Optimal } else { Status::BestKnown },
+            status,
             lower_bound: claims.lower_bound,
             cached: *cached,
             complete: *complete,
-            effort: claims.completed.filter(|_| !is_optimal),
+            effort: claims.completed.filter(|_| status != Status::Optimal),
             cost,
             baseline: None,
-            program: question.program(circuit),
+            program: Some(question.program(circuit)),
+            tiles: solution.tiles.clone(),
+            loops: Vec::new(),
+            order: None,
             proof: solution.proof.clone(),
             unconfirmed: question.problem().unconfirmed(circuit),
             versions: Versions {

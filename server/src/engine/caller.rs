@@ -45,6 +45,11 @@ impl Caller {
         Self { watcher: Some(Arc::new(watcher)), ..self }
     }
 
+    /// For the parts of a problem, whose progress is not the whole's.
+    pub(super) fn unwatched(&self) -> Self {
+        Self { watcher: None, ..self.clone() }
+    }
+
     /// Searches for no problem twice, whether or not the cache keeps the result.
     pub(crate) fn searching_once(self) -> Self {
         Self { held: Held::new(), ..self }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use lanewright_isa::{Circuit, Effort, Key, Problem};
 use lanewright_search::{Options, Outcome, Standing};
@@ -184,18 +184,24 @@ impl Engine {
     pub(super) async fn prove(&self, problem: &Problem, found: &Circuit) -> Result<Proven, Error> {
         let (problem, circuit) = (problem.clone(), found.clone());
         let timeout = self.settings().proof_timeout();
-        let job = move || {
-            let wrong = |cause: &dyn std::error::Error| {
-                Error::internal("the search gave a wrong program, which was discarded", cause)
-            };
-            problem.replay(&circuit).map_err(|mismatch| wrong(&mismatch))?;
-            match timed_proof(|| lanewright_smt::prove(&problem, &circuit, timeout)) {
-                Ok(proven) => Ok(proven),
-                Err(unknown @ NotProven::Unknown(_)) => Err(no_verdict(&unknown)),
-                Err(refuted) => Err(wrong(&refuted)),
-            }
-        };
-        self.0.provers.run(job).await?
+        self.0.provers.run(move || checked_proof(&problem, &circuit, timeout)).await?
+    }
+}
+
+/// Replays a circuit that ought to be right, then proves it.
+pub(super) fn checked_proof(
+    problem: &Problem,
+    circuit: &Circuit,
+    timeout: Duration,
+) -> Result<Proven, Error> {
+    let wrong = |cause: &dyn std::error::Error| {
+        Error::internal("the search gave a wrong program, which was discarded", cause)
+    };
+    problem.replay(circuit).map_err(|mismatch| wrong(&mismatch))?;
+    match timed_proof(|| lanewright_smt::prove(problem, circuit, timeout)) {
+        Ok(proven) => Ok(proven),
+        Err(unknown @ NotProven::Unknown(_)) => Err(no_verdict(&unknown)),
+        Err(refuted) => Err(wrong(&refuted)),
     }
 }
 

@@ -9,14 +9,22 @@ impl EngineSettings {
     /// Checks a request, and gives its question if it is within the limits.
     pub(super) fn question(&self, request: &Request) -> Result<Question, Error> {
         let question = Question::new(request)?;
+        let source_lanes = question.source_lanes() * question.sources().count;
+        self.check_size(request, (source_lanes, question.masks().iter().map(Vec::len).sum()))?;
+        Ok(question)
+    }
+
+    pub(super) fn check_size(
+        &self,
+        request: &Request,
+        (source_lanes, result_lanes): (usize, usize),
+    ) -> Result<(), Error> {
         let layouts = request.results.iter().flatten();
         let shapes = layouts.filter_map(|layout| match layout {
             Layout::Shape(text) => Some(text),
             _ => None,
         });
         let depth = shapes.chain(&request.shape).map(|text| nesting(text)).max().unwrap_or(0);
-        let source_lanes = question.source_lanes() * question.sources().count;
-        let result_lanes = question.masks().iter().map(Vec::len).sum();
 
         let field = match (&request.mask, &request.shape) {
             (Some(_), _) => "mask",
@@ -25,8 +33,7 @@ impl EngineSettings {
         };
         within(field, "levels of nesting", depth, self.max_nesting.into())?;
         within(field, "result lanes", result_lanes, self.max_lanes.into())?;
-        within("source_lanes", "source lanes", source_lanes, self.max_lanes.into())?;
-        Ok(question)
+        within("source_lanes", "source lanes", source_lanes, self.max_lanes.into())
     }
 }
 

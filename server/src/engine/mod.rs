@@ -13,13 +13,16 @@ mod caller;
 mod faults;
 mod flight;
 mod limits;
+mod loops;
 mod memory;
+mod order;
 mod pool;
 mod request;
 mod settings;
 mod solution;
 mod solve;
 mod verify;
+mod wide;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -31,12 +34,14 @@ use tokio_util::task::TaskTracker;
 pub use answer::{Answer, Status, Versions};
 pub use caller::{Caller, Progress};
 use flight::Flights;
+pub use loops::Loop;
 use memory::Memory;
 use pool::Pool;
 pub use settings::EngineSettings;
 pub(crate) use solution::{Solution, Solved};
 pub(crate) use solve::Terms;
 pub use verify::{Candidate, Verdict};
+pub use wide::Tile;
 
 use crate::store::Store;
 use crate::{Error, ErrorCode};
@@ -57,6 +62,8 @@ struct Shared {
     provers: Pool,
     /// Apart from `provers`, because a caller's program can keep Z3 busy until its timeout.
     verifiers: Pool,
+    /// Cuts up and joins wide problems, each of which can take a hundred megabytes meanwhile.
+    tilers: Pool,
     tasks: TaskTracker,
     draining: CancellationToken,
 }
@@ -77,6 +84,7 @@ impl Engine {
             searchers,
             provers: Pool::new("proof", cores, PROOF_QUEUE, 0)?,
             verifiers: Pool::new("verify", cores.div_ceil(2), queue, 0)?,
+            tilers: Pool::new("tiling", cores.div_ceil(2), queue, 0)?,
             tasks: TaskTracker::new(),
             draining: CancellationToken::new(),
             settings,
@@ -112,7 +120,8 @@ impl Engine {
 
     /// Each pool's name, and how many of its jobs are running and waiting.
     pub(crate) fn load(&self) -> impl Iterator<Item = (&str, usize, usize)> {
-        let pools = self.0.searchers.values().chain([&self.0.provers, &self.0.verifiers]);
+        let pools =
+            self.0.searchers.values().chain([&self.0.provers, &self.0.verifiers, &self.0.tilers]);
         pools.map(|pool| (pool.name.as_str(), pool.running(), pool.waiting()))
     }
 

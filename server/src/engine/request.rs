@@ -1,10 +1,12 @@
 //! A request's way through the engine: validate, solve, render.
 
+use std::sync::Arc;
+
 use axum::body::Bytes;
-use lanewright_isa::{Key, Question, Request, from_json};
+use lanewright_isa::{Form, Key, Order, Question, Request, from_json};
 
 use super::solve::count_hit;
-use super::{Answer, Caller, Engine, Solved, Terms, blocking};
+use super::{Answer, Caller, Engine, Solution, Solved, Terms, blocking};
 use crate::{Error, ErrorCode};
 
 /// An answer as JSON.
@@ -29,13 +31,13 @@ impl Engine {
             self.note_request(solution.key, &solution.problem);
             return Ok(Reply { json, stored: true, repeated: true });
         }
-        let (answer, solved) = self.resolve(from_json(text)?, caller).await?;
+        let (answer, row) = self.resolve(from_json(text)?, caller).await?;
         let json = serde_json::to_vec(&answer).expect("an answer is always valid JSON");
         let json = Bytes::from(json.into_boxed_slice());
-        if solved.cached {
-            self.0.memory.remember_rendered(text, &solved.solution, json.clone());
+        if let Some(row) = row.as_ref().filter(|_| answer.cached) {
+            self.0.memory.remember_rendered(text, row, json.clone());
         }
-        Ok(Reply { json, stored: solved.solution.stored, repeated: false })
+        Ok(Reply { json, stored: row.is_some(), repeated: false })
     }
 
     /// The stored answer in canonical terms, with the request that it answers. It never searches.
@@ -44,18 +46,30 @@ impl Engine {
         let entry = self.store().ok_or_else(miss)?.get_by_key(&key).await?.ok_or_else(miss)?;
         blocking(move || {
             let request = entry.problem.request();
-            let solved = Solved::cached(std::sync::Arc::new(entry.into()));
+            let solved = Solved::cached(Arc::new(entry.into()));
             let answer = Answer::bare(&Question::new(&request)?, &solved);
             Ok(Answer { request: Some(request), ..answer })
         })
         .await?
     }
 
-    async fn resolve(&self, request: Request, caller: &Caller) -> Result<(Answer, Solved), Error> {
+    /// The answer, and the row that it shows if it is just one row of the store.
+    async fn resolve(
+        &self,
+        request: Request,
+        caller: &Caller,
+    ) -> Result<(Answer, Option<Arc<Solution>>), Error> {
+        if request.form == Form::Loops {
+            return Ok((self.answer_in_loops(request, caller).await?, None));
+        }
         let question = self.admit(&request)?;
         let terms = Terms::of(&request, &question);
+        if request.order != Order::Fixed {
+            return Ok((self.answer_in_any_order(request, question, terms, caller).await?, None));
+        }
         let solved = self.solve(question.problem(), terms, caller).await?;
-        blocking(move || Ok((Answer::render(&request, &question, &solved)?, solved))).await?
+        let row = solved.solution.stored.then(|| solved.solution.clone());
+        Ok((blocking(move || Answer::render(&request, &question, &solved)).await??, row))
     }
 
     /// Checks a request, and holds it to this engine's limits.

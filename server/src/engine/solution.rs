@@ -5,6 +5,7 @@ use std::sync::Arc;
 use lanewright_isa::{Circuit, Effort, Key, Problem};
 use lanewright_smt::{Proof, Proven};
 
+use super::Tile;
 use crate::store::{Claims, Entry};
 
 /// It comes only from a proof or from the store, which replays what it reads.
@@ -18,6 +19,8 @@ pub(crate) struct Solution {
     pub proof: Proof,
     pub claims: Claims,
     pub stored: bool,
+    /// What it was joined from, if the problem is wide.
+    pub tiles: Vec<Tile>,
 }
 
 /// A solution, and how one caller came by it.
@@ -40,6 +43,7 @@ impl Solution {
             proof,
             claims,
             stored: false,
+            tiles: Vec::new(),
         }
     }
 
@@ -62,7 +66,7 @@ impl Solution {
 impl From<Entry> for Solution {
     fn from(entry: Entry) -> Self {
         let Entry { key, problem, circuit, cost, proof, claims, .. } = entry;
-        Self { key, problem, circuit, cost, proof, claims, stored: true }
+        Self { key, problem, circuit, cost, proof, claims, stored: true, tiles: Vec::new() }
     }
 }
 

@@ -51,6 +51,25 @@ impl Engine {
         terms: Terms,
         caller: &Caller,
     ) -> Result<Solved, Error> {
+        if problem.is_wide() {
+            self.solve_wide(problem, terms, caller).await
+        } else {
+            self.solve_whole(problem, terms, caller).await
+        }
+    }
+
+    /// Whether the caller is due the best answer so far.
+    pub(super) fn is_late(&self, terms: Terms) -> bool {
+        self.0.draining.is_cancelled() || terms.deadline.is_some_and(|due| due <= Instant::now())
+    }
+
+    /// For a problem that one search takes.
+    pub(super) async fn solve_whole(
+        &self,
+        problem: &Problem,
+        terms: Terms,
+        caller: &Caller,
+    ) -> Result<Solved, Error> {
         let plan = Plan {
             key: problem.key(),
             effort: terms.effort,

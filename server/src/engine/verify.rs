@@ -1,6 +1,6 @@
 //! Proves or refutes a caller's own program.
 
-use lanewright_isa::{Program, ProgramError, Question, Request};
+use lanewright_isa::{Form, Freedom, Order, Program, ProgramError, Question, Request};
 use lanewright_smt::{NotProven, Refutation};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -17,11 +17,14 @@ use crate::{Error, ErrorCode};
 pub struct Candidate {
     pub request: Request,
     pub program: Program,
+    /// The order of the program's lanes, as an answer gives it, if the request leaves that free.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub order: Option<Vec<Vec<usize>>>,
 }
 
 impl Candidate {
     pub fn new(request: Request, program: Program) -> Self {
-        Self { request, program }
+        Self { request, program, order: None }
     }
 }
 
@@ -62,10 +65,31 @@ impl Engine {
         &self,
         candidate: Candidate,
     ) -> Result<(Question, Program), Error> {
-        let Candidate { request, program } = candidate;
+        let Candidate { request, program, order } = candidate;
         let question = self.admit(&request).map_err(|error| error.at("request"))?;
         within("program.steps", "steps", program.steps.len(), self.settings().max_steps as usize)?;
-        Ok((question, program))
+        Ok((arranged(&request, question, order)?, program))
+    }
+}
+
+/// The question that a flat program with its lanes in that order has to answer.
+fn arranged(
+    request: &Request,
+    question: Question,
+    order: Option<Vec<Vec<usize>>>,
+) -> Result<Question, Error> {
+    let invalid = |field, detail| Error::new(ErrorCode::InvalidRequest, detail).at(field);
+    match (request.form, request.order, order) {
+        (Form::Loops, ..) => Err(invalid("request.form", "only a flat program can be verified")),
+        (_, Order::Fixed, None) => Ok(question),
+        (_, Order::Fixed, Some(_)) => Err(invalid("order", "the request's order is fixed")),
+        (_, _, None) => Err(invalid("order", "is required when the request's order is free")),
+        (_, _, Some(lanes)) => {
+            let freedom =
+                Freedom::new(request, &question).map_err(|e| Error::from(e).at("request"))?;
+            let arrangement = freedom.arrangement(&lanes).map(|arrangement| arrangement.question);
+            arrangement.ok_or_else(|| invalid("order", "is not one that the request allows"))
+        }
     }
 }
 

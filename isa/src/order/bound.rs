@@ -1,0 +1,62 @@
+//! A lower bound that holds for every order of the results.
+//!
+//! A result register is either a source register or some instruction's result. A unit that no
+//! source register could deliver, in any order, must be in one of the second kind.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::Freedom;
+use crate::Lane;
+
+impl Freedom<'_> {
+    /// No program has fewer instructions than this, whichever order it gives.
+    pub fn counted_bound(&self) -> u32 {
+        let (masks, problem) = (self.question.masks(), self.question.problem());
+        let computed = Vec::from_iter(masks.iter().flat_map(|mask| self.computed_units(mask)));
+
+        // One value has room for only so many different first lanes of units.
+        let heads = computed.iter().map(|unit| unit[0]).filter(|&lane| lane != Lane::Any);
+        let longest = masks.iter().map(Vec::len).max().unwrap_or(0) / self.unit;
+        let holding = heads.collect::<HashSet<_>>().len().div_ceil(longest.min(self.slots()));
+
+        let lanes = computed.iter().copied().flatten().filter_map(|&lane| self.locate(lane));
+        let sources = lanes.map(|(register, _)| register).collect::<BTreeSet<_>>().len();
+        let joining = problem.joining_bound(sources, problem.results().len());
+        holding.max(joining).max(computed.len().min(1)) as u32
+    }
+
+    fn computed_units<'m>(&self, mask: &'m [Lane]) -> Vec<&'m [Lane]> {
+        let problem = self.question.problem();
+        let units = mask.len() / self.unit;
+        let mut cared = Vec::from_iter(mask.chunks(self.unit));
+        cared.retain(|unit| unit.iter().any(|&lane| lane != Lane::Any));
+        if problem.source_carrier() != problem.result_carrier() {
+            return cared;
+        }
+        let spare = units - cared.len();
+        let mut wanted: HashMap<usize, BTreeSet<usize>> = HashMap::new();
+        for (register, slot) in cared.iter().filter_map(|unit| self.intact(unit)) {
+            wanted.entry(register).or_default().insert(slot);
+        }
+        // A source register can stand for one with `length` places only if each of its first
+        // `length` slots is wanted, or is matched by a unit that takes any value.
+        let lengths = [units.min(self.slots()), units % self.slots()];
+        let delivers = |(register, slot): (usize, usize)| {
+            let filled = |length: usize| wanted[&register].range(..length).count() + spare;
+            lengths.into_iter().any(|length| slot < length && filled(length) >= length)
+        };
+        cared.retain(|unit| !self.intact(unit).is_some_and(delivers));
+        cared
+    }
+
+    /// The source register and the slot that hold the unit as it is, if any do.
+    fn intact(&self, unit: &[Lane]) -> Option<(usize, usize)> {
+        let cared = unit.iter().enumerate().filter(|&(_, &lane)| lane != Lane::Any);
+        let mut homes = cared.map(|(offset, &lane)| {
+            let (register, lane) = self.locate(lane)?;
+            (lane % self.unit == offset).then_some((register, lane / self.unit))
+        });
+        let first = homes.next()?;
+        first.filter(|_| homes.all(|home| home == first))
+    }
+}

@@ -1,0 +1,114 @@
+//! The loop form: each nest's body is solved like any other problem.
+
+use std::collections::BTreeMap;
+
+use lanewright_isa::{Address, Cost, Loops, Nest, Objective, Program, Request};
+use lanewright_smt::Proof;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Answer, Caller, Engine, Solved, Status, Terms, Tile, blocking};
+use crate::Error;
+
+/// Nested loops around one body: load its sources, run its program, store its result.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Loop {
+    /// How often each loop runs, outermost first. With none, the body runs once.
+    pub counts: Vec<usize>,
+    /// The program's `src0`, `src1` and so on, one register each.
+    pub loads: Vec<Address>,
+    pub program: Program,
+    /// One for each register of the program's result.
+    pub stores: Vec<Address>,
+    /// Of the body, as are the fields below.
+    pub key: String,
+    pub cost: Cost,
+    pub status: Status,
+    pub lower_bound: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tiles: Vec<Tile>,
+}
+
+impl Engine {
+    pub(super) async fn answer_in_loops(
+        &self,
+        request: Request,
+        caller: &Caller,
+    ) -> Result<Answer, Error> {
+        if !request.emit.is_empty() {
+            return Err(
+                Error::new(crate::ErrorCode::InvalidRequest, "needs a flat form").at("emit")
+            );
+        }
+        let job = move || Loops::new(&request).map(|loops| (request, loops));
+        let (request, loops) = self.0.tilers.run(job).await??;
+        self.settings().check_size(&request, loops.lanes())?;
+        let terms = Terms::of(&request, &loops.nests()[0].body);
+        let (caller, mut bodies) = (caller.unwatched(), Vec::new());
+        for nest in loops.nests() {
+            let terms = Terms { effort: loops.effort(nest, terms.effort), ..terms };
+            bodies.push(self.solve(nest.body.problem(), terms, &caller).await?);
+        }
+        blocking(move || render(&request, &loops, &bodies)).await?
+    }
+}
+
+fn render(request: &Request, loops: &Loops, bodies: &[Solved]) -> Result<Answer, Error> {
+    let nests = || loops.nests().iter().zip(bodies);
+    let answers = Vec::from_iter(nests().map(|(nest, solved)| Answer::bare(&nest.body, solved)));
+    let trips = || loops.nests().iter().map(Nest::trips);
+    let cost = Cost::of_loops(trips().zip(answers.iter().map(|body| body.cost)));
+    let baselines = loops.nests().iter().map(|nest| nest.body.baseline_cost());
+    let lower_bound = lower_bound(request.objective, loops, &answers);
+    let status = Status::of(cost.by(request.objective), lower_bound);
+    let complete = answers.iter().all(|body| body.complete);
+    let mut unconfirmed = Vec::from_iter(answers.iter().flat_map(|body| body.unconfirmed.clone()));
+    unconfirmed.sort();
+    unconfirmed.dedup();
+    Ok(Answer {
+        key: loops.key().to_string(),
+        source_map: Vec::new(),
+        shape: loops.shape(),
+        status,
+        lower_bound,
+        cached: answers.iter().all(|body| body.cached),
+        complete,
+        effort: (complete && status != Status::Optimal).then_some(request.effort),
+        cost,
+        baseline: Some(Cost::of_loops(trips().zip(baselines))),
+        program: None,
+        tiles: Vec::new(),
+        proof: Proof::new("z3 body by body, addresses derived", &answers[0].proof.solver),
+        unconfirmed,
+        code: BTreeMap::new(),
+        loops: loops.nests().iter().zip(&answers).map(Loop::new).collect(),
+        ..answers[0].clone()
+    })
+}
+
+/// Bounds of bodies do not add up, since other loops might share more. But a body that is the
+/// whole problem has its bound, and one that needs an instruction shows that the whole does.
+fn lower_bound(objective: Objective, loops: &Loops, bodies: &[Answer]) -> u32 {
+    match (loops.nests(), objective) {
+        ([only], _) if only.counts.is_empty() => bodies[0].lower_bound,
+        (_, Objective::Ops) => bodies.iter().any(|body| body.lower_bound > 0).into(),
+        _ => 0,
+    }
+}
+
+impl Loop {
+    fn new((nest, body): (&Nest, &Answer)) -> Self {
+        Self {
+            counts: nest.counts.clone(),
+            loads: nest.loads.clone(),
+            program: body.program.clone().expect("a body is flat"),
+            stores: nest.stores.clone(),
+            key: body.key.clone(),
+            cost: body.cost,
+            status: body.status,
+            lower_bound: body.lower_bound,
+            tiles: body.tiles.clone(),
+        }
+    }
+}
