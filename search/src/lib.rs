@@ -2,12 +2,41 @@
 //!
 //! It does no I/O and reads no clock: the caller's stop signal is its only contact with time.
 
+mod algebra;
+mod beam;
+mod bit_moves;
+mod board;
+mod bounds;
+mod campaign;
+mod content;
+mod cover;
+mod exact;
+mod frame;
+mod lookups;
+mod lowering;
+mod machine;
+mod meter;
+mod moves;
+mod network;
 mod options;
+mod parts;
+mod plan;
+mod record;
+mod riffles;
 mod scalable;
+mod simd;
+mod solver;
+mod splitting;
+mod tables;
+mod task;
+mod tidy;
+mod view;
+mod windows;
 
 use lanewright_isa::Problem;
 
 pub use options::{Options, Outcome, Standing};
+pub use simd::Simd;
 
 /// Changes when the search can find something that it could not before.
 pub const VERSION: u32 = 1;
@@ -17,17 +46,7 @@ pub fn search(problem: &Problem, options: &Options) -> Outcome {
     if problem.is_scalable() {
         return scalable::search(problem, options);
     }
-    let usable = |circuit: &lanewright_isa::Circuit| {
-        circuit.nodes.iter().all(|node| problem.instructions().has(&node.op))
-    };
-    let baselines = [8, 4, 2, 1].into_iter().filter_map(|bytes| problem.baseline(bytes));
-    let Some(best) = baselines.filter(usable).min_by_key(|circuit| circuit.ops()) else {
-        return Outcome::NotFound { completed: Some(options.effort) };
-    };
-    let (cost, completed) = (best.ops(), Some(options.effort));
-    let standing = Standing { best, cost, lower_bound: cost.min(1), completed, work: 0 };
-    (options.progress)(&standing);
-    Outcome::Found(standing)
+    campaign::run(problem, options)
 }
 
 /// The most memory that one search at this effort holds, shared tables included.

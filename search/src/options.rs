@@ -2,6 +2,8 @@
 
 use lanewright_isa::{Circuit, Effort};
 
+use crate::Simd;
+
 /// How to search. Only `effort` and `stop` can change the result.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
@@ -9,6 +11,7 @@ pub struct Options<'a> {
     pub effort: Effort,
     /// The most threads to use, the calling one included.
     pub threads: usize,
+    pub simd: Simd,
     /// Polled often. Once it is true, the search returns what it has.
     pub stop: &'a (dyn Fn() -> bool + Sync),
     /// Called with the first program, and whenever the program, the bound or the effort improves.
@@ -18,7 +21,7 @@ pub struct Options<'a> {
 impl Options<'_> {
     /// One thread, never stopped, and unwatched.
     pub fn new(effort: Effort) -> Self {
-        Self { effort, threads: 1, stop: &|| false, progress: &|_| () }
+        Self { effort, threads: 1, simd: Simd::fastest(), stop: &|| false, progress: &|_| () }
     }
 }
 

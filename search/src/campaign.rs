@@ -1,0 +1,241 @@
+//! One search of a problem: each effort in turn, over each instruction set worth trying.
+
+use std::sync::Arc;
+
+use lanewright_isa::{Carrier, Effort, InstructionSet, Objective, Problem};
+
+use crate::board::Board;
+use crate::frame::Frame;
+use crate::lowering::Lowering;
+use crate::machine::Machine;
+use crate::meter::Meter;
+use crate::plan::Plan;
+use crate::record::{News, Record, UNBEATEN};
+use crate::splitting::{self, Failure};
+use crate::tables::Tables;
+use crate::task::Context;
+use crate::{Options, Outcome, bounds, lookups, solver};
+
+/// Each effort's allowance of work.
+const EFFORTS: [(Effort, u64); 3] = [
+    (Effort::Quick, 10_000_000),
+    (Effort::Standard, 1_000_000_000),
+    (Effort::Thorough, 60_000_000_000),
+];
+/// Work spent on equally short programs once the length is settled, for `ops`.
+const VARYING: u64 = 1_000_000;
+
+/// The search over one machine, carried from one effort to the next.
+struct Front {
+    tables: Arc<Tables>,
+    only_confirmed: bool,
+    best: Option<Plan>,
+    bound: u32,
+    is_varied: bool,
+}
+
+impl Front {
+    fn new(tables: Arc<Tables>, only_confirmed: bool) -> Self {
+        Self { tables, only_confirmed, best: None, bound: 0, is_varied: false }
+    }
+}
+
+struct Campaign<'a> {
+    options: &'a Options<'a>,
+    frame: Frame<'a>,
+    tables: Arc<Tables>,
+    board: Board<'a>,
+    threads: Option<rayon::ThreadPool>,
+}
+
+pub(crate) fn run(problem: &Problem, options: &Options) -> Outcome {
+    let tables =
+        Tables::of(problem.instructions(), problem.source_carrier(), || problem.repertoire());
+    let frame = Frame::new(problem, &tables.repertoire, options.simd);
+    if let Some(missing) = frame.missing_conversion(&tables.repertoire) {
+        return Outcome::Infeasible(format!(
+            "these carriers need {missing}, which the request leaves out"
+        ));
+    }
+    Campaign { options, frame, tables, board: Board::new(problem, options), threads: None }.run()
+}
+
+impl Campaign<'_> {
+    fn run(mut self) -> Outcome {
+        let mut whole = Front::new(self.tables.clone(), false);
+        let mut confirmed = Front::new(self.tables.clone(), true);
+        let mut frugal = self.frugal_fronts();
+        for (effort, allowance) in
+            EFFORTS.into_iter().filter(|&(effort, _)| effort <= self.options.effort)
+        {
+            if effort == Effort::Thorough && self.options.threads > 1 {
+                self.threads =
+                    rayon::ThreadPoolBuilder::new().num_threads(self.options.threads).build().ok();
+            }
+            self.offer_lookups(allowance / 10);
+            self.advance(&mut whole, self.plain_ceiling(), self.promised_length(effort), allowance);
+            if effort == Effort::Quick {
+                self.offer_baselines();
+            }
+            if self.board.shortest().is_none()
+                && let Some(reason) = self.find_any_program(allowance)
+            {
+                return Outcome::Infeasible(reason);
+            }
+            if self.board.shortest().is_some_and(|(_, is_doubtful)| is_doubtful) {
+                confirmed.bound = confirmed.bound.max(whole.bound);
+                self.advance(&mut confirmed, self.plain_ceiling(), 0, allowance / 3);
+            }
+            let share = allowance / frugal.len().max(1) as u64;
+            for front in &mut frugal {
+                front.bound = front.bound.max(whole.bound);
+                self.advance(front, self.frugal_ceiling(), 0, share);
+            }
+            if (self.options.stop)() {
+                break;
+            }
+            self.board.complete(effort);
+        }
+        self.board
+            .standing()
+            .map_or(Outcome::NotFound { completed: self.board.completed() }, Outcome::Found)
+    }
+
+    fn context<'a>(&'a self, machine: &'a Machine) -> Context<'a> {
+        Context { threads: self.threads.as_ref(), ..Context::new(machine, self.options.simd) }
+    }
+
+    fn metered<T>(&self, allowance: u64, work: impl FnOnce(&mut Meter) -> T) -> T {
+        let mut meter = Meter::new(allowance, self.options.stop);
+        let result = work(&mut meter);
+        self.board.add_work(meter.spent());
+        result
+    }
+
+    /// The length that this effort exhausts whatever it costs.
+    fn promised_length(&self, effort: Effort) -> u32 {
+        match (effort, self.frame.task.sources, self.frame.task.goals.len()) {
+            (Effort::Thorough, ..=2, 1) => 4,
+            (Effort::Standard | Effort::Thorough, ..=2, ..=2) => 3,
+            _ => 0,
+        }
+    }
+
+    /// Plans are of interest up to the length of the shortest circuit, since they may be cheaper.
+    fn plain_ceiling(&self) -> u32 {
+        self.board
+            .shortest()
+            .map_or(UNBEATEN, |(ops, _)| (ops + 1).saturating_sub(self.frame.conversions))
+    }
+
+    /// The least length that cannot beat the best cost so far.
+    fn frugal_ceiling(&self) -> u32 {
+        let is_too_long = |&ops: &u32| {
+            Some(self.frame.problem.cost_floor(ops + self.frame.conversions)) >= self.board.cost()
+        };
+        (0..UNBEATEN).find(is_too_long).filter(|_| self.board.cost().is_some()).unwrap_or(UNBEATEN)
+    }
+
+    fn frugal_fronts(&self) -> Vec<Front> {
+        let problem = self.frame.problem;
+        let sets = problem.instructions().frugal(problem.objective());
+        let front = |set: &InstructionSet| {
+            Front::new(Tables::of(set, Carrier::Vector, || set.repertoire()), false)
+        };
+        sets.iter()
+            .filter(|_| self.tables.repertoire.carrier == Carrier::Vector)
+            .map(front)
+            .collect()
+    }
+
+    /// Searches for plans shorter than `ceiling` on the front's machine.
+    fn advance(&self, front: &mut Front, ceiling: u32, exhaust_to: u32, allowance: u64) {
+        let (tables, task) = (&front.tables, &self.frame.task);
+        let machine =
+            if front.only_confirmed { tables.confirmed_machine() } else { tables.machine() };
+        let proves_bounds = Arc::ptr_eq(tables, &self.tables)
+            && !front.only_confirmed
+            && !lookups::are_available(&tables.repertoire);
+        let watcher = |news: News| match news {
+            News::Plan(plan) => self
+                .board
+                .offer(Lowering::new(&self.frame, &tables.repertoire, machine).circuit_of(plan)),
+            News::Bound(ops) if proves_bounds => self.raise_bound(ops),
+            News::Bound(_) => {}
+        };
+        let context = self.context(machine);
+        let mut record = Record::new(context, task, Some(&watcher));
+        record.to_beat =
+            front.best.as_ref().map_or(UNBEATEN, |best| best.ops(machine, task)).min(ceiling);
+        (record.best, record.bound) = (front.best.take(), front.bound);
+        self.metered(allowance, |meter| solver::improve(context, &mut record, exhaust_to, meter));
+        if record.is_settled() && record.best.is_some() && !front.is_varied {
+            self.metered(VARYING, |meter| solver::vary(context, &mut record, 1, meter));
+            if self.frame.problem.objective() != Objective::Ops {
+                self.metered(allowance / 2, |meter| solver::vary(context, &mut record, 16, meter));
+            }
+            front.is_varied = true;
+        }
+        (front.best, front.bound) = (record.best, record.bound);
+    }
+
+    /// Takes a bound on the task's steps.
+    fn raise_bound(&self, ops: u32) {
+        let detour = self.tables.repertoire.detour_ops.unwrap_or(u32::MAX);
+        self.board.raise_bound((ops + self.frame.conversions).min(detour));
+    }
+
+    fn offer_lookups(&self, allowance: u64) {
+        let (repertoire, context) = (&self.tables.repertoire, self.context(self.tables.machine()));
+        if lookups::are_available(repertoire) {
+            self.raise_bound(bounds::by_counting(
+                context.simd,
+                &self.frame.task,
+                lookups::fan_in(repertoire),
+            ));
+            let longest = if self.frame.problem.objective() == Objective::Ops { 2 } else { 3 };
+            for plain_ops in 1..=longest {
+                let circuit = |meter: &mut Meter| {
+                    lookups::circuit(context, &self.frame, repertoire, plain_ops, meter)
+                };
+                self.board.offer(self.metered(allowance, circuit));
+            }
+        }
+    }
+
+    /// Baselines keep few registers live, so one may fit limits that no short program does.
+    fn offer_baselines(&self) {
+        let problem = self.frame.problem;
+        for circuit in [8, 4, 2, 1].into_iter().filter_map(|bytes| problem.baseline(bytes)) {
+            let is_contender =
+                self.board.cost().is_none_or(|cost| problem.cost_floor(circuit.ops()) <= cost);
+            if is_contender && circuit.nodes.iter().all(|node| problem.instructions().has(&node.op))
+            {
+                self.board.offer(Some(circuit));
+            }
+        }
+    }
+
+    /// The last resort. Says why there is no program, if it proves that.
+    fn find_any_program(&self, allowance: u64) -> Option<String> {
+        let (repertoire, machine, task) =
+            (&self.tables.repertoire, self.tables.machine(), &self.frame.task);
+        let context = self.context(machine);
+        match self.metered(allowance, |meter| splitting::solve(context, task, meter)) {
+            Ok(plan) => self.board.offer(
+                Lowering::new(&self.frame, repertoire, machine)
+                    .circuit_of(&plan.tidy(context, task)),
+            ),
+            Err(Failure::Impossible(goal))
+                if !lookups::are_available(repertoire) && repertoire.detour_ops.is_none() =>
+            {
+                let register = self.frame.result_of(goal);
+                return Some(format!(
+                    "no sequence of the instructions that are left makes result register {register}"
+                ));
+            }
+            Err(_) => {}
+        }
+        None
+    }
+}

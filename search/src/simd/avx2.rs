@@ -1,0 +1,81 @@
+//! Vectors as two AVX2 registers. Only code that was entered after detecting AVX2 names this type.
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::{Bytes, Vector};
+
+#[derive(Clone, Copy)]
+pub(super) struct Avx2([__m256i; 2]);
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn equal_half(a: __m256i, b: __m256i) -> u64 {
+    u64::from(_mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)) as u32)
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn blend_half(a: __m256i, b: __m256i, mask: u32) -> __m256i {
+    const ONES: i64 = 0x0101_0101_0101_0101;
+    let byte_of_mask = _mm256_setr_epi64x(0, ONES, 2 * ONES, 3 * ONES);
+    let bit_of_byte = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
+    let spread = _mm256_shuffle_epi8(_mm256_set1_epi32(mask as i32), byte_of_mask);
+    _mm256_blendv_epi8(a, b, _mm256_cmpeq_epi8(_mm256_and_si256(spread, bit_of_byte), bit_of_byte))
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn gather_half([low, high]: [__m256i; 2], index: __m256i) -> __m256i {
+    // A byte shuffle reaches 16 bytes, so bits 4 and 5 of the index choose among four of them.
+    let from_32 = |table| {
+        let first = _mm256_shuffle_epi8(_mm256_permute2x128_si256::<0x00>(table, table), index);
+        let second = _mm256_shuffle_epi8(_mm256_permute2x128_si256::<0x11>(table, table), index);
+        _mm256_blendv_epi8(first, second, _mm256_slli_epi16::<3>(index))
+    };
+    let taken = _mm256_blendv_epi8(from_32(low), from_32(high), _mm256_slli_epi16::<2>(index));
+    _mm256_blendv_epi8(taken, index, index)
+}
+
+impl Vector for Avx2 {
+    #[inline(always)]
+    fn load(bytes: &Bytes) -> Self {
+        // SAFETY: both types are 64 bytes in which every bit pattern is valid.
+        Self(unsafe { transmute::<[u8; 64], [__m256i; 2]>(bytes.0) })
+    }
+
+    #[inline(always)]
+    fn store(self) -> Bytes {
+        // SAFETY: both types are 64 bytes in which every bit pattern is valid.
+        Bytes(unsafe { transmute::<[__m256i; 2], [u8; 64]>(self.0) })
+    }
+
+    #[inline(always)]
+    fn splat(byte: u8) -> Self {
+        // SAFETY: AVX2 was detected.
+        Self([unsafe { _mm256_set1_epi8(byte as i8) }; 2])
+    }
+
+    #[inline(always)]
+    fn equal(self, other: Self) -> u64 {
+        // SAFETY: AVX2 was detected.
+        unsafe { equal_half(self.0[0], other.0[0]) | equal_half(self.0[1], other.0[1]) << 32 }
+    }
+
+    #[inline(always)]
+    fn blend(self, other: Self, mask: u64) -> Self {
+        // SAFETY: AVX2 was detected.
+        Self(unsafe {
+            [
+                blend_half(self.0[0], other.0[0], mask as u32),
+                blend_half(self.0[1], other.0[1], (mask >> 32) as u32),
+            ]
+        })
+    }
+
+    #[inline(always)]
+    fn gather(self, index: Self) -> Self {
+        // SAFETY: AVX2 was detected.
+        Self(unsafe { [gather_half(self.0, index.0[0]), gather_half(self.0, index.0[1])] })
+    }
+}
