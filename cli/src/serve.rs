@@ -31,10 +31,10 @@ pub struct Args {
     #[arg(long, env = "LANEWRIGHT_READ_ONLY", value_parser = BoolishValueParser::new())]
     read_only: bool,
     /// Evict the rows that are cheapest to recompute beyond this many [default: no limit]
-    #[arg(long, env = "LANEWRIGHT_MAX_CACHE_ROWS")]
+    #[arg(long, value_name = "N", env = "LANEWRIGHT_MAX_CACHE_ROWS")]
     max_cache_rows: Option<u64>,
     /// The same, beyond this size [default: no limit]
-    #[arg(long, env = "LANEWRIGHT_MAX_CACHE_MIB")]
+    #[arg(long, value_name = "MIB", env = "LANEWRIGHT_MAX_CACHE_MIB")]
     max_cache_mib: Option<u32>,
     /// Listen beyond loopback with no token, so that anyone on the network can start searches
     #[arg(long, env = "LANEWRIGHT_ALLOW_UNAUTHENTICATED", value_parser = BoolishValueParser::new())]

@@ -126,6 +126,7 @@ impl Request {
 
 /// Reads one JSON document, and names the field at fault if it cannot.
 pub fn from_json<'de, T: Deserialize<'de>>(json: &'de [u8]) -> Result<T, RequestError> {
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let mut reader = serde_json::Deserializer::from_slice(json);
     let value = serde_path_to_error::deserialize(&mut reader)?;
     reader.end().map_err(|cause| RequestError::invalid("", format!("broken JSON: {cause}")))?;

@@ -33,6 +33,15 @@ fn each_limit_refuses_only_what_is_past_it() {
 }
 
 #[test]
+fn a_client_that_sends_all_of_a_huge_body_still_reads_the_refusal() {
+    let server = Server::start(&["--max-body-bytes", "1000"]);
+    let body = " ".repeat(32 << 20);
+    assert_eq!(server.send("POST", "/v1/sequences", &[], &body).problem(), (413, "too_large"));
+    let chunked = server.send("POST", "/v1/verify", &[("transfer-encoding", "chunked")], &body);
+    assert_eq!(chunked.problem(), (413, "too_large"));
+}
+
+#[test]
 fn deeply_nested_json_is_refused() {
     let server = Server::start(&[]);
     let body = format!(r#"{{"program": {{"steps": [{{"mode": {}"#, "[".repeat(100_000));

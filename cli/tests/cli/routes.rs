@@ -99,6 +99,10 @@ fn a_bad_request_gets_a_problem_document_that_names_the_field() {
         server.send("POST", "/v1/sequences", &[], "{\"tar").problem(),
         (400, "invalid_request")
     );
+    assert_eq!(
+        server.send("POST", "/v1/sequences", &[], &format!("\u{feff}{}", swap())).status,
+        200
+    );
     assert_eq!(server.get("/v1/sequences").problem(), (405, "method_not_allowed"));
     assert_eq!(server.get("/v2/sequences").problem(), (404, "not_found"));
 

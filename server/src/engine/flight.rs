@@ -259,6 +259,6 @@ pub(super) fn timed_proof<T>(proof: impl FnOnce() -> T) -> T {
 }
 
 pub(super) fn no_verdict(unknown: &NotProven) -> Error {
-    tracing::warn!("{unknown}");
+    tracing::info!("{unknown}");
     Error::new(ErrorCode::SolverTimeout, unknown.to_string())
 }

@@ -15,34 +15,40 @@ use crate::{Error, ErrorCode};
 #[non_exhaustive]
 pub struct EngineSettings {
     /// Cores to search on, and the most searches of each effort that run at once
-    #[arg(long, env = "LANEWRIGHT_WORKERS", default_value_t = Self::default().workers)]
+    #[arg(long, value_name = "N", env = "LANEWRIGHT_WORKERS")]
+    #[arg(default_value_t = Self::default().workers)]
     pub workers: NonZeroUsize,
     /// Searches of each effort that may wait for a worker
-    #[arg(long, env = "LANEWRIGHT_QUEUE", default_value_t = Self::default().queue)]
+    #[arg(long, value_name = "N", env = "LANEWRIGHT_QUEUE")]
+    #[arg(default_value_t = Self::default().queue)]
     pub queue: u32,
     /// Memory for running searches, in MiB; fewer run at once if they would not fit
-    #[arg(long, env = "LANEWRIGHT_SEARCH_MEMORY_MIB")]
+    #[arg(long, value_name = "MIB", env = "LANEWRIGHT_SEARCH_MEMORY_MIB")]
     #[arg(default_value_t = Self::default().search_memory_mib)]
     pub search_memory_mib: u32,
     /// Memory for recent answers, in MiB
-    #[arg(long, env = "LANEWRIGHT_ANSWER_MEMORY_MIB")]
+    #[arg(long, value_name = "MIB", env = "LANEWRIGHT_ANSWER_MEMORY_MIB")]
     #[arg(default_value_t = Self::default().answer_memory_mib)]
     pub answer_memory_mib: u32,
     /// The highest effort to search at: quick, standard or thorough
-    #[arg(long, env = "LANEWRIGHT_MAX_EFFORT", default_value_t = Self::default().max_effort)]
+    #[arg(long, value_name = "EFFORT", env = "LANEWRIGHT_MAX_EFFORT")]
+    #[arg(default_value_t = Self::default().max_effort)]
     pub max_effort: Effort,
     /// The most lanes in a request's sources, and in its results
-    #[arg(long, env = "LANEWRIGHT_MAX_LANES", default_value_t = Self::default().max_lanes)]
+    #[arg(long, value_name = "N", env = "LANEWRIGHT_MAX_LANES")]
+    #[arg(default_value_t = Self::default().max_lanes)]
     pub max_lanes: u16,
     /// The deepest nesting of a shape, up to 64
-    #[arg(long, env = "LANEWRIGHT_MAX_NESTING", default_value_t = Self::default().max_nesting)]
+    #[arg(long, value_name = "N", env = "LANEWRIGHT_MAX_NESTING")]
+    #[arg(default_value_t = Self::default().max_nesting)]
     #[arg(value_parser = clap::value_parser!(u8).range(..=i64::from(Self::default().max_nesting)))]
     pub max_nesting: u8,
     /// The most steps in a program to verify
-    #[arg(long, env = "LANEWRIGHT_MAX_STEPS", default_value_t = Self::default().max_steps)]
+    #[arg(long, value_name = "N", env = "LANEWRIGHT_MAX_STEPS")]
+    #[arg(default_value_t = Self::default().max_steps)]
     pub max_steps: u32,
     /// The time that Z3 has for one program
-    #[arg(long, env = "LANEWRIGHT_PROOF_TIMEOUT_MS")]
+    #[arg(long, value_name = "MS", env = "LANEWRIGHT_PROOF_TIMEOUT_MS")]
     #[arg(default_value_t = Self::default().proof_timeout_ms)]
     pub proof_timeout_ms: u32,
     /// Run long searches at a lower priority than the rest of the process.

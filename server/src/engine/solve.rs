@@ -95,7 +95,7 @@ impl Engine {
         let flight = caller.held.join(plan, || self.join(plan, problem));
         tokio::select! {
             biased;
-            result = flight.result(caller) => return Ok(Solved::searched(result?, terms.effort)),
+            result = flight.result(caller) => return no_worse_than(known, result, terms.effort),
             () = terms.expiry() => {}
             () = self.0.draining.cancelled() => {}
         }
@@ -147,6 +147,23 @@ impl Engine {
         let mut claims = Claims::from(&standing);
         claims.lower_bound = claims.lower_bound.max(known.map_or(0, |row| row.claims.lower_bound));
         Ok(Solution::proven(problem, &proven, standing.cost, claims).into())
+    }
+}
+
+/// A row may hold a program that this search does not find, such as an imported one. The store
+/// keeps the better of the two, but it may have taken no write.
+fn no_worse_than(
+    known: Option<Arc<Solution>>,
+    searched: Result<Arc<Solution>, Error>,
+    effort: Effort,
+) -> Result<Solved, Error> {
+    let is_beaten = |known: &Arc<Solution>| match &searched {
+        Ok(found) => found.cost <= known.cost,
+        Err(error) => error.code != ErrorCode::Infeasible,
+    };
+    match known.filter(|known| !is_beaten(known)) {
+        Some(solution) => Ok(Solved { solution, cached: false, complete: true }),
+        None => Ok(Solved::searched(searched?, effort)),
     }
 }
 

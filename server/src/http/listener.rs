@@ -10,6 +10,7 @@ use axum::serve::Listener;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
@@ -26,6 +27,7 @@ pub(super) async fn accept_until_drained(
     settings: &HttpSettings,
     draining: &CancellationToken,
 ) {
+    allow_more_open_files();
     let limit = settings.max_connections.get();
     let places = Arc::new(Semaphore::new(limit as usize));
     let accepting = async {
@@ -50,7 +52,7 @@ pub(super) async fn accept_until_drained(
 
 /// `axum::serve` cannot limit the time for headers, so each connection is handed to hyper here.
 async fn converse(
-    stream: TcpStream,
+    mut stream: TcpStream,
     peer: SocketAddr,
     router: Router,
     timeout: Duration,
@@ -65,15 +67,30 @@ async fn converse(
         request.extensions_mut().insert(ConnectInfo(peer));
         request
     });
-    let mut connection = std::pin::pin!(
+    let mut connection = Box::pin(
         http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(timeout)
-            .serve_connection(TokioIo::new(stream), TowerToHyperService::new(service))
+            .serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(service)),
     );
-    if let Some(ended) = draining.run_until_cancelled(connection.as_mut()).await {
-        return Ok(ended?);
+    let Some(ended) = draining.run_until_cancelled(connection.as_mut()).await else {
+        connection.as_mut().graceful_shutdown();
+        return Ok(connection.await?);
+    };
+    drop(connection);
+    ended?;
+    // Closing on a client that is still sending a refused body would reset the connection, and
+    // lose the refusal.
+    let mut sink = tokio::io::sink();
+    let discard = tokio::time::timeout(timeout, tokio::io::copy(&mut stream, &mut sink));
+    draining.run_until_cancelled(discard).await;
+    Ok(())
+}
+
+/// The usual soft limit of 1024 would let connections starve the cache of file descriptors.
+fn allow_more_open_files() {
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    if let Err(cause) = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }) {
+        tracing::debug!(%cause, "the limit on open files stays as it is");
     }
-    connection.as_mut().graceful_shutdown();
-    Ok(connection.await?)
 }

@@ -6,7 +6,7 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::extract::rejection::{BytesRejection, PathRejection, QueryRejection};
 use axum::extract::{FromRequest, Request};
-use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
@@ -63,15 +63,23 @@ impl FromRequest<App> for Body {
 
     async fn from_request(request: Request, app: &App) -> Result<Self, Error> {
         let limit = app.settings.max_body_bytes;
+        let declared = request.headers().get(CONTENT_LENGTH);
+        if declared.and_then(|length| length.to_str().ok()?.parse().ok()) > Some(limit) {
+            return Err(too_large(limit));
+        }
         let bytes = Bytes::from_request(request, app).await;
         bytes.map(Self).map_err(|rejection| unreadable(&rejection, limit))
     }
 }
 
+fn too_large(limit: usize) -> Error {
+    Error::new(ErrorCode::TooLarge, format!("the body is over the limit of {limit} bytes"))
+}
+
 fn unreadable(rejection: &BytesRejection, limit: usize) -> Error {
     let mut causes = std::iter::successors(rejection.source(), |&cause| cause.source());
     if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE {
-        Error::new(ErrorCode::TooLarge, format!("the body is over the limit of {limit} bytes"))
+        too_large(limit)
     } else if causes.any(|cause| cause.is::<TimeoutError>()) {
         Error::new(ErrorCode::RequestTimeout, "the body arrived too slowly")
     } else {

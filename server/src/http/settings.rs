@@ -12,21 +12,23 @@ use super::access::Token;
 #[non_exhaustive]
 pub struct HttpSettings {
     /// The largest request body
-    #[arg(long, env = "LANEWRIGHT_MAX_BODY_BYTES", default_value_t = Self::default().max_body_bytes)]
+    #[arg(long, value_name = "N", env = "LANEWRIGHT_MAX_BODY_BYTES")]
+    #[arg(default_value_t = Self::default().max_body_bytes)]
     pub max_body_bytes: usize,
     /// The most requests in one batch
-    #[arg(long, env = "LANEWRIGHT_MAX_BATCH", default_value_t = Self::default().max_batch)]
+    #[arg(long, value_name = "N", env = "LANEWRIGHT_MAX_BATCH")]
+    #[arg(default_value_t = Self::default().max_batch)]
     pub max_batch: usize,
     /// The most open connections; more wait to be accepted
-    #[arg(long, env = "LANEWRIGHT_MAX_CONNECTIONS")]
+    #[arg(long, value_name = "N", env = "LANEWRIGHT_MAX_CONNECTIONS")]
     #[arg(default_value_t = Self::default().max_connections)]
     pub max_connections: NonZeroU32,
     /// The time that a client has to send its headers, to send its body, and to read on
-    #[arg(long, env = "LANEWRIGHT_CLIENT_TIMEOUT_MS")]
+    #[arg(long, value_name = "MS", env = "LANEWRIGHT_CLIENT_TIMEOUT_MS")]
     #[arg(default_value_t = Self::default().client_timeout_ms)]
     pub client_timeout_ms: NonZeroU32,
     /// The most API requests a second from one client [default: no limit]
-    #[arg(long, env = "LANEWRIGHT_RATE_LIMIT")]
+    #[arg(long, value_name = "N", env = "LANEWRIGHT_RATE_LIMIT")]
     pub rate_limit: Option<NonZeroU32>,
 
     /// A bearer token that callers must send; repeat it or use commas for several
