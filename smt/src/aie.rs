@@ -4,7 +4,7 @@ use lanewright_isa::aie::shuffle_modes;
 use lanewright_isa::{Op, Target};
 use z3::ast::{BV, Bool};
 
-use crate::bits::{field, join, lane, lanes, repeat, unknown};
+use crate::bits::{field, join, lane, repeat, unknown};
 
 const REGISTER_BITS: u32 = 512;
 
@@ -64,20 +64,19 @@ fn shuffle(target: Target, mode: u8, a: &BV, b: &BV) -> BV {
     let name = &shuffle_modes(target)[usize::from(mode)].name;
     let words: Vec<&str> = name[1..].split(['_', 'x']).collect();
     let [bits, rows, columns] =
-        [0, 1, 2].map(|word| words[word].parse::<usize>().expect("modes are named TB_RxC"));
+        [0, 1, 2].map(|word| words[word].parse::<u32>().expect("modes are named TB_RxC"));
     let suffix = words.get(3).copied();
-    let input = if matches!(suffix, Some("lo" | "hi")) { b.concat(a) } else { a.clone() };
 
-    let mut output = Vec::new();
-    for block in lanes(&input, bits as u32).chunks(rows * columns) {
-        if suffix == Some("flip") {
-            output.extend(block.iter().rev().cloned());
-            continue;
+    // Which element of a:b each element of the whole output is. `hi` is its second register.
+    let (block, count) = (rows * columns, REGISTER_BITS / bits);
+    let origin = |index: u32| {
+        let (start, within) = (index - index % block, index % block);
+        match suffix {
+            Some("flip") => start + block - 1 - within,
+            _ => start + within % rows * columns + within / rows,
         }
-        for column in 0..columns {
-            output.extend(block.chunks(columns).map(|row| row[column].clone()));
-        }
-    }
-    let (low, high) = output.split_at(REGISTER_BITS as usize / bits);
-    join(if suffix == Some("hi") { high } else { low })
+    };
+    let first = if suffix == Some("hi") { count } else { 0 };
+    let element = |index| lane(if index < count { a } else { b }, bits, index % count);
+    join(&(first..first + count).map(origin).map(element).collect::<Vec<_>>())
 }

@@ -77,11 +77,12 @@ impl Claim {
         self.byte_bits() * self.lane_bytes as u32
     }
 
-    /// The input register that holds a source lane, and the lane's place in it.
-    pub fn locate(&self, source_lane: usize) -> (usize, usize) {
+    /// The input register that holds what a lane wants, and its place there; `None` for zero.
+    pub fn place(&self, wanted: &WantedLane) -> Option<(usize, usize)> {
+        let source_lane = wanted.source?;
         let (source, lane) = (source_lane / self.source_lanes, source_lane % self.source_lanes);
         let register = source * self.sources.registers_each + lane / self.register_lanes();
-        (register, lane % self.register_lanes())
+        Some((register, lane % self.register_lanes()))
     }
 
     /// The source lane at a place in an input register, unless that lies past the source's end.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use lanewright_isa::{Node, Op, Value};
 use z3::ast::{BV, Bool};
 
-use crate::bits::{join, lane};
+use crate::bits::{field, join};
 use crate::claim::{Claim, WantedLane};
 use crate::{aarch64, aie};
 
@@ -51,28 +51,39 @@ impl<'a> Encoding<'a> {
 
     /// True for the inputs on which one of those lanes is wrong.
     pub fn differs(&mut self, outputs: &[Value], lanes: &[WantedLane]) -> Bool {
-        let register_lanes = self.claim.register_lanes();
+        let (claim, register_lanes) = (self.claim, self.claim.register_lanes());
         let registers =
             lanes.chunk_by(|a, b| a.position / register_lanes == b.position / register_lanes);
         let wrong = registers.map(|lanes| {
-            let (got, wanted): (Vec<BV>, Vec<BV>) =
-                lanes.iter().map(|lane| (self.got(outputs, lane), self.wanted(lane))).unzip();
+            let got = lanes.chunk_by(|a, b| a.position + 1 == b.position);
+            let got: Vec<BV> = got.map(|run| self.got(outputs, run)).collect();
+            let wanted = lanes.chunk_by(|a, b| claim.place(b) == claim.place(a).map(next_lane));
+            let wanted: Vec<BV> = wanted.map(|run| self.wanted(run)).collect();
             join(&got).eq(join(&wanted)).not()
         });
         Bool::or(&wrong.collect::<Vec<_>>())
     }
 
-    pub fn got(&mut self, outputs: &[Value], wanted: &WantedLane) -> BV {
-        let register_lanes = self.claim.register_lanes();
-        let register = self.value(outputs[wanted.position / register_lanes]);
-        lane(&register, self.claim.lane_bits(), (wanted.position % register_lanes) as u32)
+    /// What neighbouring lanes of one result register hold.
+    pub fn got(&mut self, outputs: &[Value], run: &[WantedLane]) -> BV {
+        let (position, register_lanes) = (run[0].position, self.claim.register_lanes());
+        self.span(outputs[position / register_lanes], position % register_lanes, run.len())
     }
 
-    fn wanted(&mut self, wanted: &WantedLane) -> BV {
-        let bits = self.claim.lane_bits();
-        match wanted.source.map(|source| self.claim.locate(source)) {
-            Some((input, place)) => lane(&self.value(Value::Input(input)), bits, place as u32),
-            None => BV::from_u64(0, bits),
+    /// What is wanted of lanes that are all zero, or that are neighbours in one source register.
+    fn wanted(&mut self, run: &[WantedLane]) -> BV {
+        match self.claim.place(&run[0]) {
+            Some((input, place)) => self.span(Value::Input(input), place, run.len()),
+            None => BV::from_u64(0, self.claim.lane_bits() * run.len() as u32),
         }
     }
+
+    fn span(&mut self, register: Value, first_lane: usize, lanes: usize) -> BV {
+        let bits = self.claim.lane_bits();
+        field(&self.value(register), first_lane as u32 * bits, lanes as u32 * bits)
+    }
+}
+
+fn next_lane((input, place): (usize, usize)) -> (usize, usize) {
+    (input, place + 1)
 }

@@ -38,7 +38,7 @@ pub(crate) fn refute(
         suspects = if is_wrong { first } else { rest };
     }
     let wrong = &suspects[0];
-    let bytes = lanes(&encoding.got(outputs, wrong), claim.byte_bits());
+    let bytes = lanes(&encoding.got(outputs, suspects), claim.byte_bits());
     let held = bytes.iter().map(|byte| identify(session, encoding, &byte.simplify()));
     Ok(Refutation {
         result_index: wrong.result_index,

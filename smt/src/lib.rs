@@ -38,6 +38,14 @@ pub use verdict::{NotProven, Proof, Proven, Refutation};
 /// Far more than any program that only moves bytes needs.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// Rewriting a program this long is too quick to need a timer.
+const SHORT_STEPS: usize = 256;
+
+/// Makes this thread's Z3 context now, which takes longer than most proofs.
+pub fn prepare_thread() {
+    z3::Context::thread_local();
+}
+
 /// Proves that a circuit in canonical terms is well formed and solves the problem for all inputs.
 pub fn prove(problem: &Problem, circuit: &Circuit, timeout: Duration) -> Result<Proven, NotProven> {
     let circuit = problem.circuit(&problem.program(circuit))?;
@@ -100,7 +108,9 @@ fn decide(claim: &Claim, circuit: &Circuit, timeout: Duration) -> Result<Proof, 
         let term = encoding.execute(node);
         encoding.define(term);
     }
-    if session.is_possible(&encoding.differs(&circuit.outputs, &claim.lanes))? {
+    let differs = encoding.differs(&circuit.outputs, &claim.lanes);
+    let is_plain = circuit.nodes.len() <= SHORT_STEPS && session.rewrites_to_false(&differs)?;
+    if !is_plain && session.is_possible(&differs)? {
         return Err(explain::refute(&session, &mut encoding, &circuit.outputs)?.into());
     }
     Ok(Proof::new("z3", solver::name()))

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use z3::ast::Bool;
+use z3::ast::{Ast, Bool};
 use z3::{Params, SatResult, Solver, Tactic};
 
 use crate::NotProven;
@@ -12,7 +12,6 @@ const MAX_MEMORY_MIB: u32 = 4096;
 
 thread_local! {
     /// Rewriting alone decides a right program that only moves bytes, so it goes first.
-    /// Building the tactic takes longer than such a proof.
     static SOLVER: Solver = Tactic::new("simplify").and_then(&Tactic::new("qfbv")).solver();
 }
 
@@ -36,6 +35,13 @@ impl Session {
     pub fn time_left(&self) -> Result<Duration, NotProven> {
         let left = self.timeout.checked_sub(self.started.elapsed()).filter(|left| !left.is_zero());
         left.ok_or_else(|| NotProven::Unknown(format!("timeout after {:?}", self.timeout)))
+    }
+
+    /// Whether Z3's rewriter reduces `condition` to false. That spares a solver and its timer
+    /// thread, which cost more than a short proof, but nothing can interrupt it.
+    pub fn rewrites_to_false(&self, condition: &Bool) -> Result<bool, NotProven> {
+        let rewritten = condition.simplify();
+        self.time_left().map(|_| rewritten.as_bool() == Some(false))
     }
 
     /// Whether some input makes `condition` true.

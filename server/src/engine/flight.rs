@@ -161,13 +161,21 @@ impl Engine {
         };
         let searched = problem.clone();
         let job = move || watched_search(&searched, effort, threads, &state, &stop);
-        let standing = found(worker.run(job).await?)?;
+        let (outcome, ()) = tokio::join!(worker.run(job), self.prepare_prover());
+        let standing = found(outcome?)?;
 
         // A search that was abandoned is still worth a row if it completed a lower effort.
         if standing.completed.is_none() && standing.lower_bound < standing.cost {
             return Err(interrupted());
         }
         Ok(standing)
+    }
+
+    /// Starts Z3 beside the first search: for a one-off command, that takes as long as the rest.
+    async fn prepare_prover(&self) {
+        let prepare =
+            async || self.0.provers.run(lanewright_smt::prepare_thread).await.unwrap_or(());
+        self.0.prover_prepared.get_or_init(prepare).await;
     }
 
     /// The first program that a search has in hand, found without waiting for a search worker.

@@ -28,6 +28,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use lanewright_isa::Effort;
+use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -60,6 +61,8 @@ struct Shared {
     flights: Flights,
     searchers: BTreeMap<Effort, Pool>,
     provers: Pool,
+    /// Set once a prover has its Z3 context.
+    prover_prepared: OnceCell<()>,
     /// Apart from `provers`, because a caller's program can keep Z3 busy until its timeout.
     verifiers: Pool,
     /// Cuts up and joins wide problems, each of which can take a hundred megabytes meanwhile.
@@ -69,22 +72,23 @@ struct Shared {
 }
 
 impl Engine {
-    /// Starts the worker threads. Without a store, every request is searched.
+    /// Without a store, every request is searched.
     pub fn new(store: Option<Store>, settings: EngineSettings) -> Result<Self, Error> {
         let (cores, queue) = (settings.workers.get(), settings.queue as usize);
         let mut searchers = BTreeMap::new();
         for (rank, (effort, workers)) in (0..).zip(settings.workers_by_effort()?) {
             let niceness = if settings.background_searches { 5 * rank } else { 0 };
-            searchers.insert(effort, Pool::new(&effort.to_string(), workers, queue, niceness)?);
+            searchers.insert(effort, Pool::new(&effort.to_string(), workers, queue, niceness));
         }
         Ok(Self(Arc::new(Shared {
             store,
             memory: Memory::new(u64::from(settings.answer_memory_mib) << 20),
             flights: Flights::default(),
             searchers,
-            provers: Pool::new("proof", cores, PROOF_QUEUE, 0)?,
-            verifiers: Pool::new("verify", cores.div_ceil(2), queue, 0)?,
-            tilers: Pool::new("tiling", cores.div_ceil(2), queue, 0)?,
+            provers: Pool::new("proof", cores, PROOF_QUEUE, 0),
+            prover_prepared: OnceCell::new(),
+            verifiers: Pool::new("verify", cores.div_ceil(2), queue, 0),
+            tilers: Pool::new("tiling", cores.div_ceil(2), queue, 0),
             tasks: TaskTracker::new(),
             draining: CancellationToken::new(),
             settings,

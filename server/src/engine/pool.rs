@@ -1,4 +1,4 @@
-//! A fixed set of threads behind a bounded queue, so that no heavy work runs on async threads.
+//! A bounded set of threads behind a bounded queue, so that no heavy work runs on async threads.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, mpsc};
@@ -11,10 +11,12 @@ type Job = Box<dyn FnOnce() + Send>;
 
 pub(super) struct Pool {
     pub name: String,
-    jobs: mpsc::Sender<Job>,
+    /// The thread that finished last goes first, so only as many hold memory as were ever busy.
+    resting: Arc<Mutex<Vec<mpsc::Sender<Job>>>>,
+    niceness: i32,
     workers: usize,
     queue: usize,
-    /// Jobs wait here and not in the channel, so that one whose caller leaves frees its place.
+    /// Jobs wait here and not in a channel, so that one whose caller leaves frees its place.
     idle: Arc<Semaphore>,
     places: Arc<Semaphore>,
 }
@@ -26,22 +28,26 @@ pub(super) struct Worker<'a> {
 }
 
 impl Pool {
-    /// The threads run `niceness` steps below the caller's priority, and end with the pool.
-    pub fn new(name: &str, workers: usize, queue: usize, niceness: i32) -> Result<Self, Error> {
-        let (jobs, receiver) = mpsc::channel::<Job>();
-        let receiver = Arc::new(Mutex::new(receiver));
-        for _ in 0..workers {
-            let receiver = receiver.clone();
-            let work = move || {
-                lower_priority(niceness);
-                std::iter::from_fn(|| receiver.lock().ok()?.recv().ok()).for_each(|job| job());
-            };
-            let spawned = std::thread::Builder::new().name(name.to_owned()).spawn(work);
-            spawned.map_err(|cause| Error::internal("a thread could not be started", cause))?;
-        }
+    /// Threads start when needed, run `niceness` steps below the process, and end with the pool.
+    pub fn new(name: &str, workers: usize, queue: usize, niceness: i32) -> Self {
         let (idle, places) =
             (Semaphore::new(workers).into(), Semaphore::new(workers + queue).into());
-        Ok(Self { name: name.to_owned(), jobs, workers, queue, idle, places })
+        let (name, resting) = (name.to_owned(), Arc::default());
+        Self { name, resting, niceness, workers, queue, idle, places }
+    }
+
+    fn thread(&self) -> Result<mpsc::Sender<Job>, Error> {
+        if let Some(thread) = self.resting.lock().expect("no panic holds this lock").pop() {
+            return Ok(thread);
+        }
+        let ((thread, jobs), niceness) = (mpsc::channel::<Job>(), self.niceness);
+        let work = move || {
+            lower_priority(niceness);
+            jobs.into_iter().for_each(|job| job());
+        };
+        let spawned = std::thread::Builder::new().name(self.name.clone()).spawn(work);
+        spawned.map_err(|cause| Error::internal("a thread could not be started", cause))?;
+        Ok(thread)
     }
 
     /// Waits in turn for a worker, unless the queue is full.
@@ -78,12 +84,15 @@ impl Worker<'_> {
         let Self { pool, permits } = self;
         let (sender, receiver) = oneshot::channel();
         let span = tracing::Span::current();
+        let thread = pool.thread()?;
+        let (resting, own) = (pool.resting.clone(), thread.clone());
         let job = move || {
             let result = catch_unwind(AssertUnwindSafe(|| span.in_scope(job)));
+            resting.lock().expect("no panic holds this lock").push(own);
             drop(permits);
             sender.send(result).ok();
         };
-        pool.jobs.send(Box::new(job)).ok();
+        thread.send(Box::new(job)).ok();
         let result = receiver.await.ok().and_then(Result::ok);
         result.ok_or_else(|| Error::internal(&format!("a {} worker failed", pool.name), "a panic"))
     }
@@ -95,5 +104,19 @@ fn lower_priority(niceness: i32) {
         && let Err(cause) = rustix::process::nice(niceness)
     {
         tracing::warn!(%cause, "searches run at full priority");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn jobs_that_come_one_by_one_share_a_thread_even_after_a_panic() {
+        let pool = Pool::new("test", 8, 0, 0);
+        let thread = || pool.run(|| std::thread::current().id());
+        let first = thread().await.unwrap();
+        assert_eq!(pool.run(|| panic!()).await.unwrap_err().code, ErrorCode::Internal);
+        assert_eq!(thread().await.unwrap(), first);
     }
 }
