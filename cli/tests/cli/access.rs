@@ -25,8 +25,10 @@ fn a_token_guards_every_route_but_the_open_ones_and_is_never_logged() {
     let api = server.get("/openapi.json").json;
     for (path, operations) in api["paths"].as_object().unwrap() {
         let method = operations.as_object().unwrap().keys().next().unwrap().to_uppercase();
-        let is_open = ["/", "/healthz", "/readyz", "/v1/targets"].contains(&path.as_str());
-        let status = server.send(&method, &path.replace(['{', '}'], ""), &[], "{}").status;
+        let open = ["/", "/healthz", "/readyz", "/v1/targets", "/v1/atlas"];
+        let is_open = open.contains(&path.as_str());
+        let url = format!("{}?target=aie2", path.replace(['{', '}'], ""));
+        let status = server.send(&method, &url, &[], "{}").status;
         assert_eq!(status, if is_open { 200 } else { 401 }, "{path}");
     }
     assert!(!server.log().contains("s3cret"), "{}", server.log());

@@ -1,4 +1,5 @@
 mod access;
+mod answers;
 mod batch;
 mod commands;
 mod harness;
