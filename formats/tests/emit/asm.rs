@@ -1,0 +1,93 @@
+use lanewright_isa::{Carrier, Format, Target};
+use serde_json::json;
+
+use crate::programs::{Case, cases};
+use crate::question;
+use crate::simulator::Machine;
+
+/// Calls the function as its heading says to, and checks its result and its cost.
+fn simulate(case: &Case) -> String {
+    let function = case.function();
+    let text = function.text(Format::Asm).unwrap();
+    let mut machine = Machine::new(case.question.target());
+    for line in text.lines().filter_map(|line| line.strip_prefix("// in: ")) {
+        let Some((register, place)) =
+            line.strip_prefix("src").and_then(|it| it.split_once("] in "))
+        else {
+            machine.set("[p1, #0]", &case.sources.concat().concat());
+            continue;
+        };
+        let (source, register) = register.split_once('[').unwrap();
+        let source = &case.sources[source.parse::<usize>().unwrap()];
+        machine.set(place, &source[register.parse::<usize>().unwrap()]);
+    }
+    let (_, body) = text.split_once(&format!("\n{}:\n", case.name)).unwrap();
+    let bundles: Vec<&str> =
+        body.lines().map(str::trim).filter(|it| !it.starts_with('.')).collect();
+    let run = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| machine.run(&bundles)));
+    assert!(run.is_ok(), "{text}");
+
+    let size = if case.question.problem().result_carrier() == Carrier::Predicate { 8 } else { 64 };
+    let result = |register: usize| {
+        let prefix = format!("// out: result[{register}] in ");
+        let place = text.lines().find_map(|line| line.strip_prefix(&prefix));
+        machine.get(place.unwrap_or(&format!("[p0, #{}]", register * size)), size)
+    };
+    case.check(&(0..case.circuit.outputs.len()).map(result).collect::<Vec<_>>(), &text);
+    assert_eq!((bundles.len() as u32, machine.bytes), (function.cost.cycles, function.cost.bytes));
+    text
+}
+
+#[test]
+fn random_programs_run_and_cost_what_the_model_says() {
+    for target in ["aie2", "aie2p"] {
+        let mut all = String::new();
+        for case in cases(target, 300) {
+            all += &simulate(&case);
+            let (problem, cost) = (case.question.problem(), case.function().cost);
+            assert_eq!(problem.cost(&case.circuit), cost, "the spelling changed the cost");
+            assert!(cost.ops <= cost.inline_cycles && cost.inline_cycles < cost.cycles, "{cost:?}");
+        }
+        for rare in ["[p2, ", "padda", "\tlda r", "\tor r", "vlda am", "vst bm"] {
+            let other_target = rare.ends_with(if target == "aie2" { "bm" } else { "am" });
+            assert!(other_target || all.contains(rare), "no case on {target} has {rare:?}");
+        }
+    }
+}
+
+#[test]
+fn baselines_run_as_loom_lowers_them() {
+    let reversal = question(json!({"target": "aie2p", "element": "i1", "mask": [2, 1, 0]}));
+    let schedule = reversal.baseline_schedule();
+    let line = |bundle: &lanewright_isa::Bundle| {
+        let texts: Vec<&str> = bundle.instructions.iter().map(|it| it.text.as_str()).collect();
+        if texts.is_empty() { "nop".to_owned() } else { texts.join("; ") }
+    };
+    let text = schedule.bundles.iter().map(line).collect::<Vec<_>>().join("\n");
+    assert!(text.contains("vsub.8"), "{text}");
+    // Loom spends a long load even on a small word, which the simulator would refuse.
+    let text = text.replace("movxm", "mova").replace("; mova", "; movx");
+    let mut machine = Machine::new(Target::AIE2P);
+    machine.set(&schedule.sources[0], &[0b011, 0, 0, 0, 0, 0, 0, 0]);
+    machine.run(&text.lines().collect::<Vec<_>>());
+    assert_eq!(machine.get(&schedule.results[0], 8)[0] & 7, 0b110);
+}
+
+#[test]
+fn the_simulator_refuses_what_the_hardware_would_get_wrong() {
+    let runs = |bundles: &str| {
+        std::panic::catch_unwind(|| {
+            let mut machine = Machine::new(Target::AIE2P);
+            machine.set("x2", &[7; 64]);
+            machine.run(&bundles.split(" / ").collect::<Vec<_>>());
+        })
+        .is_ok()
+    };
+    let fused = "vextbcstshfl.32 x0, x0, r29, r29";
+    assert!(runs(&format!("ret lr / mova r29, #1 / vmov x0, x2 / nop / {fused} / nop")));
+    assert!(!runs(&format!("ret lr / mova r29, #1 / nop / vmov x0, x2 / {fused} / nop")));
+    assert!(!runs("ret lr / nop / nop / nop / nop / vmov x0, x2"));
+    assert!(!runs("ret lr / nop / nop / nop / vmov x0, x2; vmov x1, x2 / nop"));
+    assert!(!runs("ret lr / mova r8, #1 / nop / nop / nop / nop"));
+    assert!(!runs("ret lr / nop / nop / nop / nop"));
+}

@@ -1,0 +1,12 @@
+mod asm;
+mod compiled;
+mod loom;
+mod programs;
+mod simulator;
+mod texts;
+
+use lanewright_isa::{Question, Request};
+
+fn question(request: serde_json::Value) -> Question {
+    Question::new(&Request::from_json(&request.to_string()).unwrap()).unwrap()
+}

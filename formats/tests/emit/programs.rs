@@ -1,0 +1,246 @@
+//! Random programs over every op and carrier, with data to run them on and the results to expect.
+
+use lanewright_formats::emit::Function;
+use lanewright_isa::aie::shuffle_modes;
+use lanewright_isa::{Carrier, Circuit, Node, Op, Pick, Question, SelectMask, Target, Value};
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde_json::json;
+
+use crate::question;
+
+/// A register as it lies in memory: 64 bytes, or 8 for a predicate.
+pub type Register = Vec<u8>;
+/// A register's 64 lanes. `None` is a lane that the program leaves undefined.
+type Lanes = Vec<Option<u8>>;
+
+pub struct Case {
+    pub name: String,
+    pub question: Question,
+    pub circuit: Circuit,
+    /// The registers of each source.
+    pub sources: Vec<Vec<Register>>,
+}
+
+pub fn cases(target: &str, count: u64) -> Vec<Case> {
+    let case = |seed| {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let question = random_question(rng, target);
+        let circuit = random_circuit(rng, &question);
+        Case::new(format!("case{seed}"), question, circuit)
+    };
+    (0..count).map(case).collect()
+}
+
+pub fn functions(cases: &[Case]) -> Vec<Function<'_>> {
+    cases.iter().map(Case::function).collect()
+}
+
+impl Case {
+    pub fn new(name: String, question: Question, circuit: Circuit) -> Self {
+        let rng = &mut ChaCha8Rng::seed_from_u64(circuit.ops().into());
+        let shape = question.sources();
+        let size = if shape.carrier == Carrier::Predicate { 8 } else { 64 };
+        let mut byte = || if rng.random_bool(0.1) { 0 } else { rng.random() };
+        let mut register = || (0..size).map(|_| byte()).collect();
+        let mut source = || (0..shape.registers_each).map(|_| register()).collect();
+        let sources = (0..shape.count).map(|_| source()).collect();
+        Self { name, question, circuit, sources }
+    }
+
+    pub fn function(&self) -> Function<'_> {
+        Function::new(&self.name, &self.question, &self.circuit, 0).unwrap()
+    }
+
+    /// Compares the result's registers with what the program's definition gives.
+    pub fn check(&self, results: &[Register], text: &str) {
+        let input = |at: &lanewright_isa::SourceRegister| {
+            lanes(&self.sources[at.source][at.register]).into_iter().map(Some).collect()
+        };
+        let inputs: Vec<Lanes> = self.question.source_map().iter().map(input).collect();
+        let mut nodes: Vec<Lanes> = Vec::new();
+        let value = |nodes: &[Lanes], value: &Value| match *value {
+            Value::Input(input) => inputs[input].clone(),
+            Value::Node(node) => nodes[node].clone(),
+        };
+        for node in &self.circuit.nodes {
+            let args: Vec<Lanes> = node.args.iter().map(|arg| value(&nodes, arg)).collect();
+            nodes.push(evaluate(self.question.target(), node, &args));
+        }
+        assert_eq!(results.len(), self.circuit.outputs.len(), "{text}");
+        for (register, (got, output)) in results.iter().zip(&self.circuit.outputs).enumerate() {
+            let (got, wanted) = (lanes(got), value(&nodes, output));
+            let agrees = (0..64).all(|lane| wanted[lane].is_none_or(|byte| byte == got[lane]));
+            assert!(agrees, "{} register {register}: {got:?} is not {wanted:?}\n{text}", self.name);
+        }
+    }
+}
+
+fn lanes(register: &[u8]) -> Vec<u8> {
+    match register.len() {
+        8 => (0..64).map(|lane| register[lane / 8] >> (lane % 8) & 1).collect(),
+        _ => register.to_vec(),
+    }
+}
+
+fn evaluate(target: Target, node: &Node, args: &[Lanes]) -> Lanes {
+    let picks = node.op.picks(target, args.len());
+    let lane = |at: usize| match (&node.op, picks.as_ref().map(|picks| picks[at])) {
+        (_, Some(Pick::Operand { operand, byte })) => args[operand as usize][byte as usize],
+        (_, Some(Pick::Constant(value))) => Some(value),
+        (Op::SelectBy {}, _) => args[usize::from(args[2][at]?)][at],
+        (Op::LessThan {}, _) => Some((args[0][at]? < args[1][at]?).into()),
+        (Op::IsZero {}, _) => Some((args[0][at]? == 0).into()),
+        _ => None,
+    };
+    (0..64).map(lane).collect()
+}
+
+/// Only its signature matters: the circuit need not compute its mask.
+fn random_question(rng: &mut ChaCha8Rng, target: &str) -> Question {
+    let elements = [
+        ("i1", 64),
+        ("i1", 64),
+        ("i8", 64),
+        ("f8E4M3", 64),
+        ("i16", 32),
+        ("bf16", 32),
+        ("f16", 32),
+        ("i32", 16),
+        ("f32", 16),
+        ("index", 16),
+        ("i64", 8),
+        ("f64", 8),
+    ];
+    let &(element, per_register) = elements.choose(rng).unwrap();
+    let mut carrier = || match per_register {
+        _ if element == "i1" => "predicate",
+        8 | 16 if rng.random() => "accumulator",
+        _ => "vector",
+    };
+    let (carrier, result_carrier) = (carrier(), carrier());
+    let sizes = [1, 1, 1, 2, 2, 3, 4, 8];
+    let (each, sources) = (*sizes.choose(rng).unwrap(), rng.random_range(1..=3));
+    let mut read: Vec<usize> = (0..each * sources).collect();
+    read.shuffle(rng);
+    read.truncate(rng.random_range(2..=8));
+    let count = *[1, 1, 2, 3].choose(rng).unwrap();
+    let mut result = || {
+        let registers = (*sizes.choose(rng).unwrap()).min(8 / count);
+        (0..registers * per_register).map(|at| read[at % read.len()] * per_register).collect()
+    };
+    let results: Vec<Vec<usize>> = (0..count).map(|_| result()).collect();
+    let mut request = json!({
+        "target": target, "element": element, "carrier": carrier, "result_carrier": result_carrier,
+        "sources": sources, "source_lanes": each * per_register, "results": results,
+    });
+    if rng.random_bool(0.2) {
+        request["max_scalar_registers"] = json!(rng.random_range(2..8));
+    }
+    question(request)
+}
+
+fn random_word(rng: &mut ChaCha8Rng) -> u32 {
+    let edges = [0, 3, 1023, 1024, -1, -1024, -1025, 0x5555_5555, i32::MIN];
+    if rng.random_bool(0.7) { edges.choose(rng).unwrap().cast_unsigned() } else { rng.random() }
+}
+
+fn random_op(rng: &mut ChaCha8Rng, target: Target) -> Op {
+    let (bits, wide) = (8 << rng.random_range(0..3), 8u8 << rng.random_range(0..5));
+    let lane = rng.random_range(0..512 / u16::from(wide)) as u8;
+    let mode = shuffle_modes(target).choose(rng).unwrap().number;
+    let words = u64::from(random_word(rng)) << 32 | u64::from(random_word(rng));
+    match rng.random_range(0..18) {
+        0..3 => Op::Shuffle { mode, into: None },
+        3 => Op::Shuffle { mode, into: Some(Carrier::Accumulator) },
+        4 => Op::Shift { bytes: rng.random_range(1..64) },
+        5 => Op::ShiftAlign { step: 3, bytes: rng.random_range(16..64) },
+        6..10 => {
+            Op::Select { bits, mask: SelectMask(words & u64::MAX >> (64 - 512 / bits as u32)) }
+        }
+        10 => Op::Broadcast { bits: wide, lane },
+        11 => Op::BroadcastShuffle { bits: wide, lane, mode },
+        12 => Op::Splat { bits, value: words as u32 & u32::MAX >> (32 - bits) },
+        13 => Op::SelectBy {},
+        14 => Op::LessThan {},
+        15 => Op::IsZero {},
+        16 => Op::ToVector {},
+        _ => Op::ToAccumulator {},
+    }
+}
+
+struct Builder<'a> {
+    question: &'a Question,
+    circuit: Circuit,
+    /// Every value, and whether anything reads it.
+    values: Vec<(Value, bool)>,
+}
+
+impl Builder<'_> {
+    fn push(&mut self, op: Op, args: &[Value]) -> Value {
+        let value = self.circuit.push(op, args);
+        self.values.push((value, false));
+        value
+    }
+
+    fn carrier(&self, value: Value) -> Carrier {
+        self.question.problem().carrier_of(&self.circuit, value)
+    }
+
+    fn converted(&mut self, value: Value, to: Carrier) -> Value {
+        self.values.iter_mut().find(|(known, _)| *known == value).unwrap().1 = true;
+        let splat = |value| Op::Splat { bits: 8, value };
+        let next = match (self.carrier(value), to) {
+            (from, _) if from == to => return value,
+            (Carrier::Accumulator, _) => self.push(Op::ToVector {}, &[value]),
+            (Carrier::Predicate, _) => {
+                let [clear, set] = [0x21, 0x9c].map(|byte| self.circuit.push(splat(byte), []));
+                self.push(Op::SelectBy {}, &[clear, set, value])
+            }
+            (_, Carrier::Accumulator) => self.push(Op::ToAccumulator {}, &[value]),
+            _ => {
+                let middle = self.circuit.push(splat(0x80), []);
+                self.push(Op::LessThan {}, &[middle, value])
+            }
+        };
+        self.converted(next, to)
+    }
+
+    /// Often a value that nothing reads yet, so that most steps reach the result.
+    fn operand(&mut self, rng: &mut ChaCha8Rng, carrier: Carrier) -> Value {
+        let unread: Vec<_> = self.values.iter().filter(|(_, read)| !read).collect();
+        let fresh = unread.choose(rng).copied().filter(|_| rng.random_bool(0.6));
+        let value = fresh.or(self.values.choose(rng)).unwrap().0;
+        self.converted(value, carrier)
+    }
+}
+
+pub fn random_circuit(rng: &mut ChaCha8Rng, question: &Question) -> Circuit {
+    let problem = question.problem();
+    let values = (0..problem.source_registers()).map(|input| (Value::Input(input), false));
+    let mut builder = Builder { question, circuit: Circuit::default(), values: values.collect() };
+    for _ in 0..*[0, 1, 2, 3, 5, 8, 20, 70].choose(rng).unwrap() {
+        let op = random_op(rng, question.target());
+        if problem.instructions().has(&op) {
+            let carriers = op.operand_carriers(rng.random_range(1..=3));
+            let args: Vec<Value> = carriers.iter().map(|&of| builder.operand(rng, of)).collect();
+            builder.push(op, &args);
+        }
+    }
+    for _ in problem.results() {
+        let output = builder.operand(rng, problem.result_carrier());
+        builder.circuit.outputs.push(output);
+    }
+    builder.circuit
+}
+
+#[test]
+fn the_cases_use_every_op() {
+    for target in ["aie2", "aie2p"] {
+        let cases = cases(target, 60);
+        let nodes = cases.iter().flat_map(|case| &case.circuit.nodes);
+        let names: std::collections::HashSet<_> = nodes.map(|node| node.op.name()).collect();
+        assert_eq!(names.len(), 11, "{names:?}");
+    }
+}

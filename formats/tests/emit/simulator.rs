@@ -1,0 +1,286 @@
+//! Runs AIE assembly from its text. Like the hardware it never waits; unlike it, it panics on a
+//! value read too early, a slot used twice, or an operand that an instruction cannot encode.
+
+use std::collections::HashMap;
+
+use lanewright_isa::Target;
+use lanewright_isa::aie::shuffle_modes;
+
+/// What the vector instructions do, for the Loom interpreter too.
+pub fn permute(target: Target, mnemonic: &str, args: &[Vec<u8>]) -> Vec<u8> {
+    let (name, suffix) = mnemonic.split_once('.').unwrap_or((mnemonic, ""));
+    let width = suffix.trim_start_matches('d').parse::<usize>().unwrap_or(0) / 8;
+    let number = |at: usize| args[at].iter().rev().fold(0, |sum, &it| sum << 8 | usize::from(it));
+    let bytes = |byte: &dyn Fn(usize) -> u8| (0..64).map(byte).collect::<Vec<u8>>();
+    let bits = |bit: &dyn Fn(usize) -> bool| {
+        (0..64).map(|lane| u64::from(bit(lane)) << lane).sum::<u64>().to_le_bytes().to_vec()
+    };
+    let shuffle = |both: Vec<u8>, mode: usize| {
+        shuffle_modes(target)[mode].bytes.map(|from| both[usize::from(from)]).to_vec()
+    };
+    let spread = || bytes(&|at| args[0][number(1) * width + at % width]);
+    match name {
+        "vmov" => args[0].clone(),
+        "vshuffle" => shuffle(args[..2].concat(), number(2)),
+        "vshift" if suffix == "align" => {
+            assert!(target == Target::AIE2 && number(1) == 3);
+            [&args[0][16..80 - number(3)], &args[2][..number(3)]].concat()
+        }
+        "vshift" => {
+            assert!((1..64).contains(&number(2)));
+            args[..2].concat()[number(2)..][..64].to_vec()
+        }
+        "vsel" => bytes(&|at| args[number(2) >> (at / width) & 1][at]),
+        "vextbcst" => spread(),
+        "vextbcstshfl" => shuffle([spread(), vec![0xee; 64]].concat(), number(2)),
+        "vbcst" => bytes(&|at| args[0][at % width]),
+        "vsub" => bytes(&|at| args[0][at].wrapping_sub(args[1][at])),
+        "vlt" => bits(&|at| args[0][at] < args[1][at]),
+        "veqz" => bits(&|at| args[0][at] == 0),
+        _ => panic!("unknown instruction {mnemonic}"),
+    }
+}
+
+/// A scalar register, or 256 bits of a wider one.
+#[derive(Clone)]
+struct Cell {
+    bytes: Vec<u8>,
+    bypassed: usize,
+    landed: usize,
+}
+
+pub struct Machine {
+    target: Target,
+    cells: HashMap<String, Cell>,
+    memory: HashMap<i32, u8>,
+    cycle: usize,
+    last_compare: Option<usize>,
+    pub bytes: u32,
+}
+
+fn split_name(register: &str) -> (&str, u32) {
+    let file = register.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    (file, register[file.len()..].parse().unwrap_or(0))
+}
+
+fn word(bytes: &[u8]) -> i32 {
+    i32::from_le_bytes(bytes.try_into().unwrap())
+}
+
+impl Machine {
+    /// Only the pointers and the callee-saved registers start with a value.
+    pub fn new(target: Target) -> Self {
+        let (cells, memory) = Default::default();
+        let mut machine = Self { target, cells, memory, cycle: 0, last_compare: None, bytes: 0 };
+        for (name, address) in [("p0", 1i32 << 24), ("p1", 2 << 24), ("sp", 3 << 24)] {
+            machine.set(name, &address.to_le_bytes());
+        }
+        for number in machine.callee_saved() {
+            machine.set(&format!("r{number}"), &[number, 0xca, 0x11, 0xee]);
+        }
+        machine
+    }
+
+    fn callee_saved(&self) -> std::ops::Range<u8> {
+        if self.target == Target::AIE2 { 16..24 } else { 8..16 }
+    }
+
+    fn cell_names(&self, register: &str) -> Vec<String> {
+        if let Some((high, low)) = register.split_once(':') {
+            let first = split_name(low).1;
+            assert!(first.is_multiple_of(2) && high == format!("r{}", first + 1), "{register}");
+            return vec![low.to_owned(), high.to_owned()];
+        }
+        let (file, number) = split_name(register);
+        let halves =
+            |prefix: String| ["l", "h"].map(|half| format!("{prefix}{half}{number}")).into();
+        match (file, number, self.target == Target::AIE2) {
+            ("x", ..12, _) => halves("w".into()),
+            ("bml" | "bmh", ..8, true) | ("bmll" | "bmlh" | "bmhl" | "bmhh", ..4, false) => {
+                halves(file.replace('b', "a"))
+            }
+            ("r", ..32, _) | ("p", ..6, _) | ("m" | "s" | "sp", 0, _) => vec![register.to_owned()],
+            ("wl" | "wh" | "amll" | "amlh" | "amhl" | "amhh", _, true) => vec![register.to_owned()],
+            _ => panic!("no register {register}"),
+        }
+    }
+
+    fn size(&self, register: &str) -> usize {
+        let cell_size = if register.starts_with(['x', 'w', 'a', 'b']) { 32 } else { 4 };
+        self.cell_names(register).len() * cell_size
+    }
+
+    fn read(&self, operand: &str, bypass: bool) -> Vec<u8> {
+        if let Some(immediate) = operand.strip_prefix('#') {
+            return immediate.parse::<i32>().unwrap().to_le_bytes().to_vec();
+        }
+        let cell = |name: String| {
+            let cell = self.cells.get(&name).unwrap_or_else(|| panic!("{name} has no value"));
+            let ready = if bypass { cell.bypassed } else { cell.landed };
+            assert!(ready <= self.cycle, "{name} is read in cycle {}, too early", self.cycle);
+            cell.bytes.clone()
+        };
+        self.cell_names(operand).into_iter().flat_map(cell).collect()
+    }
+
+    fn write(&mut self, register: &str, bytes: &[u8], latency: usize) {
+        assert_eq!(bytes.len(), self.size(register), "{register}");
+        let (names, landed) = (self.cell_names(register), self.cycle + latency);
+        let bypassed = if latency == 2 && register.starts_with('x') { landed - 1 } else { landed };
+        for (name, part) in names.iter().zip(bytes.chunks(bytes.len() / names.len())) {
+            let old =
+                self.cells.insert(name.clone(), Cell { bytes: part.into(), bypassed, landed });
+            assert!(old.is_none_or(|old| old.landed < landed), "writes of {name} cross");
+        }
+    }
+
+    fn address(&self, operand: &str, size: usize) -> std::ops::Range<i32> {
+        let (pointer, offset) = operand.trim_matches(['[', ']']).split_once(", ").unwrap();
+        let start = word(&self.read(pointer, false)) + word(&self.read(offset, false));
+        assert_eq!(start % size as i32, 0, "{operand} is misaligned");
+        start..start + size as i32
+    }
+
+    fn encodable(&self, operand: &str, size: usize) -> std::ops::Range<i32> {
+        let offset: i32 = operand.split(['#', ']']).nth(1).unwrap().parse().unwrap();
+        let reach = if self.target == Target::AIE2 { 32 } else { 8 } * size as i32;
+        assert!((-reach..reach).contains(&offset) && offset % size as i32 == 0, "{operand}");
+        self.address(operand, size)
+    }
+
+    /// Puts a source in a register or at an address.
+    pub fn set(&mut self, place: &str, bytes: &[u8]) {
+        if place.starts_with('[') {
+            self.memory.extend(self.address(place, bytes.len()).zip(bytes.iter().copied()));
+        } else {
+            self.write(place, bytes, 0);
+        }
+    }
+
+    /// A result of that size, once the function has returned.
+    pub fn get(&mut self, place: &str, size: usize) -> Vec<u8> {
+        if !place.starts_with('[') {
+            return self.read(place, false);
+        }
+        self.cells.get_mut("p0").unwrap().bytes = (1i32 << 24).to_le_bytes().into();
+        self.address(place, size).map(|at| self.memory[&at]).collect()
+    }
+
+    /// Runs a function's bundles, and checks that it returns cleanly.
+    pub fn run(&mut self, bundles: &[&str]) {
+        for (index, bundle) in bundles.iter().enumerate() {
+            assert_eq!(bundle.contains("ret lr"), index + 6 == bundles.len(), "{bundle}");
+            self.issue(bundle);
+            self.cycle += 1;
+        }
+        assert!(self.cells.values().all(|cell| cell.landed <= self.cycle), "a result is in flight");
+        for number in self.callee_saved() {
+            assert_eq!(self.read(&format!("r{number}"), false), [number, 0xca, 0x11, 0xee]);
+        }
+    }
+
+    fn issue(&mut self, bundle: &str) {
+        let (mut slots, mut writes, mut stores) = (Vec::new(), Vec::new(), Vec::new());
+        for instruction in bundle.split("; ").filter(|&it| it != "nop") {
+            let (mnemonic, rest) = instruction.split_once(' ').unwrap();
+            let (first, rest) = rest.split_once(", ").unwrap_or((rest, ""));
+            slots.push(slot(mnemonic));
+            self.check_operands(mnemonic, first, rest);
+            match mnemonic {
+                "ret" => {}
+                "st" | "vst" => {
+                    stores.extend(
+                        self.encodable(rest, self.size(first)).zip(self.read(first, false)),
+                    );
+                }
+                _ => {
+                    writes.push((first.trim_matches(['[', ']']), self.value(mnemonic, first, rest)))
+                }
+            }
+        }
+        self.bytes += self.bundle_bytes(&slots.join(" "));
+        self.memory.extend(stores);
+        for (register, (bytes, latency)) in writes {
+            self.write(register, &bytes, latency);
+        }
+        if bundle.contains("vlt") || bundle.contains("veqz") {
+            self.last_compare = Some(self.cycle);
+        }
+    }
+
+    /// What an instruction writes, and its latency.
+    fn value(&self, mnemonic: &str, first: &str, rest: &str) -> (Vec<u8>, usize) {
+        let args = || {
+            let operands = rest.split(", ").filter(|&it| it != "vaddsign0");
+            let bypass = mnemonic.starts_with('v') && !mnemonic.starts_with("vextbcstshfl");
+            operands.map(|operand| self.read(operand, bypass)).collect::<Vec<_>>()
+        };
+        match mnemonic {
+            "mova" | "movx" | "movxm" | "mov" => (args().remove(0), 1),
+            "or" => ((word(&args()[0]) | word(&args()[1])).to_le_bytes().into(), 1),
+            "padda" => {
+                let pointer = word(&self.read(first.trim_matches(['[', ']']), false));
+                ((pointer + word(&args()[0])).to_le_bytes().into(), 1)
+            }
+            "lda" | "vlda" => {
+                (self.encodable(rest, self.size(first)).map(|at| self.memory[&at]).collect(), 7)
+            }
+            _ => (permute(self.target, mnemonic, &args()), 2),
+        }
+    }
+
+    fn check_operands(&self, mnemonic: &str, first: &str, rest: &str) {
+        let (aie2, last) = (self.target == Target::AIE2, rest.rsplit(", ").next().unwrap());
+        let immediate = last.strip_prefix('#').and_then(|text| text.parse::<i32>().ok());
+        let high_pair = |pair: &str| pair.contains(':') && (!aie2 || split_name(pair).1 >= 16);
+        let port_is_free = self.last_compare.is_none_or(|cycle| cycle + 1 != self.cycle);
+        let legal = match mnemonic {
+            "mova" | "movx" => (-1024..1024).contains(&immediate.unwrap()),
+            "mov" => port_is_free && immediate.is_none_or(|it| (-512..512).contains(&it)),
+            "movxm" => port_is_free && !(-1024..1024).contains(&immediate.unwrap()),
+            "vsel.8" => high_pair(last),
+            "vsel.16" | "vsel.32" => (16..if aie2 { 24 } else { 32 }).contains(&split_name(last).1),
+            "vlt.d8" => aie2 && high_pair(first),
+            "vlt.8" => !aie2 && high_pair(first) && last == "vaddsign0",
+            "veqz.8" => high_pair(first),
+            _ if mnemonic.starts_with("vextbcstshfl") => !aie2 && last == "r29",
+            _ if mnemonic.starts_with("vextbcst") => match immediate {
+                Some(lane) => lane < if aie2 { 32 } else { 64 },
+                None => aie2 && word(&self.read(last, false)) >= 32,
+            },
+            _ => !mnemonic.starts_with('v') || immediate.is_none(),
+        };
+        let accumulators_allowed = match mnemonic {
+            "vmov" | "vlda" | "vst" => true,
+            "vshuffle" => !rest.contains("bm"),
+            _ => !rest.contains("bm") && !first.contains("bm"),
+        };
+        assert!(
+            legal && accumulators_allowed,
+            "{mnemonic} {first}, {rest} in cycle {}",
+            self.cycle
+        );
+    }
+
+    fn bundle_bytes(&self, slots: &str) -> u32 {
+        match slots {
+            "" => 2,
+            "lda" | "st" | "alu" | "mv" => 4,
+            "alu mv" if self.target == Target::AIE2 => 8,
+            "lng" | "lda mv" | "lda alu" | "alu mv" | "lda st" | "st alu" => 6,
+            "st mv" => 8,
+            "lda lng" | "st lng" | "lda alu mv" | "lda st alu" | "lda st mv" | "st alu mv" => 10,
+            _ => panic!("no bundle has the slots {slots}"),
+        }
+    }
+}
+
+fn slot(mnemonic: &str) -> &'static str {
+    match mnemonic {
+        "mova" | "lda" | "vlda" | "padda" => "lda",
+        "st" | "vst" => "st",
+        "movx" | "or" | "ret" => "alu",
+        "movxm" => "lng",
+        _ => "mv",
+    }
+}
