@@ -15,14 +15,16 @@
 mod aarch64;
 mod aie;
 mod heading;
+mod loops;
 mod names;
 
 use std::collections::HashSet;
 
 pub use aie::mode_names;
 use lanewright_isa::{
-    Circuit, Cost, Family, Format, Question, Request, RequestError, Target, TargetName,
+    Circuit, Cost, Family, Form, Format, Question, Request, RequestError, Target, TargetName,
 };
+pub use loops::LoopFunction;
 pub use names::{DEFAULT_NAME, check_name};
 
 /// The formats that a target's programs can be printed in.
@@ -40,6 +42,12 @@ pub fn check(request: &Request) -> Result<(), RequestError> {
     let target = Target::new(request.target, request.vector_bits)?;
     let name = request.function_name.as_deref().unwrap_or(DEFAULT_NAME);
     check_name(name)?;
+    if request.form == Form::Loops {
+        request
+            .emit
+            .iter()
+            .try_for_each(|&format| loops::check(target, request.element, format))?;
+    }
     request.emit.iter().try_for_each(|&format| check_format(target, format, name))
 }
 

@@ -7,8 +7,7 @@ use crate::simulator::Machine;
 
 /// Calls the function as its heading says to, and checks its result and its cost.
 fn simulate(case: &Case) -> String {
-    let function = case.function();
-    let text = function.text(Format::Asm).unwrap();
+    let text = case.text(Format::Asm);
     let mut machine = Machine::new(case.question.target());
     for line in text.lines().filter_map(|line| line.strip_prefix("// in: ")) {
         let Some((register, place)) =
@@ -22,8 +21,11 @@ fn simulate(case: &Case) -> String {
         machine.set(place, &source[register.parse::<usize>().unwrap()]);
     }
     let (_, body) = text.split_once(&format!("\n{}:\n", case.name)).unwrap();
-    let bundles: Vec<&str> =
-        body.lines().map(str::trim).filter(|it| !it.starts_with('.')).collect();
+    let bundles: Vec<&str> = body
+        .lines()
+        .map(str::trim)
+        .filter(|it| !it.starts_with('.') || it.ends_with(':'))
+        .collect();
     let run = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| machine.run(&bundles)));
     assert!(run.is_ok(), "{text}");
 
@@ -33,8 +35,10 @@ fn simulate(case: &Case) -> String {
         let place = text.lines().find_map(|line| line.strip_prefix(&prefix));
         machine.get(place.unwrap_or(&format!("[p0, #{}]", register * size)), size)
     };
-    case.check(&(0..case.circuit.outputs.len()).map(result).collect::<Vec<_>>(), &text);
-    assert_eq!((bundles.len() as u32, machine.bytes), (function.cost.cycles, function.cost.bytes));
+    let registers = case.question.problem().results().len();
+    case.check(&(0..registers).map(result).collect::<Vec<_>>(), &text);
+    assert!([0, registers * size].contains(&machine.stored()), "{text}");
+    assert_eq!((machine.cycle as u32, machine.bytes), (case.cost().cycles, case.cost().bytes));
     text
 }
 
@@ -48,9 +52,19 @@ fn random_programs_run_and_cost_what_the_model_says() {
             assert_eq!(problem.cost(&case.circuit), cost, "the spelling changed the cost");
             assert!(cost.ops <= cost.inline_cycles && cost.inline_cycles < cost.cycles, "{cost:?}");
         }
-        for rare in ["[p2, ", "padda", "\tlda r", "\tor r", "vlda am", "vst bm"] {
-            let other_target = rare.ends_with(if target == "aie2" { "bm" } else { "am" });
-            assert!(other_target || all.contains(rare), "no case on {target} has {rare:?}");
+        for rare in ["[p2, ", "padda", "\tlda r", "\tor r"] {
+            assert!(all.contains(rare), "no case on {target} has {rare:?}");
+        }
+    }
+}
+
+#[test]
+fn loops_run_and_cost_what_the_model_says() {
+    for target in ["aie2", "aie2p"] {
+        let all: String = crate::loops::cases(target, 100).iter().map(simulate).collect();
+        let accumulator = if target == "aie2" { "vlda am" } else { "vlda bm" };
+        for rare in [accumulator, "[p2, ", "[p5, ", "padda [p1], #", "padda [p1], m0", "_4\n"] {
+            assert!(all.contains(rare), "no case on {target} has {rare:?}");
         }
     }
 }

@@ -8,13 +8,14 @@ use lanewright_formats::emit::module;
 use lanewright_isa::aie::shuffle_modes;
 use lanewright_isa::{Carrier, Format, Target};
 
-use crate::programs::{Case, cases, functions};
+use crate::programs::{Case, cases};
 
 const MODEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/emit/model");
 const CASES: u64 = 60;
+const LOOPS: usize = 20;
 /// Three sources and three results at most.
 const SLOTS: usize = 6;
-const SLOT_BYTES: usize = 2048;
+const SLOT_BYTES: usize = 4096;
 
 /// The backend's intrinsics that the emitters may call. V8, V16 and V32 are registers of such
 /// lanes, P is a pair of words, and `*` stands for both generations.
@@ -86,15 +87,25 @@ fn drive(directory: &Path, cases: &[Case], format: Format, header: &str, objects
         let slots = slots.chunks(SLOT_BYTES).skip(case.sources.len());
         let results = slots.zip(case.question.registers_of_results());
         let registers = results.flat_map(|(slot, count)| slot.chunks(size).take(count));
-        let text = case.function().text(format).unwrap();
+        let text = case.text(format);
         case.check(&registers.map(<[u8]>::to_vec).collect::<Vec<_>>(), &text);
     }
 }
 
 fn each_target(format: Format, test: impl Fn(&Path, &[Case], String)) {
     for target in ["aie2", "aie2p"] {
-        let (directory, cases) = (tempfile::tempdir().unwrap(), cases(target, CASES));
-        test(directory.path(), &cases, module(format, &functions(&cases)).unwrap());
+        let (directory, mut cases) = (tempfile::tempdir().unwrap(), cases(target, CASES));
+        let mut text = module(format, &Vec::from_iter(cases.iter().map(Case::function))).unwrap();
+        for case in crate::loops::cases(target, LOOPS) {
+            for line in case.text(format).lines() {
+                let declares = line.starts_with("declare") || line.starts_with("func.func private");
+                if !(declares && text.contains(line)) {
+                    text += &format!("{line}\n");
+                }
+            }
+            cases.push(case);
+        }
+        test(directory.path(), &cases, text);
     }
 }
 
@@ -130,7 +141,8 @@ fn mlir_verifies_and_runs() {
         run(directory, "mlir-opt-22 --allow-unregistered-dialect emitted.mlir");
         let target = cases[0].question.target();
         fs::write(directory.join("calls.mlir"), aievec_as_calls(target, &text)).unwrap();
-        let passes = "--convert-vector-to-llvm --convert-arith-to-llvm --finalize-memref-to-llvm \
+        let passes = "--convert-scf-to-cf --convert-cf-to-llvm \
+            --convert-vector-to-llvm --convert-arith-to-llvm --finalize-memref-to-llvm \
             --convert-func-to-llvm=use-bare-ptr-memref-call-conv --convert-ub-to-llvm \
             --reconcile-unrealized-casts";
         run(directory, &format!("mlir-opt-22 {passes} calls.mlir -o lowered.mlir"));
@@ -188,7 +200,7 @@ fn aievec_as_calls(target: Target, text: &str) -> String {
 
 /// The return type, name and parameter types in a `define` or a `declare`.
 fn signature(line: &str) -> (String, String, Vec<String>) {
-    let line = line.replace(" inreg", "");
+    let line = line.replace(" inreg", "").replace(" noalias", "");
     let (returns, rest) = line.split_once(' ').unwrap().1.split_once(" @").unwrap();
     let (name, parameters) = rest.split_once('(').unwrap();
     let parameters = parameters.split(')').next().unwrap().split(", ");
@@ -262,7 +274,7 @@ fn runner(definition: &str) -> String {
 
 fn run_ir(directory: &Path, cases: &[Case], format: Format, ir: &str) {
     let target = cases[0].question.target();
-    let mut program = "declare void @intrinsic(ptr, ptr, ptr, ptr, ptr, ptr)\n".to_owned();
+    let mut program = String::new();
     for line in ir.replace("@llvm.aie", "@model.aie").replace(" inreg", "").lines() {
         program += &match line.split(' ').next() {
             Some("declare") => modelled(target, line),
@@ -270,6 +282,7 @@ fn run_ir(directory: &Path, cases: &[Case], format: Format, ir: &str) {
             _ => format!("{line}\n"),
         };
     }
+    program += "declare void @intrinsic(ptr, ptr, ptr, ptr, ptr, ptr)\n";
     // The host would round bfloats on their way through its registers; AIE only moves their bits.
     fs::write(directory.join("program.ll"), program.replace("bfloat", "i16")).unwrap();
     let declare = |case: &Case| format!("extern \"C\" void run_{}(Slot *);\n", case.name);

@@ -24,6 +24,14 @@ fn has_type(value: &Value, text: &str) -> bool {
     value.0 == name && value.1.len() == size * units
 }
 
+fn word(bytes: &[u8]) -> i32 {
+    i32::from_le_bytes(bytes.try_into().unwrap())
+}
+
+fn scalar(class: &'static str, word: i32) -> Value {
+    (class, word.to_le_bytes().into())
+}
+
 fn instruction(text: &str, values: &HashMap<String, Value>) -> Value {
     if let Some(rest) = text.strip_prefix("concat(") {
         let (names, types) = rest.split_once(") : (").unwrap();
@@ -68,6 +76,11 @@ fn instruction(text: &str, values: &HashMap<String, Value>) -> Value {
         }
         ("vbroadcast.bf16x8.to.bf16x32", "vec256 literal") => ("vec256", run("vextbcst.128")),
         ("vlt.u8x64", "vec256 vec256") => ("elpredicate", run("vlt.8")),
+        ("add.rr", "er er") => scalar("er", word(&args[0]) + word(&args[1])),
+        ("lt", "er er") => scalar("er", (word(&args[0]) < word(&args[1])).into()),
+        ("mov.address-index", "er") => ("edj", args.concat()),
+        ("mov.modifier", "er") => ("em", args.concat()),
+        ("padda.modifier", "copied em") => scalar("ep", word(&args[0]) + word(&args[1])),
         ("vmov.accumulator512.to.vector512", "mbms") => ("vec256", args.concat()),
         ("vmov.vector512.to.accumulator512", "vec256") => ("mbms", args.concat()),
         _ => panic!("Loom has no {text} on {classes:?}"),
@@ -105,10 +118,100 @@ fn interpret(case: &Case, text: &str) -> Vec<Vec<u8>> {
     case.question.registers_of_results().flat_map(result).collect()
 }
 
+/// Each buffer has this much of the address space.
+const BUFFER_BYTES: i32 = 1 << 20;
+
+/// The register class that a load or a store moves, and its place among the buffers.
+fn access(
+    form: &str,
+    operands: &str,
+    values: &HashMap<String, Value>,
+) -> (&'static str, [usize; 2]) {
+    let (pointer, offset) = operands.split_once(", ").unwrap();
+    let (class, offset) = match (form, values[pointer].0) {
+        ("acc", "ep") if offset == "0" => ("mbms", 0),
+        ("512.i8x64.index", "ep") if values[offset].0 == "edj" => {
+            ("vec256", word(&values[offset].1))
+        }
+        _ => panic!("Loom has no {form} on {operands}"),
+    };
+    let address = word(&values[pointer].1) + offset;
+    assert_eq!(address % 64, 0);
+    (class, [address / BUFFER_BYTES, address % BUFFER_BYTES / 64].map(|it| it as usize))
+}
+
+/// The values or arguments in `^block(%a: type, ...)`.
+fn block_values(text: &str) -> impl Iterator<Item = &str> {
+    let list = text.split(['(', ')']).nth(1).unwrap().split(", ");
+    list.map(|value| value.strip_suffix(": reg<aie2p.er>").unwrap())
+}
+
+/// A jump back forgets what the loop defined, so that no value is used outside its scope.
+fn interpret_loops(case: &Case, text: &str) -> Vec<Vec<u8>> {
+    let lines = Vec::from_iter(text.lines().filter(|it| !it.starts_with("//")).map(str::trim));
+    let block = |label: &str| {
+        let label = label.split('(').next();
+        lines.iter().position(|line| line.split(['(', ':']).next() == label).unwrap()
+    };
+    let mut buffers = case.sources.clone();
+    buffers.extend(case.question.registers_of_results().map(|size| vec![Vec::new(); size]));
+    let (mut values, mut scopes, mut at) = (HashMap::<String, Value>::new(), HashMap::new(), 1);
+    while lines[at] != "return" {
+        let (name, text) = lines[at].split_once(" = ").unwrap_or(("", lines[at]));
+        let (mnemonic, rest) = text.split_once(' ').unwrap();
+        let mut defined = Vec::new();
+        match mnemonic.split_once('.').unwrap_or((mnemonic, "")) {
+            ("low", "br") => {
+                let (to, passed) = (block(rest), block_values(rest).map(|it| values[it].clone()));
+                defined.extend(block_values(lines[to]).zip(passed));
+                if to > at {
+                    scopes.insert(to, values.clone());
+                }
+                (values, at) = (scopes[&to].clone(), to);
+            }
+            ("low", "cond_br") => {
+                let words = Vec::from_iter(rest.split([',', ' ']).filter(|it| !it.is_empty()));
+                at = block(words[if word(&values[words[0]].1) == 0 { 2 } else { 1 }]);
+            }
+            ("resource<native_pointer>", _) => {
+                let index: i32 = rest.split([' ', ',']).nth(2).unwrap().parse().unwrap();
+                defined.push((name, scalar("ep", index * BUFFER_BYTES)));
+            }
+            ("copy", _) => {
+                defined.push((name, ("copied", values[rest.split(' ').next().unwrap()].1.clone())));
+            }
+            ("vlda", form) => {
+                let (class, [buffer, register]) = access(form, rest, &values);
+                defined.push((name, (class, buffers[buffer][register].clone())));
+            }
+            ("vst", form) => {
+                let (value, address) = rest.split_once(", ").unwrap();
+                let (class, [buffer, register]) = access(form, address, &values);
+                assert_eq!(values[value].0, class);
+                buffers[buffer][register] = values[value].1.clone();
+            }
+            _ => defined.push((name, instruction(text, &values))),
+        }
+        for (name, value) in defined {
+            assert!(values.insert(name.to_owned(), value).is_none(), "{name} is defined twice");
+        }
+        at += 1;
+    }
+    buffers.split_off(case.sources.len()).concat()
+}
+
+#[test]
+fn loops_run() {
+    for case in crate::loops::cases("aie2p", 50).iter().filter(|it| it.sources[0][0].len() == 64) {
+        let text = case.text(Format::Loom);
+        case.check(&interpret_loops(case, &text), &text);
+    }
+}
+
 #[test]
 fn random_programs_run() {
     for case in cases("aie2p", 200) {
-        let text = case.function().text(Format::Loom).unwrap();
+        let text = case.text(Format::Loom);
         case.check(&interpret(&case, &text), &text);
     }
 }

@@ -1,6 +1,7 @@
 mod asm;
 mod compiled;
 mod loom;
+mod loops;
 mod programs;
 mod simulator;
 mod texts;

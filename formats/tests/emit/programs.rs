@@ -1,8 +1,10 @@
 //! Random programs over every op and carrier, with data to run them on and the results to expect.
 
-use lanewright_formats::emit::Function;
+use lanewright_formats::emit::{Function, LoopFunction};
 use lanewright_isa::aie::shuffle_modes;
-use lanewright_isa::{Carrier, Circuit, Node, Op, Pick, Question, SelectMask, Target, Value};
+use lanewright_isa::{
+    Carrier, Circuit, Cost, Format, Loops, Node, Op, Pick, Question, SelectMask, Target, Value,
+};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -13,12 +15,14 @@ use crate::question;
 /// A register as it lies in memory: 64 bytes, or 8 for a predicate.
 pub type Register = Vec<u8>;
 /// A register's 64 lanes. `None` is a lane that the program leaves undefined.
-type Lanes = Vec<Option<u8>>;
+pub type Lanes = Vec<Option<u8>>;
 
 pub struct Case {
     pub name: String,
     pub question: Question,
     pub circuit: Circuit,
+    /// The same question in loop form, and its bodies, which then stand in for `circuit`.
+    pub loops: Option<(Loops, Vec<Circuit>)>,
     /// The registers of each source.
     pub sources: Vec<Vec<Register>>,
 }
@@ -33,10 +37,6 @@ pub fn cases(target: &str, count: u64) -> Vec<Case> {
     (0..count).map(case).collect()
 }
 
-pub fn functions(cases: &[Case]) -> Vec<Function<'_>> {
-    cases.iter().map(Case::function).collect()
-}
-
 impl Case {
     pub fn new(name: String, question: Question, circuit: Circuit) -> Self {
         let rng = &mut ChaCha8Rng::seed_from_u64(circuit.ops().into());
@@ -46,35 +46,57 @@ impl Case {
         let mut register = || (0..size).map(|_| byte()).collect();
         let mut source = || (0..shape.registers_each).map(|_| register()).collect();
         let sources = (0..shape.count).map(|_| source()).collect();
-        Self { name, question, circuit, sources }
+        Self { name, question, circuit, loops: None, sources }
     }
 
     pub fn function(&self) -> Function<'_> {
         Function::new(&self.name, &self.question, &self.circuit, 0).unwrap()
     }
 
+    fn loop_function(&self) -> Option<LoopFunction<'_>> {
+        let (loops, bodies) = self.loops.as_ref()?;
+        Some(LoopFunction::new(&self.name, loops, &Vec::from_iter(bodies), 0).unwrap())
+    }
+
+    pub fn text(&self, format: Format) -> String {
+        self.loop_function()
+            .map_or_else(|| self.function().text(format), |it| it.text(format))
+            .unwrap()
+    }
+
+    pub fn cost(&self) -> Cost {
+        self.loop_function().map_or_else(|| self.function().cost, |it| it.cost)
+    }
+
     /// Compares the result's registers with what the program's definition gives.
     pub fn check(&self, results: &[Register], text: &str) {
-        let input = |at: &lanewright_isa::SourceRegister| {
-            lanes(&self.sources[at.source][at.register]).into_iter().map(Some).collect()
+        let wanted = match &self.loops {
+            None => outputs(&self.question, &self.circuit, &self.sources),
+            Some((loops, bodies)) => crate::loops::outputs(loops, bodies, &self.sources),
         };
-        let inputs: Vec<Lanes> = self.question.source_map().iter().map(input).collect();
-        let mut nodes: Vec<Lanes> = Vec::new();
-        let value = |nodes: &[Lanes], value: &Value| match *value {
-            Value::Input(input) => inputs[input].clone(),
-            Value::Node(node) => nodes[node].clone(),
-        };
-        for node in &self.circuit.nodes {
-            let args: Vec<Lanes> = node.args.iter().map(|arg| value(&nodes, arg)).collect();
-            nodes.push(evaluate(self.question.target(), node, &args));
-        }
-        assert_eq!(results.len(), self.circuit.outputs.len(), "{text}");
-        for (register, (got, output)) in results.iter().zip(&self.circuit.outputs).enumerate() {
-            let (got, wanted) = (lanes(got), value(&nodes, output));
+        assert_eq!(results.len(), wanted.len(), "{text}");
+        for (register, (got, wanted)) in results.iter().zip(wanted).enumerate() {
+            let got = lanes(got);
             let agrees = (0..64).all(|lane| wanted[lane].is_none_or(|byte| byte == got[lane]));
             assert!(agrees, "{} register {register}: {got:?} is not {wanted:?}\n{text}", self.name);
         }
     }
+}
+
+pub fn outputs(question: &Question, circuit: &Circuit, sources: &[Vec<Register>]) -> Vec<Lanes> {
+    let mut nodes: Vec<Lanes> = Vec::new();
+    let value = |nodes: &[Lanes], value: &Value| match *value {
+        Value::Input(input) => {
+            let at = question.source_map()[input];
+            lanes(&sources[at.source][at.register]).into_iter().map(Some).collect()
+        }
+        Value::Node(node) => nodes[node].clone(),
+    };
+    for node in &circuit.nodes {
+        let args: Vec<Lanes> = node.args.iter().map(|arg| value(&nodes, arg)).collect();
+        nodes.push(evaluate(question.target(), node, &args));
+    }
+    circuit.outputs.iter().map(|output| value(&nodes, output)).collect()
 }
 
 fn lanes(register: &[u8]) -> Vec<u8> {

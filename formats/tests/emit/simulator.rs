@@ -53,8 +53,9 @@ pub struct Machine {
     target: Target,
     cells: HashMap<String, Cell>,
     memory: HashMap<i32, u8>,
-    cycle: usize,
+    pub cycle: usize,
     last_compare: Option<usize>,
+    /// The size of the function that it ran.
     pub bytes: u32,
 }
 
@@ -151,7 +152,7 @@ impl Machine {
     /// Puts a source in a register or at an address.
     pub fn set(&mut self, place: &str, bytes: &[u8]) {
         if place.starts_with('[') {
-            self.memory.extend(self.address(place, bytes.len()).zip(bytes.iter().copied()));
+            self.memory.extend((self.address(place, 1).start..).zip(bytes.iter().copied()));
         } else {
             self.write(place, bytes, 0);
         }
@@ -166,11 +167,35 @@ impl Machine {
         self.address(place, size).map(|at| self.memory[&at]).collect()
     }
 
-    /// Runs a function's bundles, and checks that it returns cleanly.
-    pub fn run(&mut self, bundles: &[&str]) {
-        for (index, bundle) in bundles.iter().enumerate() {
-            assert_eq!(bundle.contains("ret lr"), index + 6 == bundles.len(), "{bundle}");
+    /// How many bytes of the results' area have been written.
+    pub fn stored(&self) -> usize {
+        self.memory.keys().filter(|&&at| (1 << 23..3 << 23).contains(&at)).count()
+    }
+
+    /// Runs a function's labels and bundles, and checks that it returns cleanly.
+    pub fn run(&mut self, lines: &[&str]) {
+        let (mut labels, mut bundles) = (HashMap::new(), Vec::new());
+        for line in lines {
+            match line.strip_suffix(':') {
+                Some(label) => assert_eq!(labels.insert(label, bundles.len()), None),
+                None => bundles.push(*line),
+            }
+        }
+        self.bytes = bundles.iter().map(|bundle| self.bundle_bytes(bundle)).sum();
+        // A jump in flight: the cycle of its last delay slot, and where it goes if it is taken.
+        let (mut next, mut jump) = (0, None::<(usize, Option<usize>)>);
+        while next < bundles.len() {
+            let bundle = bundles[next];
+            assert_eq!(bundle.contains("ret lr"), next + 6 == bundles.len(), "{bundle}");
+            assert!(jump.is_none() || !bundle.contains("jnz") && !bundle.contains("ret lr"));
+            if let Some((_, operands)) = bundle.split_once("jnz ") {
+                let (counter, label) = operands.split_once(", #").unwrap();
+                let is_taken = word(&self.read(counter, false)) != 0;
+                jump = Some((self.cycle + 5, is_taken.then(|| labels[label])));
+            }
             self.issue(bundle);
+            let landing = jump.take_if(|(last_slot, _)| *last_slot == self.cycle);
+            next = landing.and_then(|(_, to)| to).unwrap_or(next + 1);
             self.cycle += 1;
         }
         assert!(self.cells.values().all(|cell| cell.landed <= self.cycle), "a result is in flight");
@@ -180,14 +205,13 @@ impl Machine {
     }
 
     fn issue(&mut self, bundle: &str) {
-        let (mut slots, mut writes, mut stores) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut writes, mut stores) = (Vec::new(), Vec::new());
         for instruction in bundle.split("; ").filter(|&it| it != "nop") {
             let (mnemonic, rest) = instruction.split_once(' ').unwrap();
             let (first, rest) = rest.split_once(", ").unwrap_or((rest, ""));
-            slots.push(slot(mnemonic));
             self.check_operands(mnemonic, first, rest);
             match mnemonic {
-                "ret" => {}
+                "ret" | "jnz" => {}
                 "st" | "vst" => {
                     stores.extend(
                         self.encodable(rest, self.size(first)).zip(self.read(first, false)),
@@ -198,7 +222,6 @@ impl Machine {
                 }
             }
         }
-        self.bytes += self.bundle_bytes(&slots.join(" "));
         self.memory.extend(stores);
         for (register, (bytes, latency)) in writes {
             self.write(register, &bytes, latency);
@@ -218,6 +241,7 @@ impl Machine {
         match mnemonic {
             "mova" | "movx" | "movxm" | "mov" => (args().remove(0), 1),
             "or" => ((word(&args()[0]) | word(&args()[1])).to_le_bytes().into(), 1),
+            "add" => ((word(&args()[0]) + word(&args()[1])).to_le_bytes().into(), 1),
             "padda" => {
                 let pointer = word(&self.read(first.trim_matches(['[', ']']), false));
                 ((pointer + word(&args()[0])).to_le_bytes().into(), 1)
@@ -238,6 +262,7 @@ impl Machine {
             "mova" | "movx" => (-1024..1024).contains(&immediate.unwrap()),
             "mov" => port_is_free && immediate.is_none_or(|it| (-512..512).contains(&it)),
             "movxm" => port_is_free && !(-1024..1024).contains(&immediate.unwrap()),
+            "padda" => immediate.is_none_or(|it| it % 64 == 0 && (-512..512).contains(&it)),
             "vsel.8" => high_pair(last),
             "vsel.16" | "vsel.32" => (16..if aie2 { 24 } else { 32 }).contains(&split_name(last).1),
             "vlt.d8" => aie2 && high_pair(first),
@@ -262,8 +287,11 @@ impl Machine {
         );
     }
 
-    fn bundle_bytes(&self, slots: &str) -> u32 {
-        match slots {
+    fn bundle_bytes(&self, bundle: &str) -> u32 {
+        let instructions = bundle.split("; ").filter(|&it| it != "nop");
+        let slots = instructions.map(|it| slot(it.split(' ').next().unwrap()));
+        let slots = slots.collect::<Vec<_>>().join(" ");
+        match slots.as_str() {
             "" => 2,
             "lda" | "st" | "alu" | "mv" => 4,
             "alu mv" if self.target == Target::AIE2 => 8,
@@ -279,8 +307,8 @@ fn slot(mnemonic: &str) -> &'static str {
     match mnemonic {
         "mova" | "lda" | "vlda" | "padda" => "lda",
         "st" | "vst" => "st",
-        "movx" | "or" | "ret" => "alu",
-        "movxm" => "lng",
+        "movx" | "or" | "add" | "ret" => "alu",
+        "movxm" | "jnz" => "lng",
         _ => "mv",
     }
 }

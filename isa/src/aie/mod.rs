@@ -7,6 +7,7 @@ mod modes;
 mod repertoire;
 pub(crate) mod semantics;
 
+pub use cost::{Block, schedule_loops};
 pub use modes::{ShuffleMode, shuffle_modes};
 
 use crate::architecture::Architecture;

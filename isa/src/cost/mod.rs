@@ -10,7 +10,9 @@ use utoipa::ToSchema;
 pub(crate) use order::peak_live;
 pub use schedule::{Bundle, Instruction, Schedule};
 
-use crate::{Circuit, Family, InstructionSet, Limits, Objective, Op, Problem, Question, Target};
+use crate::{
+    Circuit, Family, InstructionSet, Limits, Loops, Objective, Op, Problem, Question, Target,
+};
 
 /// A program's cost by every measure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -86,6 +88,16 @@ pub(crate) trait CostModel {
         self.schedule(question, &question.baseline())
     }
 
+    /// Adds the loads, the stores and the loops themselves to the `sum` of the bodies' costs, in a
+    /// model that has them.
+    fn cost_of_loops(&self, _loops: &Loops, _bodies: &[&Circuit], sum: Cost) -> Cost {
+        sum
+    }
+
+    fn baseline_cost_of_loops(&self, _loops: &Loops, sum: Cost) -> Cost {
+        sum
+    }
+
     /// Circuits with the same result and no more steps, whose constants may cost less.
     fn cheaper_constants(&self, problem: &Problem, circuit: &Circuit) -> Vec<Circuit>;
 
@@ -100,7 +112,7 @@ pub(crate) trait CostModel {
     fn frugal(&self, objective: Objective) -> &'static [&'static [&'static str]];
 }
 
-fn model(target: Target) -> &'static dyn CostModel {
+pub(crate) fn model(target: Target) -> &'static dyn CostModel {
     match target.family() {
         Family::Aie => &crate::aie::cost::Model,
         Family::Aarch64 => &crate::aarch64::cost::Model,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::order::Graph;
 use super::{Cost, model};
-use crate::{Circuit, Node, Problem, Value};
+use crate::{Circuit, Node, Objective, Problem, Value};
 
 impl Problem {
     /// A circuit with the same result that ranks no worse, and its cost; `None` if no order found
@@ -13,6 +13,16 @@ impl Problem {
     /// It drops dead and repeated steps, spends don't-care bytes on cheap constants, and orders the
     /// steps for few idle cycles and few live registers.
     pub fn polish(&self, circuit: &Circuit) -> Option<(Circuit, Cost)> {
+        let own = self.polish_greedily(circuit);
+        if self.objective == Objective::Ops {
+            return own;
+        }
+        // Greedy choices by another measure can miss the spelling that `ops` would be given.
+        let plain = Self { objective: Objective::Ops, ..self.clone() }.polish_greedily(circuit);
+        own.into_iter().chain(plain).min_by_key(|(_, cost)| cost.rank(self.objective))
+    }
+
+    fn polish_greedily(&self, circuit: &Circuit) -> Option<(Circuit, Cost)> {
         let model = model(self.target());
         let mut best = Best::new(self, circuit);
         let tidy = without_repeats(circuit);

@@ -48,7 +48,8 @@ pub struct Nest {
 pub struct Loops {
     nests: Vec<Nest>,
     sources: Sources,
-    result_registers: usize,
+    /// Each result, and the registers that it fills.
+    results: Vec<(Shape, usize)>,
     lanes: (usize, usize),
     shape: Option<Shape>,
 }
@@ -85,7 +86,7 @@ impl Loops {
                 registers_each,
                 carrier: blank.source_carrier,
             },
-            result_registers,
+            results: shapes.iter().map(|it| (it.clone(), it.lanes().div_ceil(lanes))).collect(),
             lanes: (results.inputs.source_lanes * inputs.sources, results.lanes()),
             shape: results.only_shape(),
         })
@@ -108,7 +109,17 @@ impl Loops {
     }
 
     pub fn result_registers(&self) -> usize {
-        self.result_registers
+        self.registers_of_results().sum()
+    }
+
+    /// How many registers each result fills. A store's run stays within one result.
+    pub fn registers_of_results(&self) -> impl Iterator<Item = usize> {
+        self.results.iter().map(|(_, registers)| *registers)
+    }
+
+    /// Each result as a shape, over the lanes of the bodies' element.
+    pub fn expressions(&self) -> impl Iterator<Item = String> {
+        self.results.iter().map(|(shape, _)| shape.to_string())
     }
 
     /// The lanes of all the sources, and of all the results.

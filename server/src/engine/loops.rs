@@ -1,7 +1,8 @@
 //! The loop form: each nest's body is solved like any other problem.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use lanewright_formats::emit::{self, DEFAULT_NAME, LoopFunction};
 use lanewright_isa::{Address, Cost, Loops, Nest, Objective, Program, Request};
 use lanewright_smt::Proof;
 use serde::{Deserialize, Serialize};
@@ -36,14 +37,10 @@ impl Engine {
         request: Request,
         caller: &Caller,
     ) -> Result<Answer, Error> {
-        if !request.emit.is_empty() {
-            return Err(
-                Error::new(crate::ErrorCode::InvalidRequest, "needs a flat form").at("emit")
-            );
-        }
         let job = move || Loops::new(&request).map(|loops| (request, loops));
         let (request, loops) = self.0.tilers.run(job).await??;
         self.settings().check_size(&request, loops.lanes())?;
+        emit::check(&request)?;
         let terms = Terms::of(&request, &loops.nests()[0].body);
         let (caller, mut bodies) = (caller.unwatched(), Vec::new());
         for nest in loops.nests() {
@@ -57,10 +54,15 @@ impl Engine {
 fn render(request: &Request, loops: &Loops, bodies: &[Solved]) -> Result<Answer, Error> {
     let nests = || loops.nests().iter().zip(bodies);
     let answers = Vec::from_iter(nests().map(|(nest, solved)| Answer::bare(&nest.body, solved)));
-    let trips = || loops.nests().iter().map(Nest::trips);
-    let cost = Cost::of_loops(trips().zip(answers.iter().map(|body| body.cost)));
-    let baselines = loops.nests().iter().map(|nest| nest.body.baseline_cost());
+    let circuits = Vec::from_iter(bodies.iter().map(|solved| &solved.solution.circuit));
     let lower_bound = lower_bound(request.objective, loops, &answers);
+    let name = request.function_name.as_deref().unwrap_or(DEFAULT_NAME);
+    let function = LoopFunction::new(name, loops, &circuits, lower_bound)?;
+    let cost = function.cost;
+    let mut code = BTreeMap::new();
+    for &format in BTreeSet::from_iter(&request.emit) {
+        code.insert(format, function.text(format)?);
+    }
     let status = Status::of(cost.by(request.objective), lower_bound);
     let complete = answers.iter().all(|body| body.complete);
     let mut unconfirmed = Vec::from_iter(answers.iter().flat_map(|body| body.unconfirmed.clone()));
@@ -76,12 +78,12 @@ fn render(request: &Request, loops: &Loops, bodies: &[Solved]) -> Result<Answer,
         complete,
         effort: (complete && status != Status::Optimal).then_some(request.effort),
         cost,
-        baseline: Some(Cost::of_loops(trips().zip(baselines))),
+        baseline: Some(loops.baseline_cost()),
         program: None,
         tiles: Vec::new(),
         proof: Proof::new("z3 body by body, addresses derived", &answers[0].proof.solver),
         unconfirmed,
-        code: BTreeMap::new(),
+        code,
         loops: loops.nests().iter().zip(&answers).map(Loop::new).collect(),
         ..answers[0].clone()
     })

@@ -1,15 +1,33 @@
 //! Scheduled assembly: the leaf function that the cost model measures, one bundle a line.
 
+use lanewright_isa::aie::schedule_loops;
 use lanewright_isa::{Bundle, MAX_REGISTERS, Schedule};
 
-use crate::emit::Function;
+use crate::emit::{Function, LoopFunction};
+
+const SOURCES_IN_MEMORY: &str = "in: every register of every source, in order, at p1";
+const RESULTS_IN_MEMORY: &str = "out: every register of the result, in order, at p0";
 
 pub(super) fn function(function: &Function) -> String {
     let (name, schedule) = (function.name, function.question.schedule(function.circuit));
     let comment = function.comment("//", places(function, &schedule));
-    let bundles: String = schedule.bundles.iter().map(line).collect();
+    comment + &symbol(name, &schedule.bundles.iter().map(line).collect::<String>())
+}
+
+pub(super) fn loops(function: &LoopFunction) -> String {
+    let circuits = Vec::from_iter(function.bodies.iter().map(|body| body.circuit));
+    let mut bundles = String::new();
+    for block in schedule_loops(function.loops, &circuits, function.name) {
+        bundles.extend(block.label.map(|label| format!("\t.p2align 4\n{label}:\n")));
+        bundles.extend(block.bundles.iter().map(line));
+    }
+    function.comment("//", [SOURCES_IN_MEMORY, RESULTS_IN_MEMORY].map(str::to_owned))
+        + &symbol(function.name, &bundles)
+}
+
+fn symbol(name: &str, bundles: &str) -> String {
     format!(
-        "{comment}\t.text\n\t.globl {name}\n\t.p2align 4\n\t.type {name},@function\n\
+        "\t.text\n\t.globl {name}\n\t.p2align 4\n\t.type {name},@function\n\
          {name}:\n{bundles}\t.size {name}, .-{name}\n"
     )
 }
@@ -25,13 +43,13 @@ fn places(function: &Function, schedule: &Schedule) -> Vec<String> {
     let mut sources: Vec<_> = sources.map(|(at, place)| (at.source, at.register, place)).collect();
     sources.sort_unstable();
     let mut lines: Vec<String> = if sources.len() > MAX_REGISTERS {
-        vec!["in: every register of every source, in order, at p1".to_owned()]
+        vec![SOURCES_IN_MEMORY.to_owned()]
     } else {
         let line = |(source, register, place)| format!("in: src{source}[{register}] in {place}");
         sources.into_iter().map(line).collect()
     };
     if schedule.results.len() > MAX_REGISTERS {
-        lines.push("out: every register of the result, in order, at p0".to_owned());
+        lines.push(RESULTS_IN_MEMORY.to_owned());
     } else {
         let results = schedule.results.iter().enumerate();
         lines

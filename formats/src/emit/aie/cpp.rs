@@ -1,8 +1,10 @@
 //! C++ for Peano. Inside, every value has an integer type: several of the headers' floating-point
 //! overloads pick the wrong lane width.
 
+pub(super) mod loops;
+
 use lanewright_isa::aie::shuffle_modes;
-use lanewright_isa::{Carrier, Element, Op, Question, SourceRegister, TargetName};
+use lanewright_isa::{Carrier, Element, Op, Question, SourceRegister, TargetName, Value};
 
 use super::walk::{Passed, Printer, extra_instructions, lacks_intrinsic, padded};
 use crate::emit::Function;
@@ -30,7 +32,7 @@ pub(in crate::emit) fn is_peano_name(name: &str) -> bool {
 
 pub(super) fn function(function: &Function) -> String {
     let question = function.question;
-    let mut printer = Cpp { question, body: String::new() };
+    let mut printer = Cpp::new(question);
     let source = Passed::source(question);
     let declare = |index| match source.held_in {
         Some(size) => format!("{} src{index}", users_type(question, source.carrier, size)),
@@ -62,7 +64,7 @@ pub(super) fn function(function: &Function) -> String {
     }
     format!(
         "{}inline __attribute__((always_inline)) {returns} {}({}) {{\n{}{}}}\n",
-        function.comment("//", notes(function)),
+        function.comment("//", notes(&[*function])),
         function.name,
         parameters.join(", "),
         unread_sources(function),
@@ -70,9 +72,9 @@ pub(super) fn function(function: &Function) -> String {
     )
 }
 
-fn notes(function: &Function) -> Vec<String> {
-    let target = function.question.target();
-    extra_instructions(function, |op| match op {
+fn notes(bodies: &[Function]) -> Vec<String> {
+    let target = bodies[0].question.target();
+    extra_instructions(bodies, |op| match op {
         Op::BroadcastShuffle { bits: 16 | 32, .. } => {
             Some("Peano is not known to fuse a 16- or 32-bit broadcast with a shuffle")
         }
@@ -80,15 +82,18 @@ fn notes(function: &Function) -> Vec<String> {
     })
 }
 
+fn read_sources(function: &Function) -> impl Iterator<Item = usize> {
+    let values = function.circuit.nodes.iter().flat_map(|node| &node.args);
+    values.chain(&function.circuit.outputs).filter_map(|value| match *value {
+        Value::Input(input) => Some(function.question.source_map()[input].source),
+        Value::Node(_) => None,
+    })
+}
+
 /// Keeps `-Wunused-parameter` quiet.
 fn unread_sources(function: &Function) -> String {
     let mut read = vec![false; function.question.sources().count];
-    let values = function.circuit.nodes.iter().flat_map(|node| &node.args);
-    for value in values.chain(&function.circuit.outputs) {
-        if let lanewright_isa::Value::Input(input) = *value {
-            read[function.question.source_map()[input].source] = true;
-        }
-    }
+    read_sources(function).for_each(|source| read[source] = true);
     (0..read.len()).filter(|&at| !read[at]).map(|at| format!("  (void)src{at};\n")).collect()
 }
 
@@ -147,11 +152,16 @@ fn joined(registers: &[Expression], size: usize) -> Expression {
 struct Cpp<'a> {
     question: &'a Question,
     body: String,
+    indent: usize,
 }
 
-impl Cpp<'_> {
+impl<'a> Cpp<'a> {
+    fn new(question: &'a Question) -> Self {
+        Self { question, body: String::new(), indent: 1 }
+    }
+
     fn line(&mut self, statement: &str) {
-        self.body += &format!("  {statement}\n");
+        self.body += &format!("{}{statement}\n", "  ".repeat(self.indent));
     }
 
     fn define(&mut self, name: &str, value: Expression, remark: &str) -> Expression {

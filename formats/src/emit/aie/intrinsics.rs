@@ -1,7 +1,8 @@
 //! Steps as calls of the backend's intrinsics: all of LLVM IR's, and MLIR's where aievec has no op.
 
-use lanewright_isa::{Carrier, Op, Question, SourceRegister, TargetName};
+use lanewright_isa::{Carrier, Nest, Op, Question, SourceRegister, TargetName};
 
+use super::nests::{Buffer, Index, Loop, LoopPrinter};
 use super::ssa::{Body, Type, Typed};
 use super::walk::{Passed, Printer, padded};
 use crate::emit::Function;
@@ -22,9 +23,13 @@ pub(super) trait Dialect: Sized {
     fn shuffle(&mut self, a: &Typed, b: &Typed, mask: &[usize]) -> Typed;
 
     /// Reads or writes one register, of type `of`, of a value that lies in memory.
-    fn load(&mut self, array: &str, of: Type, passed: Passed, register: usize) -> Typed;
+    fn load(&mut self, array: &str, of: Type, passed: Passed, index: Index) -> Typed;
 
-    fn store(&mut self, array: &str, value: &Typed, passed: Passed, register: usize);
+    fn store(&mut self, array: &str, value: &Typed, passed: Passed, index: Index);
+
+    fn open_loop(&mut self, of: &Loop);
+
+    fn close_loop(&mut self, of: &Loop);
 
     /// The step in the language's own way, if it has one.
     fn native_step(&mut self, op: &Op, args: &[Typed]) -> Option<Typed>;
@@ -158,7 +163,7 @@ fn joined(dialect: &mut impl Dialect, registers: &[Typed], carrier: Carrier) -> 
     dialect.join(&low, &high, carrier)
 }
 
-struct Steps<'a, D>(&'a mut D);
+pub(super) struct Steps<'a, D>(pub &'a mut D);
 
 impl<D: Dialect> Printer for Steps<'_, D> {
     type Register = Typed;
@@ -169,7 +174,7 @@ impl<D: Dialect> Printer for Steps<'_, D> {
         let value = match passed.held_in {
             Some(1) => return Typed { name, of },
             Some(size) => self.0.part(&Typed { name, of: of.times(size) }, passed, register),
-            None => self.0.load(&name, of, passed, register),
+            None => self.0.load(&name, of, passed, Index::fixed(register)),
         };
         self.0.body().name(value, &format!("s{source}_{register}"))
     }
@@ -177,6 +182,27 @@ impl<D: Dialect> Printer for Steps<'_, D> {
     fn step(&mut self, id: &str, op: &Op, args: &[Typed]) -> Typed {
         let value = self.0.native_step(op, args).unwrap_or_else(|| step(self.0, op, args));
         self.0.body().name(value, id)
+    }
+}
+
+impl<D: Dialect> LoopPrinter for Steps<'_, D> {
+    fn open(&mut self, loops: &[Loop], _: &Nest) {
+        loops.iter().for_each(|each| self.0.open_loop(each));
+    }
+
+    fn close(&mut self, loops: &[Loop], _: &Nest) {
+        loops.iter().rev().for_each(|each| self.0.close_loop(each));
+    }
+
+    fn load(&mut self, id: &str, Buffer { name, passed }: &Buffer, index: Index) -> Typed {
+        let of = Type::passed(self.0.question(), passed.carrier);
+        let value = self.0.load(&format!("%{name}"), of, *passed, index);
+        self.0.body().name(value, id)
+    }
+
+    fn store(&mut self, Buffer { name, passed }: &Buffer, index: Index, value: &Typed) {
+        let value = self.0.cast(value, Type::passed(self.0.question(), passed.carrier));
+        self.0.store(&format!("%{name}"), &value, *passed, index);
     }
 }
 
@@ -196,7 +222,7 @@ pub(super) fn write_body(dialect: &mut impl Dialect, function: &Function) -> Vec
         }
         for (register, value) in registers.iter().enumerate() {
             let value = dialect.cast(value, of);
-            dialect.store(&format!("%result{index}"), &value, passed, register);
+            dialect.store(&format!("%result{index}"), &value, passed, Index::fixed(register));
         }
     }
     returned

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use lanewright_isa::{Carrier, Op, Question};
 
-use super::intrinsics::{Dialect, broadcast, parameters, write_body};
+use super::intrinsics::{Dialect, Steps, broadcast, parameters, write_body};
+use super::nests::{Index, Loop, LoopPrinter, buffers};
 use super::ssa::{Body, Scalar, Type, Typed, listed, needs_inreg};
 use super::walk::{Passed, extra_instructions, lacks_intrinsic};
-use crate::emit::Function;
+use crate::emit::{Function, LoopFunction};
 
 const BFLOATS: Type = Type::vector(32, Scalar::Bfloat);
 
@@ -26,14 +27,31 @@ pub(super) fn function(function: &Function, declarations: &mut BTreeSet<String>)
     let mark = if returned.is_empty() { "" } else { inreg(question.problem().result_carrier()) };
     let returns = llvm.finish(&returned);
     declarations.append(&mut llvm.body.declarations);
-    let notes = extra_instructions(function, |op| lacks_intrinsic(question.target(), op));
     format!(
         "{}define {mark}{returns} @{}({}) {{\n{}}}\n",
-        function.comment(";", notes),
+        function.comment(";", notes(&[*function])),
         function.name,
         listed(parameters(question).map(parameter)),
         llvm.body.text(),
     )
+}
+
+pub(super) fn loops(function: &LoopFunction, declarations: &mut BTreeSet<String>) -> String {
+    let mut llvm = Llvm { question: function.bodies[0].question, body: Body::default() };
+    Steps(&mut llvm).walk_loops(function);
+    llvm.finish(&[]);
+    declarations.append(&mut llvm.body.declarations);
+    format!(
+        "{}define void @{}({}) {{\n{}}}\n",
+        function.comment(";", notes(&function.bodies)),
+        function.name,
+        listed(buffers(function).iter().flatten().map(|it| format!("ptr noalias %{}", it.name))),
+        llvm.body.text(),
+    )
+}
+
+fn notes(bodies: &[Function]) -> Vec<String> {
+    extra_instructions(bodies, |op| lacks_intrinsic(bodies[0].question.target(), op))
 }
 
 fn spelt(of: Type) -> String {
@@ -119,7 +137,17 @@ impl Llvm<'_> {
     }
 
     /// The operand for a register in memory, with its alignment.
-    fn address(&mut self, array: &str, of: Type, passed: Passed, register: usize) -> String {
+    fn address(&mut self, array: &str, of: Type, passed: Passed, index: Index) -> String {
+        let register = index.terms().fold(index.first.to_string(), |sum, (name, step)| {
+            let term = match step {
+                1 => format!("%{name}"),
+                _ => self.body.share(Type::I32, format!("mul i32 %{name}, {step}")).name,
+            };
+            match sum.as_str() {
+                "0" => term,
+                _ => self.body.share(Type::I32, format!("add i32 {sum}, {term}")).name,
+            }
+        });
         let element = format!("getelementptr inbounds {}, ptr {array}, i32 {register}", spelt(of));
         let alignment = match passed.carrier {
             Carrier::Predicate => 4,
@@ -167,14 +195,32 @@ impl Dialect for Llvm<'_> {
         self.body.define(Type::vector(lanes.len(), a.of.scalar), &shuffle)
     }
 
-    fn load(&mut self, array: &str, of: Type, passed: Passed, register: usize) -> Typed {
-        let address = self.address(array, of, passed, register);
+    fn load(&mut self, array: &str, of: Type, passed: Passed, index: Index) -> Typed {
+        let address = self.address(array, of, passed, index);
         self.body.define(of, &format!("load {}, {address}", spelt(of)))
     }
 
-    fn store(&mut self, array: &str, value: &Typed, passed: Passed, register: usize) {
-        let address = self.address(array, value.of, passed, register);
+    fn store(&mut self, array: &str, value: &Typed, passed: Passed, index: Index) {
+        let address = self.address(array, value.of, passed, index);
         self.body.line(format!("store {}, {address}", operand(value)));
+    }
+
+    fn open_loop(&mut self, Loop { index, .. }: &Loop) {
+        for block in ["before", "head"] {
+            self.body.line(format!("br label %{index}.{block}"));
+            self.body.label(&format!("{index}.{block}"));
+        }
+        let sources = format!("[ 0, %{index}.before ], [ %{index}.next, %{index}.latch ]");
+        self.body.line(format!("%{index} = phi i32 {sources}"));
+    }
+
+    fn close_loop(&mut self, Loop { index, count }: &Loop) {
+        self.body.line(format!("br label %{index}.latch"));
+        self.body.label(&format!("{index}.latch"));
+        self.body.line(format!("%{index}.next = add nuw nsw i32 %{index}, 1"));
+        self.body.line(format!("%{index}.more = icmp ult i32 %{index}.next, {count}"));
+        self.body.line(format!("br i1 %{index}.more, label %{index}.head, label %{index}.after"));
+        self.body.label(&format!("{index}.after"));
     }
 
     fn native_step(&mut self, op: &Op, args: &[Typed]) -> Option<Typed> {

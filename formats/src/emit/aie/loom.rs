@@ -1,5 +1,7 @@
 //! Loom's Low IR, for AIE2P.
 
+pub(super) mod loops;
+
 use std::collections::HashMap;
 
 use lanewright_isa::{Carrier, Op, Question, SourceRegister};
@@ -10,7 +12,7 @@ use crate::emit::Function;
 pub(super) fn function(function: &Function) -> String {
     let question = function.question;
     let (sources, carrier) = (question.sources(), question.problem().result_carrier());
-    let mut printer = Loom { question, body: String::new(), constants: HashMap::new() };
+    let mut printer = Loom::new(question);
     let parameters = (0..sources.count).flat_map(|source| printer.parameters(source));
     let parameters = parameters.collect::<Vec<_>>().join(", ");
 
@@ -33,7 +35,7 @@ pub(super) fn function(function: &Function) -> String {
     format!(
         "{}low.func.def target<amd.xdna.aie2p.core> abi(object_function) @{}({parameters}) \
          -> ({}) asm {{\n{}  return {}\n}}\n",
-        function.comment("//", extra_instructions(function, takes_two)),
+        function.comment("//", extra_instructions(&[*function], takes_two)),
         function.name,
         types.join(", "),
         printer.body,
@@ -81,9 +83,14 @@ struct Loom<'a> {
     body: String,
     /// The value that each constant's instruction has already defined.
     constants: HashMap<String, String>,
+    constants_defined: usize,
 }
 
-impl Loom<'_> {
+impl<'a> Loom<'a> {
+    fn new(question: &'a Question) -> Self {
+        Self { question, body: String::new(), constants: HashMap::new(), constants_defined: 0 }
+    }
+
     fn parameters(&self, source: usize) -> Vec<String> {
         let sources = self.question.sources();
         let single = class(sources.carrier, 1);
@@ -104,7 +111,9 @@ impl Loom<'_> {
         if let Some(name) = self.constants.get(&key) {
             return name.clone();
         }
-        let name = define(self, &format!("c{}", self.constants.len()));
+        let name = format!("c{}", self.constants_defined);
+        self.constants_defined += 1;
+        let name = define(self, &name);
         self.constants.insert(key, name.clone());
         name
     }

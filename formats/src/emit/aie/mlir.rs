@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use lanewright_isa::aie::shuffle_modes;
 use lanewright_isa::{Carrier, Op, Question};
 
-use super::intrinsics::{self, Dialect, broadcast, parameters, write_body};
+use super::intrinsics::{self, Dialect, Steps, broadcast, parameters, write_body};
+use super::nests::{Buffer, Index, Loop, LoopPrinter, buffers};
 use super::ssa::{Body, Scalar, Type, Typed, listed, needs_inreg};
 use super::walk::{Passed, extra_instructions, lacks_intrinsic, padded};
-use crate::emit::Function;
+use crate::emit::{Function, LoopFunction};
 
 pub(super) fn function(function: &Function, declarations: &mut BTreeSet<String>) -> String {
     let question = function.question;
@@ -29,17 +30,37 @@ pub(super) fn function(function: &Function, declarations: &mut BTreeSet<String>)
         values => format!("return {} : {}", names(values), types(values)),
     });
     declarations.append(&mut mlir.body.declarations);
-    let notes = extra_instructions(function, |op| match op {
-        Op::BroadcastShuffle { .. } => Some("aievec cannot spell vextbcstshfl"),
-        _ => lacks_intrinsic(question.target(), op),
-    });
     format!(
         "{}func.func @{}({}) -> ({returns}) {{\n{}}}\n",
-        function.comment("//", notes),
+        function.comment("//", notes(&[*function])),
         function.name,
         listed(parameters(question).map(parameter)),
         mlir.body.text(),
     )
+}
+
+pub(super) fn loops(function: &LoopFunction, declarations: &mut BTreeSet<String>) -> String {
+    let question = function.bodies[0].question;
+    let parameter = |Buffer { name, passed }: &Buffer| {
+        format!("%{name}: {}", memref(Type::passed(question, passed.carrier), *passed))
+    };
+    let mut mlir = Mlir { question, body: Body::default() };
+    Steps(&mut mlir).walk_loops(function);
+    declarations.append(&mut mlir.body.declarations);
+    format!(
+        "{}func.func @{}({}) {{\n{}  return\n}}\n",
+        function.comment("//", notes(&function.bodies)),
+        function.name,
+        listed(buffers(function).iter().flatten().map(parameter)),
+        mlir.body.text(),
+    )
+}
+
+fn notes(bodies: &[Function]) -> Vec<String> {
+    extra_instructions(bodies, |op| match op {
+        Op::BroadcastShuffle { .. } => Some("aievec cannot spell vextbcstshfl"),
+        _ => lacks_intrinsic(bodies[0].question.target(), op),
+    })
 }
 
 fn spelt(of: Type) -> String {
@@ -102,10 +123,19 @@ impl Mlir<'_> {
         self.aievec("cast", &value, &format!("isResAcc = {to_accumulator}"), Type::WORDS)
     }
 
+    /// The name of an `arith` op's result, of type `index`.
+    fn arith(&mut self, op: String) -> String {
+        self.body.share(Type::I32, format!("arith.{op} : index")).name
+    }
+
     /// `%array[%offset] : types`, for a register in memory.
-    fn address(&mut self, array: &str, of: Type, passed: Passed, register: usize) -> String {
-        let offset = format!("arith.constant {} : index", register * of.lane_count());
-        let offset = self.body.share(Type::I32, offset).name;
+    fn address(&mut self, array: &str, of: Type, passed: Passed, index: Index) -> String {
+        let mut offset = self.arith(format!("constant {}", index.first * of.lane_count()));
+        for (name, step) in index.terms() {
+            let step = self.arith(format!("constant {}", step * of.lane_count() as i64));
+            let term = self.arith(format!("muli %{name}, {step}"));
+            offset = self.arith(format!("addi {offset}, {term}"));
+        }
         format!("{array}[{offset}] : {}, {}", memref(of, passed), spelt(of))
     }
 }
@@ -141,14 +171,23 @@ impl Dialect for Mlir<'_> {
         self.body.define(Type::vector(mask.len(), a.of.scalar), &text)
     }
 
-    fn load(&mut self, array: &str, of: Type, passed: Passed, register: usize) -> Typed {
-        let address = self.address(array, of, passed, register);
+    fn load(&mut self, array: &str, of: Type, passed: Passed, index: Index) -> Typed {
+        let address = self.address(array, of, passed, index);
         self.body.define(of, &format!("vector.load {address}"))
     }
 
-    fn store(&mut self, array: &str, value: &Typed, passed: Passed, register: usize) {
-        let address = self.address(array, value.of, passed, register);
+    fn store(&mut self, array: &str, value: &Typed, passed: Passed, index: Index) {
+        let address = self.address(array, value.of, passed, index);
         self.body.line(format!("vector.store {}, {address}", value.name));
+    }
+
+    fn open_loop(&mut self, Loop { index, count }: &Loop) {
+        let [zero, count, one] = [0, *count, 1].map(|it| self.arith(format!("constant {it}")));
+        self.body.open_region(&format!("scf.for %{index} = {zero} to {count} step {one}"));
+    }
+
+    fn close_loop(&mut self, _: &Loop) {
+        self.body.close_region();
     }
 
     fn native_step(&mut self, op: &Op, args: &[Typed]) -> Option<Typed> {

@@ -6,6 +6,7 @@ mod intrinsics;
 mod llvm;
 mod loom;
 mod mlir;
+mod nests;
 mod ssa;
 mod walk;
 
@@ -15,7 +16,7 @@ pub(super) use cpp::is_peano_name;
 use lanewright_isa::aie::shuffle_modes;
 use lanewright_isa::{Family, Format, Target};
 
-use super::{Function, formats};
+use super::{Function, LoopFunction, formats};
 
 /// The functions share a target, which has the format.
 pub(super) fn module(format: Format, functions: &[Function]) -> String {
@@ -31,11 +32,20 @@ pub(super) fn module(format: Format, functions: &[Function]) -> String {
     }
 }
 
+/// The target has the format.
+pub(super) fn loops(format: Format, function: &LoopFunction) -> String {
+    match format {
+        Format::Loom => loom::loops::function(function),
+        Format::Mlir => with_declarations(std::slice::from_ref(function), mlir::loops),
+        Format::Llvm => with_declarations(std::slice::from_ref(function), llvm::loops),
+        Format::Cpp => cpp::loops::function(function),
+        Format::Asm => asm::loops(function),
+        _ => unreachable!("AIE has no {format} format"),
+    }
+}
+
 /// The functions, and then one declaration of each intrinsic that they call.
-fn with_declarations(
-    functions: &[Function],
-    print: fn(&Function, &mut BTreeSet<String>) -> String,
-) -> String {
+fn with_declarations<F>(functions: &[F], print: fn(&F, &mut BTreeSet<String>) -> String) -> String {
     let mut declarations = BTreeSet::new();
     let mut parts: Vec<String> = functions.iter().map(|it| print(it, &mut declarations)).collect();
     if !declarations.is_empty() {

@@ -75,6 +75,8 @@ pub(super) struct Typed {
 pub(super) struct Body {
     lines: Vec<String>,
     temporaries: usize,
+    /// The regions that are open.
+    depth: usize,
     /// The value that each cast or constant has already defined.
     shared: HashMap<String, Typed>,
     pub declarations: BTreeSet<String>,
@@ -82,13 +84,29 @@ pub(super) struct Body {
 
 impl Body {
     pub(super) fn line(&mut self, text: String) {
-        self.lines.push(text);
+        self.lines.push("  ".repeat(self.depth + 1) + &text);
+    }
+
+    pub(super) fn label(&mut self, label: &str) {
+        self.lines.push(format!("{label}:"));
+    }
+
+    pub(super) fn open_region(&mut self, head: &str) {
+        self.line(format!("{head} {{"));
+        self.depth += 1;
+    }
+
+    /// What the region defined cannot be shared after it.
+    pub(super) fn close_region(&mut self) {
+        self.depth -= 1;
+        self.line("}".to_owned());
+        self.shared.clear();
     }
 
     pub(super) fn define(&mut self, of: Type, instruction: &str) -> Typed {
         let name = format!("%t{}", self.temporaries);
         self.temporaries += 1;
-        self.lines.push(format!("{name} = {instruction}"));
+        self.line(format!("{name} = {instruction}"));
         Typed { name, of }
     }
 
@@ -105,11 +123,11 @@ impl Body {
     /// Calls `value` by `id`, if the last line defined it and nothing else can know of it yet.
     pub(super) fn name(&mut self, value: Typed, id: &str) -> Typed {
         let Some(line) = self.lines.last_mut() else { return value };
-        match line.strip_prefix(&format!("{} = ", value.name)) {
+        match line.trim_start().strip_prefix(&format!("{} = ", value.name)) {
             Some(instruction)
                 if value.name.starts_with("%t") && !self.shared.contains_key(instruction) =>
             {
-                *line = format!("%{id} = {instruction}");
+                *line = line.replacen(&value.name, &format!("%{id}"), 1);
                 self.temporaries -= 1;
                 Typed { name: format!("%{id}"), ..value }
             }
@@ -118,7 +136,7 @@ impl Body {
     }
 
     pub(super) fn text(&self) -> String {
-        self.lines.iter().map(|line| format!("  {line}\n")).collect()
+        self.lines.iter().map(|line| format!("{line}\n")).collect()
     }
 }
 

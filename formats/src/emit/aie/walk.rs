@@ -78,11 +78,11 @@ pub(super) trait Printer {
 
 /// Notes on the steps that take a language more than one instruction. `why` picks them out.
 pub(super) fn extra_instructions(
-    function: &Function,
+    bodies: &[Function],
     why: impl Fn(&Op) -> Option<&'static str>,
 ) -> Vec<String> {
     let mut counts = std::collections::BTreeMap::new();
-    for reason in function.circuit.nodes.iter().filter_map(|node| why(&node.op)) {
+    for reason in bodies.iter().flat_map(|it| &it.circuit.nodes).filter_map(|it| why(&it.op)) {
         *counts.entry(reason).or_insert(0) += 1;
     }
     let note = |(reason, count): (&str, u32)| {

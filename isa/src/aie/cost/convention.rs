@@ -47,6 +47,8 @@ pub(super) struct Convention<'a> {
     question: Option<&'a Question>,
     sources_in_registers: bool,
     results_in_registers: bool,
+    /// Where a loop's body finds its sources, and leaves its results.
+    addresses: Option<[&'a [Operand]; 2]>,
 }
 
 impl<'a> Convention<'a> {
@@ -58,7 +60,18 @@ impl<'a> Convention<'a> {
         let results_in_registers = sources_in_registers
             && results <= MAX_REGISTERS
             && results + shared <= room(problem.result_carrier);
-        Self { problem, question, sources_in_registers, results_in_registers }
+        Self { problem, question, sources_in_registers, results_in_registers, addresses: None }
+    }
+
+    /// For code that loads each source and stores each result.
+    pub(super) fn at(problem: &'a Problem, sources: &'a [Operand], results: &'a [Operand]) -> Self {
+        Self {
+            problem,
+            question: None,
+            sources_in_registers: false,
+            results_in_registers: false,
+            addresses: Some([sources, results]),
+        }
     }
 
     /// The slots of `carrier` that hold results.
@@ -68,6 +81,9 @@ impl<'a> Convention<'a> {
     }
 
     pub(super) fn result(&self, register: usize) -> Operand {
+        if let Some([_, results]) = self.addresses {
+            return results[register];
+        }
         let carrier = self.problem.result_carrier;
         if self.results_in_registers {
             return slot_operand(carrier, register as u32);
@@ -76,6 +92,9 @@ impl<'a> Convention<'a> {
     }
 
     pub(super) fn source(&self, input: usize) -> Operand {
+        if let Some([sources, _]) = self.addresses {
+            return sources[input];
+        }
         let carrier = self.problem.source_carrier;
         if self.sources_in_registers {
             return slot_operand(carrier, (self.result_slots(carrier) + input) as u32);

@@ -215,3 +215,8 @@ pub(super) fn short_loads(to: Operand, value: i32) -> [Instruction; 2] {
     let operands = [to, Operand::Immediate(value)];
     [Instruction::new("mova", Unit::Lda, &operands), Instruction::new("movx", Unit::Alu, &operands)]
 }
+
+/// A load that any kind of register can take.
+pub(super) fn smallest_load(to: Operand, value: i32) -> Instruction {
+    if SHORT.contains(&value) { short_loads(to, value)[0] } else { long_load(to, value) }
+}

@@ -10,32 +10,19 @@ pub(super) fn schedule(
     convention: Convention,
     timeline: Timeline,
 ) -> Schedule {
-    let [vectors, predicates, accumulators] =
-        CARRIERS.map(|carrier| convention.registers(question, carrier));
-    let names = Names { generation: question.target().into(), vectors, predicates, accumulators };
-
-    let empty = |bytes| Bundle { bytes, instructions: Vec::new() };
-    let mut bundles: Vec<Bundle> = timeline.bundle_sizes().map(empty).collect();
-    let ret = Instruction::new("ret", Unit::Alu, &[Operand::Fixed("lr")]);
-    let mut issued = timeline.issued;
-    issued.extend(timeline.returns_at.map(|cycle| (cycle, ret)));
-    issued.sort_by_key(|(cycle, instruction)| (*cycle, instruction.unit.slots()));
-    for (cycle, instruction) in issued {
-        bundles[cycle as usize].instructions.push(names.instruction(&instruction));
-    }
-
-    let problem = question.problem();
+    let (names, problem) = (Names::new(question, convention, ""), question.problem());
     let sources = (0..problem.source_registers).map(|input| convention.source(input));
     let results = (0..problem.results().len()).map(|register| convention.result(register));
     Schedule {
         sources: sources.map(|place| names.operand(place)).collect(),
         results: results.map(|place| names.operand(place)).collect(),
-        bundles,
+        bundles: names.bundles(timeline),
     }
 }
 
 /// The real register in each slot.
-struct Names {
+pub(super) struct Names<'a> {
+    function: &'a str,
     generation: Generation,
     vectors: Vec<u32>,
     predicates: Vec<u32>,
@@ -46,7 +33,31 @@ fn side(bit: u32) -> char {
     if bit & 1 == 0 { 'l' } else { 'h' }
 }
 
-impl Names {
+impl<'a> Names<'a> {
+    /// The name of the `function` keeps its labels apart from others in a file.
+    pub(super) fn new(question: &Question, convention: Convention, function: &'a str) -> Self {
+        let [vectors, predicates, accumulators] =
+            CARRIERS.map(|carrier| convention.registers(question, carrier));
+        Self { function, generation: question.target().into(), vectors, predicates, accumulators }
+    }
+
+    pub(super) fn label(&self, block: usize) -> String {
+        format!(".L{}_{block}", self.function)
+    }
+
+    pub(super) fn bundles(&self, timeline: Timeline) -> Vec<Bundle> {
+        let empty = |bytes| Bundle { bytes, instructions: Vec::new() };
+        let mut bundles: Vec<Bundle> = timeline.bundle_sizes().map(empty).collect();
+        let ret = Instruction::new("ret", Unit::Alu, &[Operand::Fixed("lr")]);
+        let mut issued = timeline.issued;
+        issued.extend(timeline.returns_at.map(|cycle| (cycle, ret)));
+        issued.sort_by_key(|(cycle, instruction)| (*cycle, instruction.unit.slots()));
+        for (cycle, instruction) in issued {
+            bundles[cycle as usize].instructions.push(self.instruction(&instruction));
+        }
+        bundles
+    }
+
     fn instruction(&self, instruction: &Instruction) -> crate::Instruction {
         let operands: Vec<String> =
             instruction.operands().iter().map(|&operand| self.operand(operand)).collect();
@@ -71,6 +82,7 @@ impl Names {
             Operand::Immediate(value) => format!("#{value}"),
             Operand::Address(pointer, offset) => format!("[p{pointer}, #{offset}]"),
             Operand::Moved(pointer) => format!("[p{pointer}]"),
+            Operand::Label(block) => format!("#{}", self.label(block)),
             Operand::Fixed(name) => name.to_owned(),
         }
     }

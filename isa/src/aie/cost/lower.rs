@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::convention::{Convention, slot_operand};
 use super::encoding::{Encoding, Style};
 use super::machine::{Instruction, Operand, Unit};
+use super::memory::Memory;
 use super::scalars::{self, Need, Scalars};
 use super::timeline::{RETURN_CYCLES, Timeline};
 use super::values::{Uses, Values};
@@ -101,20 +102,69 @@ impl<'a> Lowering<'a> {
             timeline.return_at(cycle);
         }
         let mut scalars = Scalars::new(self.encoding, &self.pool, uses.is_some());
-        let mut values =
-            uses.map(|uses| Values::enter(self.convention, circuit, uses, &mut timeline));
+        let memory = &mut Memory::new(self.encoding.generation);
+        let values =
+            uses.map(|uses| Values::enter(self.convention, circuit, uses, memory, &mut timeline));
+        self.steps(&mut timeline, &mut scalars, values, plan);
+        scalars.restore(&mut timeline);
+        Lowered { timeline, constants: scalars.loads, constant_registers: scalars.registers_used() }
+    }
+
+    /// Leaves those scalar registers alone.
+    pub(super) fn sparing(mut self, registers: std::ops::Range<u32>) -> Self {
+        self.pool.retain(|register| !registers.contains(register));
+        self
+    }
+
+    /// Loads every constant, ahead of a loop, if the registers can hold them all at once.
+    pub(super) fn hoist(&self, timeline: &mut Timeline) -> Option<Scalars<'_>> {
+        let (mut trial, mut scalars) = (timeline.clone(), self.scalars());
+        let mut due = trial.end;
+        for need in self.needs.iter().flat_map(|needs| needs.iter().rev()).flatten() {
+            scalars.load(&mut trial, *need, &mut due)?;
+        }
+        *timeline = trial;
+        Some(scalars)
+    }
+
+    pub(super) fn scalars(&self) -> Scalars<'_> {
+        Scalars::new(self.encoding, &self.pool, true)
+    }
+
+    /// Adds one trip of a loop's body, with its loads and stores, and gives the scalar registers
+    /// that hold its constants and predicates.
+    pub(super) fn trip(
+        &self,
+        timeline: &mut Timeline,
+        scalars: &mut Scalars,
+        memory: &mut Memory,
+    ) -> u32 {
+        let uses = Uses::new(&self.circuit, self.convention.problem.source_registers);
+        memory.clear_scratch();
+        let values = Values::enter(self.convention, &self.circuit, &uses, memory, timeline);
+        self.steps(timeline, scalars, Some(values), Plan::default());
+        scalars.registers_used() + self.predicate_registers
+    }
+
+    fn steps(
+        &self,
+        timeline: &mut Timeline,
+        scalars: &mut Scalars,
+        mut values: Option<Values>,
+        plan: Plan,
+    ) {
         timeline.frontier = timeline.frontier.max(plan.first_operation);
         let mut step_is_set = false;
-        for (step, node) in circuit.nodes.iter().enumerate() {
+        for (step, node) in self.circuit.nodes.iter().enumerate() {
             let mut args = [Operand::STEP; 3];
             for (operand, &arg) in args.iter_mut().zip(&node.args) {
                 *operand = match &mut values {
-                    Some(values) => values.operand(&mut timeline, arg, step),
+                    Some(values) => values.operand(timeline, arg, step),
                     None => self.virtual_register(arg),
                 };
             }
             let result = match &mut values {
-                Some(values) => values.result(&mut timeline, step),
+                Some(values) => values.result(timeline, step),
                 None => self.virtual_register(Value::Node(step)),
             };
             let with = |constants| {
@@ -128,14 +178,12 @@ impl<'a> Lowering<'a> {
                 due = timeline.place(&[Instruction::new("mov", Unit::Move, &operands)], due);
                 scalars.loads += 1;
             }
-            let constants = self.load_constants(&mut scalars, &mut timeline, step, due, plan);
+            let constants = self.load_constants(scalars, timeline, step, due, plan);
             timeline.operate(with(constants).carrying_out(step));
             if let Some(values) = &mut values {
-                values.retire(&mut timeline, step);
+                values.retire(timeline, step);
             }
         }
-        scalars.restore(&mut timeline);
-        Lowered { timeline, constants: scalars.loads, constant_registers: scalars.registers_used() }
     }
 
     fn load_constants(

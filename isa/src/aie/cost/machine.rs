@@ -34,6 +34,8 @@ pub(super) enum Register {
 pub(super) const RESULT_POINTER: u32 = 0;
 pub(super) const SOURCE_POINTER: u32 = 1;
 pub(super) const SCRATCH_POINTER: u32 = 2;
+/// The rest are callee-saved.
+pub(super) const POINTERS: u32 = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Operand {
@@ -47,6 +49,8 @@ pub(super) enum Operand {
     Address(u32, i32),
     /// A pointer register that the instruction changes.
     Moved(u32),
+    /// The start of the block of that number.
+    Label(usize),
     Fixed(&'static str),
 }
 
@@ -64,7 +68,7 @@ impl Operand {
             Self::Address(pointer, _) | Self::Moved(pointer) => {
                 [Some(Register::Pointer(pointer)), None]
             }
-            Self::Immediate(_) | Self::Fixed(_) => [None, None],
+            Self::Immediate(_) | Self::Label(_) | Self::Fixed(_) => [None, None],
         }
     }
 }
@@ -94,6 +98,8 @@ pub(super) enum Unit {
     /// A scalar instruction in the slot of the vector operations.
     Move,
     Long,
+    /// A conditional jump, which has delay slots as `ret` does.
+    Branch,
 }
 
 impl Unit {
@@ -103,7 +109,7 @@ impl Unit {
             Self::Load | Self::Lda => LDA,
             Self::Store => ST,
             Self::Alu => ALU,
-            Self::Long => ALU | MV | LONG,
+            Self::Long | Self::Branch => ALU | MV | LONG,
         }
     }
 
@@ -147,7 +153,7 @@ pub(super) fn bundle_bytes(generation: Generation, slots: Slots) -> Option<u32> 
 
 const MAX_OPERANDS: usize = 5;
 
-/// One machine instruction. Its first operand is what it writes, unless it is a store.
+/// One machine instruction. Its first operand is what it writes, unless it stores or jumps.
 #[derive(Clone, Copy)]
 pub(super) struct Instruction {
     pub mnemonic: &'static str,
@@ -184,7 +190,8 @@ impl Instruction {
     }
 
     pub(super) fn for_each_read(&self, mut visit: impl FnMut(Register)) {
-        for operand in &self.operands()[usize::from(self.unit != Unit::Store)..] {
+        let written = usize::from(!matches!(self.unit, Unit::Store | Unit::Branch));
+        for operand in &self.operands()[written..] {
             operand.registers().into_iter().flatten().for_each(&mut visit);
         }
         if self.unit == Unit::Load && self.spills() {
@@ -195,6 +202,7 @@ impl Instruction {
     pub(super) fn writes(&self) -> [Option<Register>; 2] {
         match self.unit {
             Unit::Store => [self.spills().then_some(Register::Scratch), None],
+            Unit::Branch => [None, None],
             _ => self.operands[0].registers(),
         }
     }

@@ -1,16 +1,20 @@
 //! Copies a value between registers and memory.
 
 use super::convention::bytes_in_memory;
-use super::encoding::{SHORT, long_load, short_loads};
-use super::machine::{Generation, Instruction, Operand, Register, SCRATCH_POINTER, Unit};
+use super::encoding::smallest_load;
+use super::machine::{Generation, Instruction, Operand, POINTERS, Register, SCRATCH_POINTER, Unit};
 use super::timeline::Timeline;
 use crate::Carrier;
+
+/// The distances that `padda` takes as an immediate on both generations, in steps of 64.
+const NEAR: std::ops::RangeInclusive<i32> = -512..=448;
 
 pub(super) struct Memory {
     generation: Generation,
     /// How far each pointer has moved from the start of its area.
-    moved: [i32; 3],
-    modifier: Option<i32>,
+    pub moved: [i32; POINTERS as usize],
+    /// What `m0` is known to hold.
+    pub modifier: Option<i32>,
     /// Offsets in the scratch area that are free again, and the end of those ever used.
     free_cells: Vec<i32>,
     scratch_bytes: i32,
@@ -18,7 +22,14 @@ pub(super) struct Memory {
 
 impl Memory {
     pub(super) fn new(generation: Generation) -> Self {
-        Self { generation, moved: [0; 3], modifier: None, free_cells: Vec::new(), scratch_bytes: 0 }
+        let (moved, free_cells) = Default::default();
+        Self { generation, moved, modifier: None, free_cells, scratch_bytes: 0 }
+    }
+
+    /// Gives up the scratch area, so that the next spill sets its pointer again.
+    pub(super) fn clear_scratch(&mut self) {
+        self.free_cells.clear();
+        (self.scratch_bytes, self.moved[SCRATCH_POINTER as usize]) = (0, 0);
     }
 
     /// Room for a spilled value. The stack grows upward, so a leaf may use what lies above `sp`.
@@ -94,14 +105,21 @@ impl Memory {
             return Operand::Address(pointer, relative);
         }
         let edge = if relative > 0 { lowest } else { highest };
-        let (distance, modifier) = (relative - edge, Operand::Whole(Register::Modifier));
-        if self.modifier.replace(distance) != Some(distance) {
-            let [short, _] = short_loads(modifier, distance);
-            let fits = SHORT.contains(&distance);
-            timeline.hoist(if fits { short } else { long_load(modifier, distance) });
-        }
-        timeline.hoist(Instruction::new("padda", Unit::Lda, &[Operand::Moved(pointer), modifier]));
-        self.moved[pointer as usize] += distance;
+        self.point(timeline, pointer, offset - edge);
         Operand::Address(pointer, edge)
+    }
+
+    /// Moves a pointer to that offset in its area.
+    pub(super) fn point(&mut self, timeline: &mut Timeline, pointer: u32, offset: i32) {
+        let distance = offset - std::mem::replace(&mut self.moved[pointer as usize], offset);
+        let by = match distance {
+            0 => return,
+            _ if distance % 64 == 0 && NEAR.contains(&distance) => Operand::Immediate(distance),
+            _ => Operand::Whole(Register::Modifier),
+        };
+        if by != Operand::Immediate(distance) && self.modifier.replace(distance) != Some(distance) {
+            timeline.hoist(smallest_load(by, distance));
+        }
+        timeline.hoist(Instruction::new("padda", Unit::Lda, &[Operand::Moved(pointer), by]));
     }
 }

@@ -4,6 +4,7 @@ mod convention;
 mod encoding;
 mod floor;
 mod listing;
+mod loops;
 mod lower;
 mod machine;
 mod masks;
@@ -14,14 +15,17 @@ mod values;
 
 use convention::Convention;
 use encoding::{Encoding, Style};
+use loops::LoopCode;
 use lower::Lowering;
 use machine::Generation;
 use masks::Preference;
 
+pub use loops::{Block, schedule_loops};
+
 use super::instructions::SCALAR_BITS;
 use crate::cost::CostModel;
 use crate::{
-    Carrier, Circuit, Cost, Objective, Op, Problem, Question, Schedule, SelectMask, Target,
+    Carrier, Circuit, Cost, Loops, Objective, Op, Problem, Question, Schedule, SelectMask, Target,
 };
 
 pub(crate) struct Model;
@@ -55,6 +59,15 @@ impl CostModel for Model {
 
     fn baseline_schedule(&self, question: &Question) -> Schedule {
         schedule(question, &question.baseline(), Style::Loom)
+    }
+
+    fn cost_of_loops(&self, loops: &Loops, bodies: &[&Circuit], sum: Cost) -> Cost {
+        LoopCode::new(loops, bodies, Style::Lanewright).cost(sum)
+    }
+
+    fn baseline_cost_of_loops(&self, loops: &Loops, sum: Cost) -> Cost {
+        let baselines = Vec::from_iter(loops.nests().iter().map(|nest| nest.body.baseline()));
+        LoopCode::new(loops, &Vec::from_iter(&baselines), Style::Loom).cost(sum)
     }
 
     fn cheaper_constants(&self, problem: &Problem, circuit: &Circuit) -> Vec<Circuit> {

@@ -87,6 +87,7 @@ struct Price {
     new_registers: u32,
 }
 
+#[derive(Clone)]
 pub(super) struct Scalars<'a> {
     encoding: Encoding,
     pool: &'a [u32],

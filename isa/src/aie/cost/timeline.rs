@@ -34,6 +34,7 @@ pub(super) struct Spot {
     pub cycle: std::cmp::Reverse<u32>,
 }
 
+#[derive(Clone)]
 pub(super) struct Timeline {
     generation: Generation,
     cycles: Vec<Cycle>,
@@ -108,7 +109,8 @@ impl Timeline {
         });
         for register in instruction.writes().into_iter().flatten() {
             let timing = self.timing(register);
-            let lands_later = (timing.landed + 1).saturating_sub(instruction.unit.latency());
+            // A load does not issue ahead of the write that it replaces, though it lands after it.
+            let lands_later = (timing.landed + 1).saturating_sub(instruction.unit.latency().min(2));
             cycle = cycle.max(timing.last_read).max(lands_later);
         }
         cycle
@@ -222,6 +224,22 @@ impl Timeline {
         }
         self.return_at(cycle);
         cycle
+    }
+
+    /// Ends it with a jump, in whose delay slots every result lands.
+    pub(super) fn close(&mut self, jump: Instruction) {
+        let mut cycle = self.end.saturating_sub(RETURN_CYCLES).max(self.earliest(&jump));
+        if self.growth(cycle, jump.unit).is_none() {
+            cycle += 1;
+            self.open(cycle, 1);
+        }
+        self.put(cycle, jump);
+        self.cycles.resize((cycle + RETURN_CYCLES) as usize, Cycle::default());
+    }
+
+    /// Ends it once every result has landed.
+    pub(super) fn drain(&mut self) {
+        self.cycles.resize(self.end as usize, Cycle::default());
     }
 
     /// Inserts empty bundles, which only lengthens distances.

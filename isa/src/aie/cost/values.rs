@@ -66,7 +66,7 @@ pub(super) struct Values<'a> {
     slots: Vec<Slot>,
     /// For each value, a place outside the slots that holds it.
     homes: Vec<Option<Operand>>,
-    memory: Memory,
+    memory: &'a mut Memory,
 }
 
 impl<'a> Values<'a> {
@@ -75,6 +75,7 @@ impl<'a> Values<'a> {
         convention: Convention<'a>,
         circuit: &'a Circuit,
         uses: &'a Uses,
+        memory: &'a mut Memory,
         timeline: &mut Timeline,
     ) -> Self {
         let inputs = convention.problem.source_registers;
@@ -85,7 +86,7 @@ impl<'a> Values<'a> {
             uses,
             slots: empty_slots(generation),
             homes: vec![None; inputs + circuit.nodes.len()],
-            memory: Memory::new(generation),
+            memory,
         };
         for (register, &output) in circuit.outputs.iter().enumerate() {
             if let Some(slot) = values.slot_of_register(convention.result(register)) {
