@@ -22,6 +22,7 @@ mod options;
 mod parts;
 mod plan;
 mod record;
+mod refit;
 mod riffles;
 mod scalable;
 mod simd;
@@ -36,6 +37,7 @@ mod windows;
 use lanewright_isa::Problem;
 
 pub use options::{Options, Outcome, Standing};
+pub use refit::{may_refit, refit};
 pub use simd::Simd;
 
 /// Changes when the search can find something that it could not before.

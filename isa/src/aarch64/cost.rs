@@ -43,6 +43,11 @@ impl CostModel for Model {
         cost_of(&callers_code(question, circuit), circuit)
     }
 
+    fn copies(&self, question: &Question, circuit: &Circuit) -> usize {
+        let lines = callers_code(question, circuit).lines;
+        lines.iter().filter(|line| line.node.is_none() && line.text.starts_with("mov ")).count()
+    }
+
     fn schedule(&self, question: &Question, circuit: &Circuit) -> Schedule {
         let (code, sources) = (callers_code(question, circuit), question.sources());
         let target = question.target();

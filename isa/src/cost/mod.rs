@@ -78,6 +78,11 @@ pub(crate) trait CostModel {
         self.cost(question.problem(), circuit)
     }
 
+    /// See [`Question::copies`].
+    fn copies(&self, _: &Question, _: &Circuit) -> usize {
+        0
+    }
+
     fn baseline_cost(&self, question: &Question) -> Cost {
         self.callers_cost(question, &question.baseline())
     }
@@ -141,6 +146,11 @@ impl Question {
     /// [`MAX_REGISTERS`](crate::MAX_REGISTERS), so one stored bound serves them all.
     pub fn cost(&self, canonical: &Circuit) -> Cost {
         model(self.target()).callers_cost(self, canonical)
+    }
+
+    /// The register copies that it pays for, and that another program of its length may avoid.
+    pub fn copies(&self, canonical: &Circuit) -> usize {
+        model(self.target()).copies(self, canonical)
     }
 
     /// The cost of [`baseline`](Self::baseline), lowered as the compiler that it comes from does.

@@ -17,6 +17,7 @@ mod loops;
 mod memory;
 mod order;
 mod pool;
+mod refit;
 mod request;
 mod settings;
 mod solution;

@@ -69,7 +69,8 @@ impl Engine {
         }
         let solved = self.solve(question.problem(), terms, caller).await?;
         let row = solved.solution.stored.then(|| solved.solution.clone());
-        Ok((blocking(move || Answer::render(&request, &question, &solved)).await??, row))
+        let fitted = self.refit(&question, &solved).await?;
+        Ok((blocking(move || Answer::render(&request, &question, &fitted)).await??, row))
     }
 
     /// Checks a request, and holds it to this engine's limits.

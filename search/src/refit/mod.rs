@@ -1,0 +1,170 @@
+//! Fits a program to the registers in which one caller passes its sources.
+//!
+//! Where instructions overwrite an operand, equally long programs need different numbers of
+//! copies, and which needs the fewest depends on those registers. The canonical problem does not
+//! know them, so this runs afterwards: it tries other short programs for each result, in other
+//! orders.
+
+mod trees;
+
+use lanewright_isa::{Circuit, Node, Objective, Question, Value};
+
+use trees::Trees;
+
+/// Longer programs are left alone, since a copy is little of their cost.
+const MAX_OPS: u32 = 48;
+/// How many programs may be costed.
+const TRIALS: usize = 4_000;
+
+/// A circuit that costs this caller less than `circuit` does, if a quick search finds one.
+/// Both are in canonical terms.
+pub fn refit(question: &Question, circuit: &Circuit) -> Option<Circuit> {
+    if !may_refit(question, circuit) {
+        return None;
+    }
+    let problem = question.problem();
+    let mut trees = Trees::new(problem);
+    let ways = problem.results().zip(&circuit.outputs).map(|(bytes, &output)| {
+        let own = cone(circuit, output);
+        let others = trees.shortest(bytes, own.nodes.len());
+        [own].into_iter().chain(others).collect()
+    });
+    let mut climb = Climb { question, ways: ways.collect(), trials: TRIALS };
+    let best = climb.run();
+    let cost = |circuit| question.cost(circuit).by(problem.objective());
+    (cost(&best) < cost(circuit) && problem.replay(&best).is_ok()).then_some(best)
+}
+
+/// Whether [`refit`] has anything to try.
+pub fn may_refit(question: &Question, circuit: &Circuit) -> bool {
+    let problem = question.problem();
+    problem.objective() != Objective::Ops
+        && !problem.is_scalable()
+        && circuit.ops() <= MAX_OPS
+        && question.copies(circuit) > 0
+}
+
+/// The steps that `output` depends on.
+fn cone(circuit: &Circuit, output: Value) -> Circuit {
+    let mut needed = vec![false; circuit.nodes.len()];
+    let mut pending = vec![output];
+    while let Some(value) = pending.pop() {
+        if let Value::Node(node) = value
+            && !std::mem::replace(&mut needed[node], true)
+        {
+            pending.extend(&circuit.nodes[node].args);
+        }
+    }
+    let rename = |value| match value {
+        Value::Node(node) => Value::Node(needed[..node].iter().filter(|&&kept| kept).count()),
+        input => input,
+    };
+    let kept = circuit.nodes.iter().zip(&needed).filter(|(_, kept)| **kept);
+    let nodes = kept.map(|(Node { op, args }, _)| Node {
+        op: op.clone(),
+        args: args.iter().copied().map(rename).collect(),
+    });
+    Circuit { nodes: nodes.collect(), outputs: vec![rename(output)] }
+}
+
+/// Adds the first `steps` of `part` to `whole`, less those that it has. If that is all of them,
+/// gives the result of `part`.
+fn append(whole: &mut Circuit, part: &Circuit, steps: usize) -> Option<Value> {
+    let rename = |names: &[Value], value| match value {
+        Value::Node(node) => names.get(node).copied(),
+        input => Some(input),
+    };
+    let mut names = Vec::new();
+    for Node { op, args } in part.nodes.iter().take(steps) {
+        let args: Vec<Value> = args.iter().filter_map(|&arg| rename(&names, arg)).collect();
+        let known = whole.nodes.iter().position(|node| node.op == *op && node.args == args);
+        names.push(known.map_or_else(|| whole.push(op.clone(), args), Value::Node));
+    }
+    rename(&names, part.outputs[0])
+}
+
+/// How one result is made.
+#[derive(Clone, Copy)]
+struct Choice {
+    result: usize,
+    way: usize,
+    /// How many of its steps run before any result is finished, while the sources are intact.
+    early: usize,
+}
+
+struct Climb<'a> {
+    question: &'a Question,
+    /// The programs for each result, its present one first.
+    ways: Vec<Vec<Circuit>>,
+    trials: usize,
+}
+
+impl Climb<'_> {
+    fn assemble(&self, plan: &[Choice]) -> Circuit {
+        let mut whole = Circuit { nodes: Vec::new(), outputs: vec![Value::Input(0); plan.len()] };
+        for choice in plan {
+            append(&mut whole, &self.ways[choice.result][choice.way], choice.early);
+        }
+        for choice in plan {
+            let value = append(&mut whole, &self.ways[choice.result][choice.way], usize::MAX);
+            whole.outputs[choice.result] = value.expect("every step was added");
+        }
+        whole
+    }
+
+    fn rank(&self, plan: &[Choice]) -> impl Ord + Copy + use<> {
+        let (problem, cost) = (self.question.problem(), self.question.cost(&self.assemble(plan)));
+        (!cost.within(problem.limits()), cost.rank(problem.objective()))
+    }
+
+    /// The plans that differ in how, or in when, one result is made.
+    fn neighbours(&self, plan: &[Choice], result: usize) -> Vec<Vec<Choice>> {
+        let others: Vec<Choice> =
+            plan.iter().copied().filter(|choice| choice.result != result).collect();
+        let at = plan.iter().take_while(|choice| choice.result != result).count();
+        let mut plans = Vec::new();
+        for (way, circuit) in self.ways[result].iter().enumerate() {
+            let mut timings = vec![
+                (at, 0),
+                (others.len(), 0),
+                (others.len(), circuit.nodes.len().saturating_sub(1)),
+            ];
+            if way == plan[at].way {
+                timings.extend(
+                    (0..plan.len())
+                        .flat_map(|at| (0..circuit.nodes.len()).map(move |early| (at, early))),
+                );
+            }
+            timings.sort_unstable();
+            timings.dedup();
+            for (at, early) in timings {
+                plans.push(
+                    [&others[..at], &[Choice { result, way, early }], &others[at..]].concat(),
+                );
+            }
+        }
+        plans
+    }
+
+    /// Improves one result after another, until none improves or the trials are spent.
+    fn run(&mut self) -> Circuit {
+        let results = self.ways.len();
+        let mut plan: Vec<_> =
+            (0..results).map(|result| Choice { result, way: 0, early: 0 }).collect();
+        let (mut rank, mut settled) = (self.rank(&plan), 0);
+        for result in (0..results).cycle() {
+            if settled == results {
+                break;
+            }
+            settled += 1;
+            for neighbour in self.neighbours(&plan, result).into_iter().take(self.trials) {
+                self.trials -= 1;
+                let other = self.rank(&neighbour);
+                if other < rank {
+                    (plan, rank, settled) = (neighbour, other, 1);
+                }
+            }
+        }
+        self.assemble(&plan)
+    }
+}

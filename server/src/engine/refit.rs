@@ -1,0 +1,33 @@
+//! Trades a solution for one that suits the caller's registers better. The store never sees it.
+
+use std::sync::Arc;
+
+use lanewright_isa::Question;
+
+use super::{Engine, Solution, Solved, blocking};
+use crate::Error;
+
+impl Engine {
+    pub(super) async fn refit(
+        &self,
+        question: &Question,
+        solved: &Solved,
+    ) -> Result<Solved, Error> {
+        let (problem, known) = (question.problem(), solved.solution.clone());
+        if !lanewright_search::may_refit(question, &known.circuit) {
+            return Ok(solved.clone());
+        }
+        let (asked, claims) = (question.clone(), known.claims);
+        let Some(circuit) =
+            blocking(move || lanewright_search::refit(&asked, &known.circuit)).await?
+        else {
+            return Ok(solved.clone());
+        };
+        let proven = self.prove(problem, &circuit).await?;
+        let cost = problem.cost(&circuit).by(problem.objective());
+        Ok(Solved {
+            solution: Arc::new(Solution::proven(problem, &proven, cost, claims)),
+            ..*solved
+        })
+    }
+}
