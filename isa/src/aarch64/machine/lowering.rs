@@ -16,6 +16,8 @@ pub(super) struct Lowering {
     pub registers: Registers,
     pub memory: Memory,
     pub lines: Vec<Line>,
+    /// The lines that go before the loops, if it is their body.
+    pub hoisted: Vec<Line>,
     /// The node in hand.
     pub now: usize,
     /// The last node that reads each value; results that leave in registers outlast them all.
@@ -28,25 +30,7 @@ pub(super) fn lower(target: Target, sources: Sources, circuit: &Circuit) -> Mach
     let passing = Passing::of(sources, circuit.outputs.len());
     let returned = if passing == Passing::Registers { &circuit.outputs[..] } else { &[] };
     let mut lowering = Lowering::new(target, File::of(sources.carrier), circuit, returned);
-    let mut stores: BTreeMap<Value, Vec<usize>> = BTreeMap::new();
-    match passing {
-        Passing::Registers => lowering.receive_sources(),
-        Passing::Memory => {
-            (0..)
-                .zip(&circuit.outputs)
-                .for_each(|(at, &value)| stores.entry(value).or_default().push(at));
-        }
-    }
-    for (&value, places) in stores.range(..Value::Node(0)) {
-        lowering.store(value, places);
-    }
-    for (index, node) in circuit.nodes.iter().enumerate() {
-        let (instruction, value) = (node.op.as_aarch64(), Value::Node(index));
-        lowering.now = index;
-        lowering.execute(instruction.expect("the circuit is well formed"), &node.args);
-        lowering.store(value, stores.get(&value).map_or(&[], Vec::as_slice));
-        lowering.release_dead(&[value]);
-    }
+    lowering.run(circuit, passing);
     let results = lowering.place_results(returned);
     let Lowering { lines, memory, registers, .. } = lowering;
     let lines = frame::enclose(target, lines, &results);
@@ -54,7 +38,7 @@ pub(super) fn lower(target: Target, sources: Sources, circuit: &Circuit) -> Mach
 }
 
 impl Lowering {
-    fn new(target: Target, file: File, circuit: &Circuit, returned: &[Value]) -> Self {
+    pub fn new(target: Target, file: File, circuit: &Circuit, returned: &[Value]) -> Self {
         let reads = (0..)
             .zip(&circuit.nodes)
             .flat_map(|(at, node)| node.args.iter().map(move |&arg| (arg, at)));
@@ -76,8 +60,30 @@ impl Lowering {
             }
         }
         let registers = Registers::new(target, file.register(0)..file.register(returned.len()));
-        let (memory, lines) = (Memory::default(), Vec::new());
-        Self { target, file, registers, memory, lines, now: 0, last_reads, hints }
+        let (memory, lines, hoisted) = (Memory::default(), Vec::new(), Vec::new());
+        Self { target, file, registers, memory, lines, hoisted, now: 0, last_reads, hints }
+    }
+
+    pub fn run(&mut self, circuit: &Circuit, passing: Passing) {
+        let mut stores: BTreeMap<Value, Vec<usize>> = BTreeMap::new();
+        match passing {
+            Passing::Registers => self.receive_sources(),
+            Passing::Memory => {
+                for (at, &value) in circuit.outputs.iter().enumerate() {
+                    stores.entry(value).or_default().push(at);
+                }
+            }
+        }
+        for (&value, places) in stores.range(..Value::Node(0)) {
+            self.store(value, places);
+        }
+        for (index, node) in circuit.nodes.iter().enumerate() {
+            let (instruction, value) = (node.op.as_aarch64(), Value::Node(index));
+            self.now = index;
+            self.execute(instruction.expect("the circuit is well formed"), &node.args);
+            self.store(value, stores.get(&value).map_or(&[], Vec::as_slice));
+            self.release_dead(&[value]);
+        }
     }
 
     fn receive_sources(&mut self) {
@@ -109,7 +115,7 @@ impl Lowering {
         let mut registers = (0..limit).map(|number| file.register(number));
         let found =
             home.or_else(|| registers.find(|&register| self.registers.holds(register, &content)));
-        let register = found.unwrap_or_else(|| {
+        let register = found.or_else(|| self.hoist(&content, file)).unwrap_or_else(|| {
             let register = self.registers.spare(file, limit);
             self.fill(register, content);
             register

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::lowering::Lowering;
+use super::pointers::{self, TEMPORARY, Variable};
 use super::registers::{Content, File, Register, Table};
 use super::spelling::letter;
 use super::timing::Timing;
@@ -11,24 +12,31 @@ use crate::Value;
 use crate::aarch64::constants::Ptrue;
 use crate::aarch64::is_sve;
 
-const SOURCES: Register = Register { file: File::Scalar, number: 0 };
-const RESULTS: Register = Register { file: File::Scalar, number: 1 };
+const SOURCES: Variable = Variable::Register(0);
+const RESULTS: Variable = Variable::Register(1);
 const TABLES: Register = Register { file: File::Scalar, number: 8 };
-const FAR: Register = Register { file: File::Scalar, number: 9 };
 
-/// Registers that a load or a store can reach from one address.
-const REACH: usize = 256;
+/// A pointer, and a number of registers past it.
+type Place = (Variable, usize);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Memory {
     pub tables: Vec<Vec<u8>>,
     offsets: HashMap<Vec<u8>, isize>,
     end: isize,
     /// The offset that `TABLES` points at.
-    base: Option<isize>,
+    pub base: Option<isize>,
+    /// In a loop, the place of each source and each result. Elsewhere they lie in a row.
+    loads: Vec<Place>,
+    stores: Vec<Place>,
 }
 
 impl Memory {
+    /// The same tables, for another nest of loops.
+    pub fn for_nest(&self, loads: Vec<Place>, stores: Vec<Place>) -> Self {
+        Self { base: None, loads, stores, ..self.clone() }
+    }
+
     fn offset(&mut self, bytes: &[u8]) -> isize {
         *self.offsets.entry(bytes.to_vec()).or_insert_with(|| {
             self.tables.push(bytes.to_vec());
@@ -108,7 +116,8 @@ impl Lowering {
     }
 
     pub fn load_source(&mut self, register: Register, input: usize) {
-        let (text, base) = self.access("ldr", register, SOURCES, input);
+        let place = self.memory.loads.get(input).copied().unwrap_or((SOURCES, input));
+        let (text, base) = self.access("ldr", register, place);
         self.lines.push(Line::new(text, load_timing(register.file), Some(register), &[base]));
     }
 
@@ -116,7 +125,8 @@ impl Lowering {
     pub fn store(&mut self, value: Value, places: &[usize]) {
         for &place in places {
             let register = self.fetch(Content::Value(value), self.file, self.file.size());
-            let (text, base) = self.access("str", register, RESULTS, place);
+            let place = self.memory.stores.get(place).copied().unwrap_or((RESULTS, place));
+            let (text, base) = self.access("str", register, place);
             self.lines.push(Line::new(text, Timing::STORE, None, &[register, base]));
             self.registers.unpin_all();
         }
@@ -126,15 +136,13 @@ impl Lowering {
         &mut self,
         mnemonic: &str,
         register: Register,
-        mut base: Register,
-        place: usize,
+        (pointer, place): Place,
     ) -> (String, Register) {
-        let (near, far) = (place % REACH, place / REACH * REACH * register.file.bytes(self.target));
-        for part in [far & !0xfff, far & 0xfff].into_iter().filter(|&part| part > 0) {
-            let text = format!("add x{}, x{}, #{part}", FAR.number, base.number);
-            self.lines.push(Line::new(text, Timing::ADDRESS, Some(FAR), &[base]));
-            base = FAR;
-        }
+        // The registers that a load or a store can reach from one address.
+        let reach = if is_sve(self.target) { 256 } else { 4096 };
+        let (near, far) = (place % reach, place / reach * reach * register.file.bytes(self.target));
+        let start = pointer.read(&mut self.lines);
+        let base = pointers::add(&mut self.lines, TEMPORARY, start, far as i64);
         let text = match is_sve(self.target) {
             true => format!(
                 "{mnemonic} {}, {}",

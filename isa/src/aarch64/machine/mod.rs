@@ -3,9 +3,11 @@
 //! Costs are read off this code and the assembly emitter prints it, so the two cannot disagree.
 
 mod frame;
+mod loops;
 mod lowering;
 mod memory;
 mod operands;
+mod pointers;
 mod registers;
 mod spelling;
 mod timing;
@@ -68,7 +70,7 @@ impl MachineCode {
         lowering::lower(target, sources, circuit)
     }
 
-    /// Its instructions, down to the return.
+    /// Its instructions and labels, down to the return.
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         self.lines.iter().map(|line| line.text.as_str())
     }

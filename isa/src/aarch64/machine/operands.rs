@@ -175,8 +175,10 @@ impl Lowering {
 
     /// Pins consecutive registers that hold these values, and gives each value's.
     fn fill_window(&mut self, values: &[Value]) -> Vec<Register> {
-        let windows =
-            (0..=File::Vector.size() - values.len()).map(|first| self.match_window(first, values));
+        let last = |first| File::Vector.register(first + values.len() - 1);
+        let firsts = (0..=File::Vector.size() - values.len())
+            .take_while(|&first| !self.registers.is_reserved(last(first)));
+        let windows = firsts.map(|first| self.match_window(first, values));
         let price = |window: &Vec<(Register, bool)>| {
             let missing =
                 window.iter().filter(|(_, is_held)| !is_held).map(|&(register, _)| register);

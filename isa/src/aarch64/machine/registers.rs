@@ -94,6 +94,8 @@ struct Slot {
     is_home: bool,
     /// The instruction in hand needs it.
     pinned: bool,
+    /// It is kept for one constant throughout a loop.
+    reserved: bool,
 }
 
 pub(super) struct Registers {
@@ -137,12 +139,24 @@ impl Registers {
         self.slot(register).content.as_ref() == Some(content)
     }
 
-    pub fn is_pinned(&self, register: Register) -> bool {
-        self.slot(register).pinned
+    pub fn is_free(&self, register: Register) -> bool {
+        let slot = self.slot(register);
+        !slot.is_home && !slot.pinned && !slot.reserved
     }
 
-    pub fn is_free(&self, register: Register) -> bool {
-        !self.slot(register).is_home && !self.is_pinned(register)
+    pub fn reserve(&mut self, register: Register) {
+        self.slot_mut(register).reserved = true;
+    }
+
+    pub fn is_reserved(&self, register: Register) -> bool {
+        self.slot(register).reserved
+    }
+
+    /// The reserved register that holds `content`, or else the next that is empty.
+    pub fn reserved_for(&self, content: &Content, file: File) -> Option<Register> {
+        let suits =
+            |slot: &Slot| slot.reserved && slot.content.as_ref().is_none_or(|c| c == content);
+        self.slots[file as usize].iter().rposition(suits).map(|number| file.register(number))
     }
 
     /// Lower is better: saving it costs code, and results or cached constants may want it.
