@@ -62,6 +62,13 @@ impl Meter {
         self.bar.suspend(|| writeln!(io::stderr(), "{message}").ok());
     }
 
+    /// Ends with a line that says how long it all took.
+    pub fn conclude(&self) {
+        let (done, seconds) = (self.bar.position(), self.bar.elapsed().as_secs_f64());
+        self.finish();
+        self.say(format_args!("{}: {done} done in {seconds:.1} s", self.bar.prefix()));
+    }
+
     pub fn finish(&self) {
         self.bar.finish_and_clear();
     }

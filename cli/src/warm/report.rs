@@ -118,7 +118,7 @@ impl Report {
     }
 
     pub fn finish(&self, json: bool) -> Outcome {
-        self.meter.finish();
+        self.meter.conclude();
         let summary = *self.summary();
         if json {
             print_json(&summary)?;

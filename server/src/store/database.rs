@@ -8,6 +8,7 @@ use futures_util::TryStreamExt;
 use sqlx::{AssertSqlSafe, Column as _, PgPool, Row as _, SqlitePool};
 
 use super::StoreFault;
+use super::sqlite::Frozen;
 
 /// How long to wait for a lock or a connection before giving up.
 pub(super) const PATIENCE: Duration = Duration::from_secs(3);
@@ -134,7 +135,8 @@ impl Pool {
     ) -> Result<Vec<T>, StoreFault> {
         let mut kept = Vec::new();
         on_either!(self, pool => {
-            let mut rows = query!(statement).fetch(pool);
+            let mut connection = pool.acquire().await.map_err(|error| self.fault(error))?;
+            let mut rows = query!(statement).fetch(&mut *connection);
             while let Some(row) = rows.try_next().await? {
                 let values = row.columns().iter().filter_map(|column| {
                     let at = column.ordinal();
@@ -159,14 +161,15 @@ impl Pool {
 
     /// Gives the number of rows changed.
     pub async fn execute(&self, statement: Statement) -> Result<u64, StoreFault> {
-        Ok(on_either!(self, pool => query!(statement).execute(pool).await?.rows_affected()))
+        on_either!(self, pool => query!(statement).execute(pool).await.map(|done| done.rows_affected()))
+            .map_err(|error| self.fault(error))
     }
 
     /// Runs writes in one transaction, and gives the number of rows changed.
     pub async fn execute_all(&self, statements: Vec<Statement>) -> Result<u64, StoreFault> {
         let mut changed = 0;
         on_either!(self, pool => {
-            let mut transaction = pool.begin().await?;
+            let mut transaction = pool.begin().await.map_err(|error| self.fault(error))?;
             for statement in statements {
                 changed += query!(statement).execute(&mut *transaction).await?.rows_affected();
             }
@@ -175,12 +178,12 @@ impl Pool {
         Ok(changed)
     }
 
-    pub fn is_closed(&self) -> bool {
-        on_either!(self, pool => pool.is_closed())
-    }
-
-    pub async fn close(&self) {
-        on_either!(self, pool => pool.close().await);
+    /// SQLite has one writer, so waiting for it is waiting for the lock.
+    fn fault(&self, error: sqlx::Error) -> StoreFault {
+        match (self, error) {
+            (Self::Sqlite(_), sqlx::Error::PoolTimedOut) => StoreFault::Locked,
+            (_, error) => error.into(),
+        }
     }
 
     /// SQL for the database's own clock in milliseconds, which all its clients share.
@@ -196,4 +199,22 @@ impl Pool {
 pub(super) struct Database {
     pub reader: Pool,
     pub writer: Pool,
+    pub frozen: Option<Frozen>,
+}
+
+impl Database {
+    pub fn reader(&self) -> &Pool {
+        self.frozen.as_ref().and_then(Frozen::pool).unwrap_or(&self.reader)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        on_either!(&self.reader, pool => pool.is_closed())
+    }
+
+    /// The writer is last, so that it folds SQLite's log into the file.
+    pub async fn close(&self) {
+        for either in [self.reader(), &self.reader, &self.writer] {
+            on_either!(either, pool => pool.close().await);
+        }
+    }
 }

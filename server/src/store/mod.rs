@@ -18,6 +18,7 @@ mod sqlite;
 mod upkeep;
 mod write;
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use lanewright_isa::{Key, Problem};
@@ -57,8 +58,10 @@ struct Shared {
     options: StoreOptions,
     database: Database,
     demand: demand::Tally,
-    /// The last row that could not be written, unless a later one was.
-    unwritten: Mutex<Option<Row>>,
+    /// The last row that could not be written and why, unless a later one was.
+    unwritten: Mutex<Option<(Row, StoreFault)>>,
+    /// Whether background work is failing, which is logged only as it starts to.
+    untidy: AtomicBool,
 }
 
 impl Store {
@@ -75,6 +78,7 @@ impl Store {
             options: options.clone(),
             demand: demand::Tally::default(),
             unwritten: Mutex::default(),
+            untidy: AtomicBool::default(),
         }));
         if !options.read_only {
             tokio::spawn(upkeep::run(Arc::downgrade(&store.0)));
@@ -103,14 +107,13 @@ impl Store {
 
     /// Writes what is pending, applies the cap, and closes the connections of every clone.
     pub async fn close(&self) {
-        if self.0.database.reader.is_closed() {
+        if self.0.database.is_closed() {
             return;
         }
         if !self.is_read_only() {
             self.tidy(true).await;
         }
-        self.0.database.reader.close().await;
-        self.0.database.writer.close().await;
+        self.0.database.close().await;
     }
 
     async fn row(&self, key: String) -> Result<Option<Row>, StoreFault> {
@@ -123,7 +126,7 @@ impl Store {
     }
 
     fn reader(&self) -> &Pool {
-        &self.0.database.reader
+        self.0.database.reader()
     }
 
     fn writer(&self) -> Result<&Pool, StoreFault> {

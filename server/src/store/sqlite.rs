@@ -1,10 +1,9 @@
 //! Opens a SQLite cache. Nothing is written to a file before it is known to be ours, or empty.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use sqlx::sqlite::{
-    SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteSynchronous,
-};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 
 use super::database::{Database, PATIENCE, Pool};
@@ -15,6 +14,9 @@ const APPLICATION_ID: i64 = i32::from_be_bytes(*b"LNWR") as i64;
 /// Checking every page of a file up to this size is too quick to notice.
 const ALWAYS_CHECKED_BYTES: u64 = 8 << 20;
 
+/// What the log shrinks to after a large write.
+const IDLE_LOG_BYTES: u64 = 16 << 20;
+
 const READERS: u32 = 8;
 
 pub(super) async fn open(path: &Path, options: &StoreOptions) -> Result<Database, StoreFault> {
@@ -24,11 +26,8 @@ pub(super) async fn open(path: &Path, options: &StoreOptions) -> Result<Database
         return Err(StoreFault::Foreign("it is a folder".to_owned()));
     }
     let file = SqliteConnectOptions::new().filename(&path).busy_timeout(PATIENCE);
-    let (reading, found) = if path.exists() {
-        inspect(&path, &file, options).await?
-    } else {
-        (file.clone(), Found::Nothing)
-    };
+    let (found, frozen) =
+        if path.exists() { inspect(&path, &file, options).await? } else { (Found::Nothing, None) };
     if found == Found::Nothing {
         if options.read_only || options.must_exist {
             return Err(StoreFault::Missing);
@@ -36,19 +35,49 @@ pub(super) async fn open(path: &Path, options: &StoreOptions) -> Result<Database
         std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
         create(&file).await?;
     }
+    let keeps_log = options.read_only && log_of(&path).exists();
+    let reading = file.clone().read_only(keeps_log).pragma("query_only", "ON");
     // A commit survives the process without a sync, and a power cut can only lose the last few.
     let writing = file.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Normal);
-    let reader = pool(reading.pragma("query_only", "ON"), READERS);
-    Ok(Database { reader: Pool::Sqlite(reader), writer: Pool::Sqlite(pool(writing, 1)) })
+    let writing = writing.pragma("journal_size_limit", IDLE_LOG_BYTES.to_string());
+    let [reader, writer] = [(READERS, reading), (1, writing)]
+        .map(|(connections, file)| Pool::Sqlite(pool(connections).connect_lazy_with(file)));
+    Ok(Database { reader, writer, frozen })
 }
 
-/// Connects on first use, so that a disk that cannot be written fails only the writes.
-fn pool(options: SqliteConnectOptions, connections: u32) -> SqlitePool {
+/// Pools connect on first use, so that a disk that cannot be written fails only the writes.
+fn pool(connections: u32) -> SqlitePoolOptions {
     SqlitePoolOptions::new()
         .max_connections(connections)
         .acquire_timeout(PATIENCE + PATIENCE / 2)
         .test_before_acquire(false)
-        .connect_lazy_with(options)
+}
+
+/// Reads a file with no locks. Reading in WAL mode makes files beside the cache, which a full or
+/// read-only disk refuses; but while the log is empty, the file alone is whole.
+pub(super) struct Frozen {
+    pool: Pool,
+    log: PathBuf,
+}
+
+impl Frozen {
+    /// A connection never notices a change to the file, so each is soon replaced.
+    const LIFETIME: Duration = Duration::from_secs(1);
+
+    fn new(file: SqliteConnectOptions) -> Self {
+        let log = log_of(file.get_filename());
+        let pool = pool(READERS).max_lifetime(Self::LIFETIME).connect_lazy_with(file);
+        Self { pool: Pool::Sqlite(pool), log }
+    }
+
+    /// None while somebody is writing.
+    pub fn pool(&self) -> Option<&Pool> {
+        is_empty(&self.log).then_some(&self.pool)
+    }
+}
+
+fn is_empty(log: &Path) -> bool {
+    !log.metadata().is_ok_and(|log| log.len() > 0)
 }
 
 #[derive(PartialEq)]
@@ -57,12 +86,12 @@ enum Found {
     Nothing,
 }
 
-/// Finds what a file holds, and a way to read it.
+/// Finds what a file holds, and whether it can be read only without locks.
 async fn inspect(
     path: &Path,
     file: &SqliteConnectOptions,
     options: &StoreOptions,
-) -> Result<(SqliteConnectOptions, Found), StoreFault> {
+) -> Result<(Found, Option<Frozen>), StoreFault> {
     let bytes = path.metadata()?.len();
     if bytes == 1 {
         // SQLite would take it for an empty file.
@@ -71,16 +100,12 @@ async fn inspect(
     let whole = options.check_integrity || bytes <= ALWAYS_CHECKED_BYTES;
     // A connection that can write folds a log into the file as it closes; one that cannot would
     // leave a new log behind.
-    let has_log = log_of(path).exists();
-    match identify_file(&file.clone().read_only(has_log), whole).await {
-        Ok(found) => Ok((file.clone().read_only(options.read_only && has_log), found)),
-        // Reading in WAL mode makes files beside the cache. With no log, the file alone is whole.
-        Err(StoreFault::ReadOnly | StoreFault::Full | StoreFault::Disk(_))
-            if !log_of(path).metadata().is_ok_and(|log| log.len() > 0) =>
-        {
+    let log = log_of(path);
+    match identify_file(&file.clone().read_only(log.exists()), whole).await {
+        Ok(found) => Ok((found, None)),
+        Err(StoreFault::ReadOnly | StoreFault::Full | StoreFault::Disk(_)) if is_empty(&log) => {
             let frozen = file.clone().read_only(true).immutable(true);
-            let found = identify_file(&frozen, whole).await?;
-            Ok((frozen, found))
+            Ok((identify_file(&frozen, whole).await?, Some(Frozen::new(frozen))))
         }
         Err(fault) => Err(fault),
     }

@@ -1,13 +1,14 @@
 //! Work on the whole cache: the cap, pruning and scans.
 
 use std::sync::Weak;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use lanewright_isa::TargetName;
 
 use super::database::{Pool, sql};
 use super::record::{decode, now};
-use super::{Damage, Entry, Shared, Status, Store, StoreError};
+use super::{Damage, Entry, Shared, Status, Store, StoreError, StoreFault};
 
 const TICK: Duration = Duration::from_secs(1);
 
@@ -60,7 +61,7 @@ pub(super) async fn run(shared: Weak<Shared>) {
     let mut ticks_to_eviction = 0;
     loop {
         tokio::time::sleep(TICK).await;
-        let open = shared.upgrade().map(Store).filter(|store| !store.reader().is_closed());
+        let open = shared.upgrade().map(Store).filter(|store| !store.0.database.is_closed());
         let Some(store) = open else { return };
         let due = ticks_to_eviction == 0;
         store.tidy(due).await;
@@ -74,13 +75,15 @@ pub(super) async fn run(shared: Weak<Shared>) {
 }
 
 impl Store {
-    /// Nobody waits for this work, so its faults are logged.
+    /// Nobody waits for this work, so its faults are logged. A read-only file is a way to ship a
+    /// cache, and worth no warning until an answer is lost to it.
     pub(super) async fn tidy(&self, evict: bool) {
-        if let Err(error) = self.flush().await {
-            tracing::warn!("requests are not being counted: {error}");
-        }
-        if evict && let Err(error) = self.evict(self.0.options.cap).await {
-            tracing::warn!("the cap is not being applied: {error}");
+        let cap = if evict { self.0.options.cap } else { Cap::default() };
+        let (flushed, evicted) = (self.flush().await, self.evict(cap).await);
+        let error = flushed.and(evicted).err().filter(|error| error.fault != StoreFault::ReadOnly);
+        let was_failing = self.0.untidy.swap(error.is_some(), Ordering::Relaxed);
+        if let Some(error) = error.filter(|_| !was_failing) {
+            tracing::warn!("{error}; counting requests and evicting rows must wait");
         }
     }
 

@@ -1,13 +1,18 @@
 //! Puts programs in, and tells whether that can be done.
 
 use std::sync::{MutexGuard, PoisonError};
+use std::time::Duration;
 
 use lanewright_isa::Problem;
 use lanewright_smt::Proven;
+use tokio::time::timeout;
 
 use super::database::{Row, sql};
 use super::record::{decode, encode, reencode};
 use super::{Change, Claims, Entry, Store, StoreError, StoreFault, Stored, merge};
+
+/// Short, so that a lasting lock or outage does not hold up every caller.
+const PATIENCE_AFTER_A_FAULT: Duration = Duration::from_millis(500);
 
 impl Store {
     /// Offers a program and what is claimed of it. The row keeps the better program, the higher
@@ -25,8 +30,13 @@ impl Store {
         let row = encode(problem, proven.circuit(), proven.proof(), claims).map_err(unfit)?;
         // Replay is all that guards a read, so a right program that it cannot follow stays out.
         let offered = decode(&row, Some(problem)).map_err(|damage| unfit(damage.cause))?;
-        let stored = self.merge(&row, offered).await;
-        *self.unwritten() = stored.is_err().then_some(row);
+        let last_fault = self.unwritten().as_ref().map(|(_, fault)| fault.clone());
+        let merging = self.merge(&row, offered);
+        let stored = match last_fault {
+            Some(fault) => timeout(PATIENCE_AFTER_A_FAULT, merging).await.unwrap_or(Err(fault)),
+            None => merging.await,
+        };
+        *self.unwritten() = stored.as_ref().err().map(|fault| (row, fault.clone()));
         self.at(stored)
     }
 
@@ -37,14 +47,14 @@ impl Store {
             return Ok(());
         }
         // An empty write finds a lock or a read-only file. Only a real one finds a full disk.
-        let unwritten = self.unwritten().clone();
+        let unwritten = self.unwritten().as_ref().map(|(row, _)| row.clone());
         let write = unwritten.as_ref().map_or(sql("DELETE FROM jobs WHERE id = -1"), merge::upsert);
         self.change(write).await?;
         self.unwritten().take_if(|_| unwritten.is_some());
         Ok(())
     }
 
-    fn unwritten(&self) -> MutexGuard<'_, Option<Row>> {
+    fn unwritten(&self) -> MutexGuard<'_, Option<(Row, StoreFault)>> {
         self.0.unwritten.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
