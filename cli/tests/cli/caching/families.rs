@@ -24,8 +24,9 @@ fn each_family_holds_the_shapes_that_it_is_named_for() {
             ],
         ),
     ] {
-        let held =
-            |shape| is_cached(&cache, &format!("{flags} --source-lanes 6 --sources 3 --shape {shape}"));
+        let held = |shape| {
+            is_cached(&cache, &format!("{flags} --source-lanes 6 --sources 3 --shape {shape}"))
+        };
         assert!(!shapes.iter().any(held), "{family}");
         cache.json(&format!("warm --family {family} --lanes 6 {flags}"));
         assert!(shapes.iter().all(held), "{family}");

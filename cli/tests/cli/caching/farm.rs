@@ -19,7 +19,8 @@ fn two_servers_racing_on_each_row_agree() {
         let [first, second] = servers.map(|server| server.join().unwrap());
         for request in requests(8) {
             let answers = std::thread::scope(|scope| {
-                let asking = [&first, &second].map(|server| scope.spawn(|| server.answer(&request)));
+                let asking =
+                    [&first, &second].map(|server| scope.spawn(|| server.answer(&request)));
                 asking.map(|asked| asked.join().unwrap())
             });
             assert_eq!(answers[0]["program"], answers[1]["program"]);
@@ -56,7 +57,8 @@ fn workers_drain_one_queue_and_the_result_ships_as_sqlite() {
 fn a_killed_workers_job_is_taken_up_by_another() {
     let cache = shared_cache();
     cache.json("warm --target aie2 --element i32 --mask 1,1 --effort thorough --queue-only");
-    let doomed = Background::start(cache.command("warm --lease 1 -j 1").env("LANEWRIGHT_FAULT", "stall"));
+    let doomed =
+        Background::start(cache.command("warm --lease 1 -j 1").env("LANEWRIGHT_FAULT", "stall"));
     wait_until("the job is leased", || cache.sql("SELECT attempts FROM jobs") == "1");
     let first_end = cache.sql("SELECT leased_until FROM jobs");
     wait_until("the lease is renewed", || cache.sql("SELECT leased_until FROM jobs") != first_end);

@@ -21,11 +21,13 @@ fn every_answer_that_was_stored_survives_kill_9() {
         let server = Server::start(&["--db", &cache.db]);
         stored.push((40 * round, server.answer(&request(40 * round))));
         let ask = |number| {
-            let reply = server.try_send("POST", "/v1/sequences", &JSON, &request(number).to_string());
+            let reply =
+                server.try_send("POST", "/v1/sequences", &JSON, &request(number).to_string());
             reply.ok().map(|reply| (number, reply.json))
         };
         std::thread::scope(|scope| {
-            let client = |first| scope.spawn(move || Vec::from_iter((first..first + 13).map_while(ask)));
+            let client =
+                |first| scope.spawn(move || Vec::from_iter((first..first + 13).map_while(ask)));
             let clients = [1, 14, 27].map(|first| client(40 * round + first));
             std::thread::sleep(Duration::from_millis(random.random_range(0..150)));
             server.signal("KILL");
@@ -34,21 +36,27 @@ fn every_answer_that_was_stored_survives_kill_9() {
     }
     let server = Server::start(&["--db", &cache.db]);
     for (number, answer) in stored {
-        assert_eq!(server.answer(&with(request(number), "cache", "only"))["program"], answer["program"]);
+        assert_eq!(
+            server.answer(&with(request(number), "cache", "only"))["program"],
+            answer["program"]
+        );
     }
     assert_eq!(cache.sql("PRAGMA integrity_check"), "ok");
 }
 
 #[test]
 fn a_file_that_cannot_be_used_is_refused_by_name_and_left_untouched() {
-    let (corrupt, newer, foreign, text) = (Cache::warmed(1), Cache::warmed(1), Cache::new(), Cache::new());
+    let (corrupt, newer, foreign, text) =
+        (Cache::warmed(1), Cache::warmed(1), Cache::new(), Cache::new());
     let whole = fs::read(&corrupt.db).unwrap();
     fs::write(&corrupt.db, &whole[..whole.len() / 2]).unwrap();
     newer.sql("PRAGMA user_version = 2");
     foreign.sql("CREATE TABLE sequences (dna)");
     fs::write(&text.db, "a shopping list\n").unwrap();
     let not_ours = "not a lanewright cache";
-    for (cache, cause) in [(corrupt, "corrupt"), (newer, "newer"), (foreign, not_ours), (text, not_ours)] {
+    for (cache, cause) in
+        [(corrupt, "corrupt"), (newer, "newer"), (foreign, not_ours), (text, not_ours)]
+    {
         let before = fs::read(&cache.db).unwrap();
         for command in [
             "serve --listen 127.0.0.1:0",
@@ -73,7 +81,10 @@ fn an_edited_row_is_searched_again() {
     cache.sql("UPDATE sequences SET program = (SELECT min(program) FROM sequences), cost = 0");
     let server = Server::start(&["--db", &cache.db]);
     for number in 0..2 {
-        assert_eq!(server.post("/v1/sequences", &with(request(number), "cache", "only")).status, 404);
+        assert_eq!(
+            server.post("/v1/sequences", &with(request(number), "cache", "only")).status,
+            404
+        );
         assert_eq!(server.answer(&request(number))["cached"], false);
     }
     assert!(server.log().contains("is damaged"), "{}", server.log());
@@ -123,7 +134,10 @@ fn a_full_disk_still_gives_answers_and_spoils_nothing() {
     assert_eq!(server.answer(&request(0))["cached"], true);
     drop(server);
 
-    let run = Run::of(&mut on_a_full_disk(&cache, "warm --family rotations --target neon --effort quick"));
+    let run = Run::of(&mut on_a_full_disk(
+        &cache,
+        "warm --family rotations --target neon --effort quick",
+    ));
     assert!(run.status == 3 && run.stderr.contains("disk"), "{run:?}");
     assert_eq!(cache.run("cache verify").status, 0);
 }

@@ -48,7 +48,9 @@ fn a_line_that_fails_is_named_and_the_rest_go_in() {
     cache.write("in.jsonl", rows + "{\"request\": {\"tar");
     let run = cache.run("import in.jsonl");
     assert_eq!((run.status, cache.rows()), (1, 2), "{run:?}");
-    for part in ["in.jsonl:2: program: lane 0", "in.jsonl:3: key", "in.jsonl:4: ", "in.jsonl:6: broken"] {
+    for part in
+        ["in.jsonl:2: program: lane 0", "in.jsonl:3: key", "in.jsonl:4: ", "in.jsonl:6: broken"]
+    {
         assert!(run.stderr.contains(part), "no {part:?} in {}", run.stderr);
     }
     assert_eq!(run.stdout, "2 new, 0 improved, 0 unchanged, 4 refused\n");

@@ -16,9 +16,12 @@ fn each_problem_is_searched_once_and_a_second_run_searches_nothing() {
     let server = Server::start(&["--db", &cache.db]);
     let answers = requests(5).into_iter().map(|asked| server.answer(&with(asked, "cache", "only")));
     let answers: Vec<_> = answers.collect();
-    let ops = |part: &str| answers.iter().map(|one| one[part]["ops"].as_i64().unwrap()).sum::<i64>();
-    let (saved, optimal) =
-        (ops("baseline") - ops("cost"), answers.iter().filter(|one| one["status"] == "optimal").count());
+    let ops =
+        |part: &str| answers.iter().map(|one| one[part]["ops"].as_i64().unwrap()).sum::<i64>();
+    let (saved, optimal) = (
+        ops("baseline") - ops("cost"),
+        answers.iter().filter(|one| one["status"] == "optimal").count(),
+    );
     assert_eq!((&first["saved_ops"], &first["optimal"]), (&json!(saved), &json!(optimal)));
 
     let second = cache.run("warm in.jsonl").stdout;
@@ -100,7 +103,8 @@ fn a_killed_run_resumes_where_it_was() {
     let cache = Cache::new();
     let stalls = with(request(3), "effort", "thorough");
     cache.write("in.jsonl", lines(&[requests(3), vec![stalls, request(4)]].concat()));
-    let run = Background::start(cache.command("warm in.jsonl -j 1").env("LANEWRIGHT_FAULT", "stall"));
+    let run =
+        Background::start(cache.command("warm in.jsonl -j 1").env("LANEWRIGHT_FAULT", "stall"));
     wait_until("three rows are stored", || cache.rows() == 3);
     drop(run);
     let resumed = cache.json("warm in.jsonl --effort quick");
@@ -111,7 +115,8 @@ fn a_killed_run_resumes_where_it_was() {
 fn a_search_that_breaks_down_fails_only_its_own_line() {
     let cache = Cache::new();
     cache.write("in.jsonl", lines(&[with(request(3), "effort", "thorough"), request(4)]));
-    let run = crate::harness::Run::of(cache.command("warm in.jsonl").env("LANEWRIGHT_FAULT", "panic"));
+    let run =
+        crate::harness::Run::of(cache.command("warm in.jsonl").env("LANEWRIGHT_FAULT", "panic"));
     assert!(run.status == 3 && run.stderr.contains("in.jsonl:1: "), "{run:?}");
     assert_eq!(cache.rows(), 1);
 }
