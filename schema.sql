@@ -79,6 +79,7 @@ CREATE INDEX sequences_by_work ON sequences (work, hits, id, bytes);
 -- Problems that were asked for and have no row. `lanewright warm --improve` answers them.
 CREATE TABLE misses (
     key TEXT COLLATE BINARY NOT NULL PRIMARY KEY,
+    target TEXT NOT NULL,
     -- JSON: the canonical request.
     request TEXT NOT NULL,
     -- How often it has been asked for.

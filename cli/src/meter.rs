@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
@@ -16,8 +16,8 @@ const LINE_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Meter {
     bar: ProgressBar,
-    /// Keeps two additions to the total apart.
-    adding: Mutex<()>,
+    /// The sum of all additions, which shows once the total is known.
+    total: Mutex<u64>,
 }
 
 fn style(template: &str) -> ProgressStyle {
@@ -32,13 +32,25 @@ impl Meter {
         } else {
             bar.enable_steady_tick(Duration::from_millis(200));
         }
-        Self { bar, adding: Mutex::new(()) }
+        Self { bar, total: Mutex::new(0) }
     }
 
     /// Adds to the total.
     pub fn expect(&self, items: u64) {
-        let _adding = self.adding.lock();
-        self.set_total(self.bar.length().unwrap_or(0) + items);
+        self.add(items, true);
+    }
+
+    /// Adds items that nobody had counted, which does not make the total known.
+    pub fn discover(&self, items: u64) {
+        self.add(items, false);
+    }
+
+    fn add(&self, items: u64, makes_known: bool) {
+        let mut total = self.total.lock().unwrap_or_else(PoisonError::into_inner);
+        *total += items;
+        if makes_known || self.bar.length().is_some() {
+            self.set_total(*total);
+        }
     }
 
     pub fn advance(&self, items: u64) {

@@ -18,7 +18,7 @@ pub struct Args {
 pub async fn run(args: Args) -> Outcome {
     let mut options = StoreOptions::default();
     options.read_only = true;
-    let store = super::open_existing(&args.db, options).await?;
+    let store = super::open(&args.db, &options).await?;
     let outcome = export(&store).await;
     store.close().await;
     outcome

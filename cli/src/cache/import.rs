@@ -1,5 +1,6 @@
 //! `lanewright import`
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -65,25 +66,40 @@ pub async fn run(Args { files, db, trust_bounds, json }: Args) -> Outcome {
     ended.map(|()| if refused == 0 { ExitCode::SUCCESS } else { exit::NO.into() })
 }
 
-type Input = (String, Box<dyn Read + Send>);
+type NumberedLine = (usize, Result<String, RequestError>);
 
+/// A file's name and its lines.
+type Input = (String, Box<dyn Iterator<Item = io::Result<NumberedLine>>>);
+
+/// Refuses a whole file that is no export, which would fail on every line for other reasons.
 fn open(path: &Path) -> Result<Input, Failure> {
-    let name = path.display().to_string();
-    match File::open(path) {
-        _ if path == "-" => Ok(("<stdin>".to_owned(), Box::new(io::stdin()))),
-        Ok(_) if path.is_dir() => Err(Failure::bad_input(format!("{name}: it is a folder"))),
-        Ok(file) => Ok((name, Box::new(file))),
-        Err(cause) => Err(Failure::bad_input(format!("{name}: {cause}"))),
+    let name = if path == "-" { "<stdin>".to_owned() } else { path.display().to_string() };
+    let refusal = |cause: &dyn Display| Failure::bad_input(format!("{name}: {cause}"));
+    let input: Box<dyn Read + Send> = match path {
+        _ if path == "-" => Box::new(io::stdin()),
+        _ if path.is_dir() => return Err(refusal(&"it is a folder")),
+        _ => Box::new(File::open(path).map_err(|cause| refusal(&cause))?),
+    };
+    let mut lines = lines(input).peekable();
+    match lines.peek() {
+        None => exit::warn(format_args!("{name} is empty")),
+        Some(Ok((_, Ok(first)))) if first.contains('\0') => {
+            return Err(refusal(&"it is not text; give what `lanewright export` writes"));
+        }
+        Some(Ok((_, Ok(first)))) if first.trim() == "{" || first.trim().starts_with('[') => {
+            return Err(refusal(&"it is not JSON Lines; put each object on a line of its own"));
+        }
+        Some(_) => {}
     }
+    Ok((name, Box::new(lines)))
 }
 
 impl Import {
     async fn all(&mut self, inputs: Vec<Input>) -> Result<(), Failure> {
         let trusted = self.trust_bounds;
-        for (name, input) in inputs {
+        for (name, lines) in inputs {
             let mut proofs = super::in_parallel(
-                lines(input)
-                    .map(|line| move || line.map(|(number, text)| (number, prove(text, trusted)))),
+                lines.map(|line| move || line.map(|(number, text)| (number, prove(text, trusted)))),
             );
             while let Some(line) = proofs.try_next().await? {
                 let (number, offer) =

@@ -51,13 +51,14 @@ pub async fn run(Args { db, json, action }: Args) -> Outcome {
         return Err(Failure::bad_input("--json applies only to `cache stats`"));
     }
     let mut options = StoreOptions::default();
+    options.must_exist = true;
     options.check_integrity = matches!(action, Action::Verify(_));
     options.read_only = match &action {
         Action::Stats | Action::Snapshot { .. } => true,
         Action::Verify(args) => !args.delete,
         Action::Prune(_) => false,
     };
-    let store = open_existing(&db, options).await?;
+    let store = open(&db, &options).await?;
     let outcome = match action {
         Action::Stats => statistics::show(&store, json).await,
         Action::Verify(args) => reprove::run(&store, args).await,
@@ -68,10 +69,9 @@ pub async fn run(Args { db, json, action }: Args) -> Outcome {
     outcome
 }
 
-/// A mistyped path must not pass for an empty cache.
-async fn open_existing(db: &Location, mut options: StoreOptions) -> Result<Store, Failure> {
-    options.must_exist = true;
-    Store::open(db, &options).await.map_err(|error| match error.fault {
+/// A cache that must exist and does not is a mistyped path.
+pub async fn open(db: &Location, options: &StoreOptions) -> Result<Store, Failure> {
+    Store::open(db, options).await.map_err(|error| match error.fault {
         StoreFault::Missing => Failure::bad_input(error),
         _ => error.into(),
     })

@@ -45,8 +45,10 @@ impl Solver {
         if flags.require_server && remote.is_none() {
             return Err(Failure::bad_input("--require-server needs --server"));
         }
+        let mut options = StoreOptions::default();
+        options.spare_snapshot = true;
         let store = match &flags.db {
-            Some(db) => database::open_if_possible(db, &StoreOptions::default()).await?.ok(),
+            Some(db) => database::open_if_possible(db, &options).await?.ok(),
             None => None,
         };
         Ok(Self {

@@ -13,11 +13,13 @@ mod worker;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use lanewright_isa::Effort;
+use lanewright_isa::{Effort, Key, TargetName};
 use lanewright_server::store::{Job, Location, Store, StoreOptions};
 use lanewright_server::{Engine, EngineSettings};
+use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Mutex, mpsc};
 
+use crate::database::patiently;
 use crate::exit::{Failure, Outcome};
 use inputs::Inputs;
 use plan::{Planner, Shard};
@@ -40,13 +42,13 @@ pub struct Args {
     /// Do only part I of N, counted from 1; the parts do not overlap
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     shard: Shard,
-    /// Search the recorded misses and the best_known rows, the most requested first
+    /// Search the recorded misses and the best_known rows, the most requested first; with
+    /// --target, only that target's
     #[arg(long)]
     improve: bool,
-    /// Memory for running searches, in MiB; fewer run at once if they would not fit
+    /// Memory for running searches, in MiB; fewer run at once if they would not fit [default: no limit]
     #[arg(long, value_name = "MIB", env = "LANEWRIGHT_SEARCH_MEMORY_MIB")]
-    #[arg(default_value_t = EngineSettings::default().search_memory_mib)]
-    search_memory_mib: u32,
+    search_memory_mib: Option<u32>,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
@@ -60,10 +62,16 @@ pub async fn run(args: Args) -> Outcome {
     args.check()?;
     let mut options = StoreOptions::default();
     options.must_exist = args.inputs.is_empty() && !args.db.is_shared();
-    let store = Store::open(&args.db, &options).await?;
+    let [mut terminate, mut interrupt] =
+        [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?];
+    let store = crate::cache::open(&args.db, &options).await?;
     let (settings, report) = (args.settings(), Report::start());
     let worker = Worker::new(Engine::new(None, settings)?, store.clone(), report.clone());
-    let ended = args.warm(&worker).await;
+    let ended = tokio::select! {
+        ended = args.warm(&worker) => ended,
+        _ = terminate.recv() => args.queue.stopped(),
+        _ = interrupt.recv() => args.queue.stopped(),
+    };
     store.close().await;
     let status = report.finish(args.json);
     ended.and(status)
@@ -82,7 +90,8 @@ impl Args {
         let mut settings = EngineSettings::default();
         let jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
         settings.workers = jobs.unwrap_or(settings.workers);
-        (settings.search_memory_mib, settings.queue) = (self.search_memory_mib, u32::MAX >> 4);
+        settings.search_memory_mib = self.search_memory_mib.unwrap_or(u32::MAX);
+        settings.queue = u32::MAX >> 4;
         settings
     }
 
@@ -116,7 +125,11 @@ impl Args {
         let mut planner = Planner::new(self.shard, effort, worker.report.clone());
         let (inputs, jobs) = (self.inputs.clone(), sender.clone());
         let reading = tokio::task::spawn_blocking(move || {
-            let mut planned = inputs.items().filter_map(|item| planner.plan(item));
+            let mut items = inputs.items().peekable();
+            if items.peek().is_none() && !inputs.is_empty() {
+                crate::exit::warn("the inputs hold no permutation");
+            }
+            let mut planned = items.flat_map(|item| planner.plan(item));
             planned.try_for_each(|job| jobs.blocking_send(job).ok());
             planner
         });
@@ -124,10 +137,10 @@ impl Args {
         if !self.improve {
             return Ok(());
         }
-        let (effort, keys) = improvable(&worker.store, effort).await?;
+        let (effort, keys) = improvable(&worker.store, effort, self.inputs.request.target).await?;
         worker.report.expect(Some(keys.len() as u64));
         for key in keys {
-            match worker.store.job(&key, effort).await? {
+            match patiently(|| worker.store.job(&key, effort)).await? {
                 Some(job) if planner.admit(key, effort) => drop(sender.send(job).await),
                 Some(_) => {}
                 None => worker.report.count(|summary| &mut summary.unchanged),
@@ -142,11 +155,13 @@ impl Args {
 async fn improvable(
     store: &Store,
     given: Option<Effort>,
-) -> Result<(Effort, Vec<lanewright_isa::Key>), Failure> {
+    target: Option<TargetName>,
+) -> Result<(Effort, Vec<Key>), Failure> {
+    let short_of = |effort| patiently(move || store.improvable(effort, target));
     let effort = given.unwrap_or(Effort::Standard);
-    match store.improvable(effort).await? {
+    match short_of(effort).await? {
         keys if keys.is_empty() && given.is_none() => {
-            Ok((Effort::Thorough, store.improvable(Effort::Thorough).await?))
+            Ok((Effort::Thorough, short_of(Effort::Thorough).await?))
         }
         keys => Ok((effort, keys)),
     }

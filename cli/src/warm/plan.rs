@@ -1,10 +1,11 @@
-//! Which requests become jobs: the valid ones of this shard, each problem once.
+//! Which jobs the requests become: the searches behind the valid ones, each once, in this shard.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use lanewright_isa::{Effort, Key, Question};
+use lanewright_isa::{Effort, Form, Key, Order, Question, Request, RequestError};
 use lanewright_server::store::Job;
 
 use super::inputs::Item;
@@ -43,28 +44,54 @@ pub struct Planner {
     /// Overrides each request's own.
     effort: Option<Effort>,
     planned: HashMap<Key, Effort>,
+    /// Hashes of the requests that have been split, which can take seconds each.
+    split: HashSet<u64>,
     report: Arc<Report>,
 }
 
 impl Planner {
     pub fn new(shard: Shard, effort: Option<Effort>, report: Arc<Report>) -> Self {
-        Self { shard, effort, planned: HashMap::new(), report }
+        Self { shard, effort, planned: HashMap::new(), split: HashSet::new(), report }
     }
 
     /// Reports an item that gives no job.
-    pub fn plan(&mut self, Item { origin, request }: Item) -> Option<Job> {
-        let checked = request.and_then(|request| {
-            Ok((Question::new(&request).map_err(|cause| cause.to_string())?, request.effort))
+    pub fn plan(&mut self, Item { origin, request }: Item) -> Vec<Job> {
+        let jobs = request
+            .and_then(|request| self.jobs(request, &origin).map_err(|cause| cause.to_string()));
+        jobs.map_err(|cause| self.report.fail(&origin, cause)).unwrap_or_default()
+    }
+
+    fn jobs(&mut self, mut request: Request, origin: &str) -> Result<Vec<Job>, RequestError> {
+        request.effort = self.effort.unwrap_or(request.effort);
+        let is_plain = (request.form, request.order) == (Form::Flat, Order::Fixed);
+        let question = is_plain.then(|| Question::new(&request)).transpose()?;
+        let Some(question) = question.filter(|question| !question.problem().is_wide()) else {
+            return self.parts(&request, origin);
+        };
+        let (problem, effort) = (question.problem(), request.effort);
+        Ok(Vec::from_iter(self.admit(problem.key(), effort).then(|| {
+            let mut job = Job::new(problem.clone(), effort, origin.to_owned());
+            job.baseline_ops = question.baseline().ops();
+            job
+        })))
+    }
+
+    /// The jobs for a request that is answered from several rows: tiles, loop bodies or orders.
+    fn parts(&mut self, request: &Request, origin: &str) -> Result<Vec<Job>, RequestError> {
+        let hash = self.split.hasher().hash_one(format!("{request:?}"));
+        if self.split.contains(&hash) {
+            self.report.count(|summary| &mut summary.duplicates);
+            return Ok(Vec::new());
+        }
+        let parts = request.searches()?;
+        self.split.insert(hash);
+        let count = parts.len();
+        self.report.split_in(count);
+        let jobs = parts.into_iter().zip(1..).filter_map(|((problem, effort), number)| {
+            self.admit(problem.key(), effort)
+                .then(|| Job::new(problem, effort, format!("{origin}: part {number} of {count}")))
         });
-        let (question, own_effort) =
-            checked.map_err(|cause| self.report.fail(&origin, cause)).ok()?;
-        let (problem, effort) = (question.problem(), self.effort.unwrap_or(own_effort));
-        self.admit(problem.key(), effort).then(|| Job {
-            problem: problem.clone(),
-            effort,
-            baseline_ops: question.baseline().ops(),
-            origin,
-        })
+        Ok(jobs.collect())
     }
 
     pub fn admit(&mut self, key: Key, effort: Effort) -> bool {

@@ -41,6 +41,12 @@ impl QueueFlags {
         Ok(())
     }
 
+    /// How a run ends on a signal, which is the only way that a follower does.
+    pub fn stopped(self) -> Result<(), Failure> {
+        let unfinished = || Failure::fault("stopped before the end; the same command resumes");
+        self.follow.then_some(()).ok_or_else(unfinished)
+    }
+
     pub async fn drain(self, worker: &Worker) -> Result<(), Failure> {
         if self.queue_only {
             return Ok(());

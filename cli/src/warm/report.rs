@@ -75,6 +75,14 @@ impl Report {
         }
     }
 
+    /// An item has turned out to be this many. One that has none needs no search.
+    pub fn split_in(&self, parts: usize) {
+        match parts.checked_sub(1) {
+            Some(more) => self.meter.discover(more as u64),
+            None => self.count(|summary| &mut summary.cached),
+        }
+    }
+
     pub fn queue_holds(&self, jobs: u64) {
         if !self.draining.swap(true, Ordering::Relaxed) {
             self.meter.restart();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanewright_server::store::{Entry, Job, Store};
+use lanewright_server::store::{Change, Entry, Job, Store, StoreFault};
 use lanewright_server::{Engine, ErrorCode};
 use tokio::task::JoinSet;
 
@@ -54,12 +54,19 @@ impl Worker {
                 return Ok(());
             }
         };
-        let after = patiently(|| self.store.put(&job.problem, &proven, claims)).await?.entry;
+        let after = match patiently(|| self.store.put(&job.problem, &proven, claims)).await {
+            Ok(stored) => stored,
+            Err(error) if matches!(error.fault, StoreFault::Unfit(_)) => {
+                self.report.fault(&job.origin, error.fault);
+                return Ok(());
+            }
+            Err(error) => return Err(error.into()),
+        };
         let gap = |entry: &Entry| entry.cost - entry.claims.lower_bound;
-        self.report.answered(job, &after, |summary| match &before {
-            None => &mut summary.new,
-            Some(before) if gap(&after) < gap(before) => &mut summary.improved,
-            Some(_) => &mut summary.unchanged,
+        self.report.answered(job, &after.entry, |summary| match &before {
+            _ if after.change == Change::New => &mut summary.new,
+            Some(before) if gap(&after.entry) < gap(before) => &mut summary.improved,
+            _ => &mut summary.unchanged,
         });
         Ok(())
     }

@@ -1,6 +1,7 @@
 mod access;
 mod answers;
 mod batch;
+mod caching;
 mod commands;
 mod harness;
 mod header;

@@ -200,11 +200,18 @@ pub(super) struct Database {
     pub reader: Pool,
     pub writer: Pool,
     pub frozen: Option<Frozen>,
+    pub is_snapshot: bool,
 }
 
 impl Database {
     pub fn reader(&self) -> &Pool {
         self.frozen.as_ref().and_then(Frozen::pool).unwrap_or(&self.reader)
+    }
+
+    /// Whether it is a file that is read under locks. One that is read without can look corrupt
+    /// just because another process has changed it.
+    pub fn is_locked_file(&self) -> bool {
+        matches!(self.reader, Pool::Sqlite(_)) && self.frozen.is_none()
     }
 
     pub fn is_closed(&self) -> bool {

@@ -3,17 +3,20 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use lanewright_isa::{Effort, Key, Problem};
+use lanewright_isa::{Effort, Key, Problem, TargetName};
 
 use super::database::{Row, Statement, sql};
 use super::record::{json, problem_of};
-use super::{Job, Store, StoreError};
+use super::{Cap, Job, Store, StoreError};
 
 /// The most problems that are counted between two writes. Past it, new ones go uncounted.
 const MAX_PENDING: usize = 20_000;
 
 /// The most misses that are kept. The least asked for go first.
 const MAX_MISSES: u64 = 100_000;
+
+/// Under a cap on bytes, one miss is kept for each of these. It takes about a tenth as many.
+const CAP_BYTES_FOR_EACH_MISS: u64 = 8 << 10;
 
 /// Problems to a transaction, so that other writers get their turn.
 const BATCH: usize = 250;
@@ -45,17 +48,18 @@ impl Tally {
 
 fn count_statements((key, (problem, times)): &(Key, (Problem, u64))) -> [Statement; 2] {
     let hit = sql("UPDATE sequences SET hits = hits + $2 WHERE key = $1");
-    let miss = sql("INSERT INTO misses AS held (key, hits, request) SELECT $1, $2, $3
+    let miss = sql("INSERT INTO misses AS held (key, hits, target, request) SELECT $1, $2, $3, $4
          WHERE NOT EXISTS (SELECT 1 FROM sequences WHERE key = $1)
          ON CONFLICT (key) DO UPDATE SET hits = held.hits + excluded.hits");
     let [hit, miss] = [hit, miss].map(|statement| statement.bind(key.to_string()).bind(*times));
-    [hit, miss.bind(json(&problem.request()))]
+    [hit, miss.bind(problem.target().name().to_string()).bind(json(&problem.request()))]
 }
 
 impl Store {
     /// Counts a request: as a hit if its problem has a row, and as a miss if not. It does no I/O.
     pub fn note_request(&self, key: Key, problem: &Problem) {
-        if !self.is_read_only() {
+        let is_spared = self.0.options.spare_snapshot && self.0.database.is_snapshot;
+        if !self.is_read_only() && !is_spared {
             self.0.demand.add(key, problem, 1);
         }
     }
@@ -81,7 +85,9 @@ impl Store {
     }
 
     async fn trim_misses(&self) -> Result<(), StoreError> {
-        let excess = self.count("misses").await?.saturating_sub(MAX_MISSES);
+        let Cap { rows, bytes } = self.0.options.cap;
+        let capped = rows.into_iter().chain(bytes.map(|bytes| bytes / CAP_BYTES_FOR_EACH_MISS));
+        let excess = self.count("misses").await?.saturating_sub(capped.fold(MAX_MISSES, u64::min));
         if excess > 0 {
             let trim = "DELETE FROM misses
                 WHERE key IN (SELECT key FROM misses ORDER BY hits LIMIT $1)";
@@ -91,13 +97,21 @@ impl Store {
     }
 
     /// The misses, and the `best_known` rows that have not had this effort: most asked for first.
-    pub async fn improvable(&self, effort: Effort) -> Result<Vec<Key>, StoreError> {
-        let wanted = sql("SELECT key, hits FROM misses
-             WHERE NOT EXISTS (SELECT 1 FROM sequences WHERE sequences.key = misses.key)
+    /// With no target, it is those of all.
+    pub async fn improvable(
+        &self,
+        effort: Effort,
+        target: Option<TargetName>,
+    ) -> Result<Vec<Key>, StoreError> {
+        let wanted = sql("SELECT key, hits FROM misses WHERE $3 IN ('', target)
+                 AND NOT EXISTS (SELECT 1 FROM sequences WHERE sequences.key = misses.key)
              UNION ALL
-             SELECT key, hits FROM sequences WHERE gap > 0 AND (effort < $1 OR search_version < $2)
-             ORDER BY hits DESC, key");
-        let wanted = wanted.bind(effort.to_string()).bind(lanewright_search::VERSION);
+             SELECT key, hits FROM sequences WHERE $3 IN ('', target)
+                 AND gap > 0 AND (effort < $1 OR search_version < $2)
+             ORDER BY hits DESC, key")
+        .bind(effort.to_string())
+        .bind(lanewright_search::VERSION)
+        .bind(target.map(|target| target.to_string()).unwrap_or_default());
         self.at(self.reader().map(wanted, |row| row.text("key")?.parse().ok()).await)
     }
 
@@ -107,8 +121,7 @@ impl Store {
              UNION ALL SELECT request FROM misses WHERE key = $1");
         let job = |row: Row| {
             let problem = problem_of(row.text("request")?).ok().filter(|own| own.key() == *key)?;
-            let baseline_ops = problem.widest_baseline().map_or(0, |baseline| baseline.ops());
-            Some(Job { problem, effort, baseline_ops, origin: format!("key {key}") })
+            Some(Job::new(problem, effort, format!("key {key}")))
         };
         Ok(self.at(self.reader().map(requests.bind(key.to_string()), job).await)?.pop())
     }

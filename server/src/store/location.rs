@@ -1,9 +1,12 @@
 //! Where a cache is.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use clap::builder::{TypedValueParser, ValueParser, ValueParserFactory};
+use clap::error::ErrorKind;
 use sqlx::postgres::PgConnectOptions;
 
 /// A SQLite file, or a `postgres://` URL. It never prints a password.
@@ -44,6 +47,35 @@ impl FromStr for Location {
             None if text.is_empty() => Err("give a file's path or a postgres:// URL".to_owned()),
             None => Ok(PathBuf::from(text).into()),
         }
+    }
+}
+
+impl ValueParserFactory for Location {
+    type Parser = ValueParser;
+
+    fn value_parser() -> ValueParser {
+        ValueParser::new(Unechoed)
+    }
+}
+
+/// clap's own message for a bad value repeats it, password and all.
+#[derive(Clone)]
+struct Unechoed;
+
+impl TypedValueParser for Unechoed {
+    type Value = Location;
+
+    fn parse_ref(
+        &self,
+        _: &clap::Command,
+        flag: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<Location, clap::Error> {
+        let Some(text) = value.to_str() else { return Ok(PathBuf::from(value).into()) };
+        let flag = flag.map(|flag| format!("{flag}: ")).unwrap_or_default();
+        let refusal =
+            |cause| clap::Error::raw(ErrorKind::ValueValidation, format!("{flag}{cause}"));
+        text.parse().map_err(refusal)
     }
 }
 

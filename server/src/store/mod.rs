@@ -19,7 +19,7 @@ mod upkeep;
 mod write;
 
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use lanewright_isa::{Key, Problem};
 
@@ -46,6 +46,8 @@ pub struct StoreOptions {
     pub must_exist: bool,
     /// Check every page of a SQLite file on opening it. Small files are always checked.
     pub check_integrity: bool,
+    /// Count no requests in a snapshot, so that lookups leave it as it is.
+    pub spare_snapshot: bool,
     pub cap: Cap,
 }
 
@@ -62,6 +64,8 @@ struct Shared {
     unwritten: Mutex<Option<(Row, StoreFault)>>,
     /// Whether background work is failing, which is logged only as it starts to.
     untidy: AtomicBool,
+    /// Damage to the file that was found after opening it. Nothing is written from then on.
+    corruption: OnceLock<StoreFault>,
 }
 
 impl Store {
@@ -79,6 +83,7 @@ impl Store {
             demand: demand::Tally::default(),
             unwritten: Mutex::default(),
             untidy: AtomicBool::default(),
+            corruption: OnceLock::new(),
         }));
         if !options.read_only {
             tokio::spawn(upkeep::run(Arc::downgrade(&store.0)));
@@ -130,7 +135,11 @@ impl Store {
     }
 
     fn writer(&self) -> Result<&Pool, StoreFault> {
-        if self.is_read_only() { Err(StoreFault::ReadOnly) } else { Ok(&self.0.database.writer) }
+        match self.0.corruption.get() {
+            Some(fault) => Err(fault.clone()),
+            None if self.is_read_only() => Err(StoreFault::ReadOnly),
+            None => Ok(&self.0.database.writer),
+        }
     }
 
     /// Runs one write, and gives the number of rows changed.
@@ -138,8 +147,13 @@ impl Store {
         self.at(self.at(self.writer())?.execute(statement).await)
     }
 
-    /// Names this cache in a fault.
+    /// Names this cache in a fault, and remembers a corrupt file.
     fn at<T>(&self, result: Result<T, StoreFault>) -> Result<T, StoreError> {
+        if let Err(fault @ StoreFault::Corrupt(_)) = &result
+            && self.0.database.is_locked_file()
+        {
+            self.0.corruption.get_or_init(|| fault.clone());
+        }
         result.map_err(|fault| fault.at(self.location()))
     }
 }

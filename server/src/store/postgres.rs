@@ -26,7 +26,7 @@ pub(super) async fn open(
         let pool = PgPoolOptions::new().max_connections(connections).acquire_timeout(PATIENCE);
         Pool::Postgres(pool.connect_lazy_with(server.clone()))
     };
-    Ok(Database { reader: pool(READERS), writer: pool(WRITERS), frozen: None })
+    Ok(Database { reader: pool(READERS), writer: pool(WRITERS), frozen: None, is_snapshot: false })
 }
 
 async fn prepare(connection: &mut PgConnection, options: &StoreOptions) -> Result<(), StoreFault> {

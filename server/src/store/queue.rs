@@ -11,6 +11,7 @@ use super::{Store, StoreError};
 
 /// A search to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Job {
     pub problem: Problem,
     pub effort: Effort,
@@ -18,6 +19,14 @@ pub struct Job {
     pub baseline_ops: u32,
     /// Where the request came from, such as `masks.jsonl:12`.
     pub origin: String,
+}
+
+impl Job {
+    /// A job that is compared with the problem's widest baseline.
+    pub fn new(problem: Problem, effort: Effort, origin: String) -> Self {
+        let baseline_ops = problem.widest_baseline().map_or(0, |baseline| baseline.ops());
+        Self { problem, effort, baseline_ops, origin }
+    }
 }
 
 /// A worker's hold on a job.

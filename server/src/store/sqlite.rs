@@ -42,7 +42,7 @@ pub(super) async fn open(path: &Path, options: &StoreOptions) -> Result<Database
     let writing = writing.pragma("journal_size_limit", IDLE_LOG_BYTES.to_string());
     let [reader, writer] = [(READERS, reading), (1, writing)]
         .map(|(connections, file)| Pool::Sqlite(pool(connections).connect_lazy_with(file)));
-    Ok(Database { reader, writer, frozen })
+    Ok(Database { reader, writer, frozen, is_snapshot: found == Found::Snapshot })
 }
 
 /// Pools connect on first use, so that a disk that cannot be written fails only the writes.
@@ -83,6 +83,8 @@ fn is_empty(log: &Path) -> bool {
 #[derive(PartialEq)]
 enum Found {
     Cache,
+    /// A cache that has never been written since it was copied, and so is not in WAL mode.
+    Snapshot,
     Nothing,
 }
 
@@ -120,7 +122,9 @@ fn log_of(path: &Path) -> PathBuf {
 async fn identify_file(file: &SqliteConnectOptions, whole: bool) -> Result<Found, StoreFault> {
     let mut connection = SqliteConnection::connect_with(file).await?;
     let found = match identify(&mut connection).await {
-        Ok(Found::Cache) if whole => check_pages(&mut connection).await.map(|()| Found::Cache),
+        Ok(found @ (Found::Cache | Found::Snapshot)) if whole => {
+            check_pages(&mut connection).await.map(|()| found)
+        }
         other => other,
     };
     connection.close().await?;
@@ -133,14 +137,16 @@ async fn identify(connection: &mut SqliteConnection) -> Result<Found, StoreFault
                 count(*), count(*) FILTER (WHERE name IN ('sequences', 'misses', 'jobs'))
          FROM sqlite_schema",
     )
-    .fetch_one(connection)
+    .fetch_one(&mut *connection)
     .await?;
+    let journal: String = sqlx::query_scalar("PRAGMA journal_mode").fetch_one(connection).await?;
+    let cache = if journal == "wal" { Found::Cache } else { Found::Snapshot };
     match (application, format, objects) {
         (0, 0, 0) => Ok(Found::Nothing),
         (APPLICATION_ID, FORMAT, _) if tables < 3 => {
             Err(StoreFault::Corrupt("a table is missing".to_owned()))
         }
-        (APPLICATION_ID, ..) => check_format(format).map(|()| Found::Cache),
+        (APPLICATION_ID, ..) => check_format(format).map(|()| cache),
         _ => Err(StoreFault::Foreign("it is another program's SQLite database".to_owned())),
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::{MutexGuard, PoisonError};
 use std::time::Duration;
 
-use lanewright_isa::Problem;
+use lanewright_isa::{MAX_REGISTERS, Problem};
 use lanewright_smt::Proven;
 use tokio::time::timeout;
 
@@ -26,6 +26,11 @@ impl Store {
         let unfit = |cause: String| StoreFault::Unfit(cause).at(self.location());
         if proven.key() != problem.key() {
             return Err(unfit("it was proven for another problem".to_owned()));
+        }
+        if problem.is_wide() {
+            let cause =
+                format!("a problem of over {MAX_REGISTERS} registers is cached tile by tile");
+            return Err(unfit(cause));
         }
         let row = encode(problem, proven.circuit(), proven.proof(), claims).map_err(unfit)?;
         // Replay is all that guards a read, so a right program that it cannot follow stays out.

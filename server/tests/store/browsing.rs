@@ -1,4 +1,5 @@
 use lanewright_isa::Effort::{Quick, Standard};
+use lanewright_isa::TargetName;
 use lanewright_server::store::{Browse, Claims, Store};
 use serde_json::{Value, json};
 
@@ -61,8 +62,10 @@ async fn demand_becomes_the_nights_work(cache: Cache) {
 
     let store = cache.open().await;
     let keys = [9, 4, 3].map(|lane| problem(lane).key());
-    assert_eq!(store.improvable(Standard).await.unwrap(), keys);
-    assert_eq!(store.improvable(Quick).await.unwrap(), keys[..1]);
+    assert_eq!(store.improvable(Standard, None).await.unwrap(), keys);
+    assert_eq!(store.improvable(Quick, None).await.unwrap(), keys[..1]);
+    assert_eq!(store.improvable(Standard, Some(TargetName::Aie2p)).await.unwrap(), keys);
+    assert_eq!(store.improvable(Standard, Some(TargetName::Aie2)).await.unwrap(), []);
     assert_eq!(store.job(&keys[0], Quick).await.unwrap().unwrap().problem, problem(9));
     assert_eq!(put(&store, 9, 1, claims(1, None)).await.entry.hits, 7);
     assert_eq!(store.statistics().await.unwrap().misses, 0);

@@ -97,6 +97,24 @@ async fn a_corrupt_file_is_refused() {
 }
 
 #[tokio::test]
+async fn a_file_that_is_found_corrupt_while_open_is_written_no_more() {
+    let cache = Cache::sqlite();
+    let store = cache.open().await;
+    try_put(&store, 1).await.unwrap();
+    store.close().await;
+    let store = cache.open().await;
+    let mut scribbled = fs::read(&cache.address).unwrap();
+    scribbled[4096..8192].fill(0x5a);
+    fs::write(&cache.address, &scribbled).unwrap();
+
+    assert!(store.get(&problem(1)).await.unwrap_err().is_refusal());
+    assert!(store.probe().await.unwrap_err().is_refusal());
+    ask(&store, 2, 1);
+    store.close().await;
+    assert!(fs::read(&cache.address).unwrap() == scribbled);
+}
+
+#[tokio::test]
 async fn an_empty_file_becomes_a_cache_in_wal_mode() {
     let cache = Cache::sqlite();
     fs::write(&cache.address, "").unwrap();

@@ -15,7 +15,7 @@ on_both!(
 const LONG: Duration = Duration::from_secs(600);
 
 fn job(lane: u32, effort: Effort) -> Job {
-    Job { problem: problem(lane), effort, baseline_ops: 1, origin: format!("masks:{lane}") }
+    Job::new(problem(lane), effort, format!("masks:{lane}"))
 }
 
 async fn drain(store: &Store) -> Vec<String> {

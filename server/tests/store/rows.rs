@@ -156,7 +156,7 @@ async fn an_older_search_counts_for_no_effort(cache: Cache) {
     let mut old = claims(1, Some(Thorough));
     old.search_version = 0;
     assert!(!put(&store, 1, 2, old).await.entry.satisfies(Quick));
-    assert_eq!(store.improvable(Quick).await.unwrap(), [problem(1).key()]);
+    assert_eq!(store.improvable(Quick, None).await.unwrap(), [problem(1).key()]);
     let entry = put(&store, 1, 2, claims(1, Some(Quick))).await.entry;
     assert!(entry.satisfies(Quick) && !entry.satisfies(Standard));
 }

@@ -8,6 +8,7 @@ use crate::{Cache, ask, claims, problem, put};
 
 on_both!(
     the_cap_evicts_the_cheapest_rows,
+    the_cap_keeps_only_the_most_asked_for_misses,
     pruning_takes_the_rows_that_match_every_filter,
     a_scan_is_in_key_order_and_finds_damage,
     a_snapshot_is_one_file_with_every_row,
@@ -41,6 +42,16 @@ async fn the_cap_evicts_the_cheapest_rows(cache: Cache) {
     let bytes = store.statistics().await.unwrap().bytes;
     assert_eq!(store.evict(Cap { rows: None, bytes: Some(bytes / 2) }).await.unwrap(), 2);
     assert_eq!(lanes(&store).await, [1]);
+}
+
+async fn the_cap_keeps_only_the_most_asked_for_misses(cache: Cache) {
+    let mut options = StoreOptions::default();
+    options.cap.rows = Some(2);
+    let store = Store::open(&cache.location(), &options).await.unwrap();
+    [(1, 1), (2, 9), (3, 2), (4, 5)].into_iter().for_each(|(lane, times)| ask(&store, lane, times));
+    store.flush().await.unwrap();
+    let kept = store.improvable(Effort::Quick, None).await.unwrap();
+    assert_eq!(kept, [2, 4].map(|lane| problem(lane).key()));
 }
 
 async fn pruning_takes_the_rows_that_match_every_filter(cache: Cache) {

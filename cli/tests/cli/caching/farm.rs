@@ -99,3 +99,14 @@ fn servers_and_workers_outlive_a_restart_of_the_database() {
     cache.json("warm after.jsonl --queue-only");
     wait_until("the worker is back", || cache.rows() == 4);
 }
+
+#[test]
+fn a_url_that_is_refused_does_not_show_its_password() {
+    for url in
+        ["postgres://me:secret@127.0.0.1:port/cache", "postgress://me:secret@127.0.0.1/cache"]
+    {
+        let run = Cache::at(url.to_owned()).run("export");
+        assert!(run.status == 2 && run.stderr.contains("--db"), "{run:?}");
+        assert!(!run.stderr.contains("secret"), "{run:?}");
+    }
+}

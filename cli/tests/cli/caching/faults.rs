@@ -7,10 +7,9 @@ use std::time::Duration;
 
 use rand::{Rng, SeedableRng};
 
-use super::{Background, Cache, request, with};
+use super::{BINARY, Background, Cache, request, with};
 use crate::harness::{Run, Server, wait_until};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_lanewright");
 const JSON: [(&str, &str); 1] = [("content-type", "application/json")];
 
 #[test]

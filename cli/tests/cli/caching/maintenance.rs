@@ -1,4 +1,4 @@
-use super::{Cache, request, with};
+use super::{Cache, lines, parsed, request, requests, with};
 use crate::harness::{Server, wait_until};
 
 #[test]
@@ -51,4 +51,16 @@ fn a_read_only_server_answers_and_changes_nothing() {
     assert_eq!(server.answer(&request(1))["cached"], false);
     assert!(server.stop().success());
     assert!(std::fs::read(&cache.db).unwrap() == before);
+}
+
+#[test]
+fn a_build_that_only_reads_a_snapshot_leaves_it_as_it_is() {
+    let (cache, snapshot) = (Cache::warmed(1), Cache::new());
+    assert_eq!(cache.run(&format!("cache snapshot {}", snapshot.db)).status, 0);
+    let before = std::fs::read(&snapshot.db).unwrap();
+    let build = cache.write("build.jsonl", lines(&requests(2)));
+    let run = snapshot.run(&format!("solve {} --cache only --json", build.display()));
+    assert_eq!((run.status, &parsed(&run.stdout)[0]["cached"]), (1, &true.into()), "{run:?}");
+    assert!(std::fs::read(&snapshot.db).unwrap() == before);
+    assert_eq!(std::fs::read_dir(&snapshot.folder).unwrap().count(), 1);
 }

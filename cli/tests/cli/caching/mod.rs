@@ -3,6 +3,7 @@
 mod families;
 mod farm;
 mod faults;
+mod kinds;
 mod maintenance;
 #[path = "../../../../server/tests/store/postgres.rs"]
 mod postgres;
@@ -16,6 +17,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::harness::{Run, lanewright};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_lanewright");
 
 /// A cache, and a folder in which commands on it run.
 struct Cache {

@@ -57,9 +57,30 @@ fn a_line_that_fails_is_named_and_the_rest_go_in() {
 }
 
 #[test]
+fn a_file_that_is_no_export_gets_one_message() {
+    let cache = Cache::warmed(2);
+    let rows = parsed(&cache.export());
+    cache.write("array.json", json!(rows).to_string());
+    cache.write("indented.json", format!("{:#}", rows[0]));
+    cache.write("empty.jsonl", "");
+    for (file, status, cause) in [
+        ("array.json", 2, "array.json: it is not JSON Lines"),
+        ("indented.json", 2, "indented.json: it is not JSON Lines"),
+        ("cache.db", 2, "cache.db: it is not text"),
+        ("empty.jsonl", 0, "empty.jsonl is empty"),
+    ] {
+        let run = cache.run(&format!("import {file}"));
+        assert!(run.status == status && run.stderr.contains(cause), "{run:?}");
+        assert_eq!(run.stderr.lines().count(), 1, "{run:?}");
+    }
+    let run = cache.run("warm empty.jsonl");
+    assert!(run.status == 0 && run.stderr.contains("no permutation"), "{run:?}");
+}
+
+#[test]
 fn a_mistyped_path_is_not_an_empty_cache() {
     let cache = Cache::new();
-    for command in ["export", "cache", "cache verify", "import missing.jsonl"] {
+    for command in ["export", "cache", "cache verify", "import missing.jsonl", "warm --improve"] {
         assert_eq!(cache.run(command).status, 2, "{command}");
     }
     assert!(!std::fs::exists(&cache.db).unwrap());

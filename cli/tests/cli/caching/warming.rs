@@ -1,9 +1,10 @@
 use std::collections::BTreeSet;
+use std::process::{Command, Stdio};
 
 use serde_json::json;
 
-use super::{Background, Cache, candidate, lines, parsed, request, requests, with};
-use crate::harness::{Server, run_with_input, wait_until};
+use super::{BINARY, Background, Cache, candidate, lines, parsed, request, requests, with};
+use crate::harness::{Run, Server, run_with_input, wait_until};
 
 #[test]
 fn each_problem_is_searched_once_and_a_second_run_searches_nothing() {
@@ -111,12 +112,65 @@ fn a_killed_run_resumes_where_it_was() {
     assert_eq!((&resumed["cached"], &resumed["new"]), (&json!(3), &json!(2)));
 }
 
+/// Warms one line and then stalls on the next, with standard error as `shell` arranges it.
+/// Gives how the run ended once its progress has shown `progress` and it has been told to stop.
+fn stopped_after(shell: &str, progress: &str) -> (Option<i32>, String) {
+    let cache = Cache::new();
+    cache.write("in.jsonl", lines(&[request(1), with(request(3), "effort", "thorough")]));
+    let warm = format!("echo $$ >pid; exec '{BINARY}' warm in.jsonl -j 1 --db cache.db");
+    let mut command = Command::new("sh");
+    command.args(["-c", shell, &warm]).current_dir(&cache.folder).stdin(Stdio::piped());
+    command.env("LANEWRIGHT_FAULT", "stall").env("TERM", "xterm").env("SHELL", "/bin/sh");
+    let log = cache.write("log", "");
+    let mut run = Background::start(&mut command);
+    let shown = || String::from_utf8_lossy(&std::fs::read(&log).unwrap()).into_owned();
+    wait_until("progress shows", || shown().contains(progress));
+    let mut kill = Command::new("sh");
+    assert_eq!(Run::of(kill.args(["-c", "kill $(cat pid)"]).current_dir(&cache.folder)).status, 0);
+    (run.0.wait().unwrap().code(), shown())
+}
+
+#[test]
+fn a_log_gets_plain_lines_and_a_stopped_run_still_ends_with_its_summary() {
+    let (status, log) = stopped_after(r#"exec sh -c "$0" >log 2>&1"#, "warming: 1 of 2, about ");
+    assert!(status == Some(3) && !log.contains(['\r', '\x1b']), "{log}");
+    assert!(log.contains("1 new, 0 improved") && log.contains("the same command resumes"), "{log}");
+}
+
+#[test]
+fn a_terminal_gets_a_bar_with_the_time_left() {
+    let (_, screen) = stopped_after(r#"exec script -qefc "stty cols 80; $0" log"#, " 1/2, ");
+    assert!(screen.contains('█') && screen.contains(" left"), "{screen}");
+}
+
+#[test]
+fn improving_takes_the_next_effort_and_keeps_to_a_target() {
+    let cache = Cache::new();
+    cache.write("rough.jsonl", lines(&[candidate(5, 1)]));
+    cache.json("import rough.jsonl");
+    assert_eq!(cache.run("solve --target neon --element i8 --mask 1,0 --cache only").status, 1);
+    let neon = cache.json("warm --improve --target neon");
+    assert_eq!((&neon["new"], &neon["improved"]), (&json!(1), &json!(0)));
+    assert_eq!(cache.json("warm --improve")["improved"], 1);
+    assert_eq!(cache.json("cache")["optimal"], 2);
+}
+
+#[test]
+fn shards_may_run_at_once_on_one_new_file() {
+    let cache = Cache::new();
+    cache.write("in.jsonl", lines(&requests(24)));
+    let shard = |index| cache.json(&format!("warm in.jsonl --shard {index}/4"))["new"].as_u64();
+    let searched = std::thread::scope(|scope| {
+        [1, 2, 3, 4].map(|index| scope.spawn(move || shard(index))).map(|run| run.join().unwrap())
+    });
+    assert_eq!((searched.into_iter().sum(), cache.rows()), (Some(24), 24));
+}
+
 #[test]
 fn a_search_that_breaks_down_fails_only_its_own_line() {
     let cache = Cache::new();
     cache.write("in.jsonl", lines(&[with(request(3), "effort", "thorough"), request(4)]));
-    let run =
-        crate::harness::Run::of(cache.command("warm in.jsonl").env("LANEWRIGHT_FAULT", "panic"));
+    let run = Run::of(cache.command("warm in.jsonl").env("LANEWRIGHT_FAULT", "panic"));
     assert!(run.status == 3 && run.stderr.contains("in.jsonl:1: "), "{run:?}");
     assert_eq!(cache.rows(), 1);
 }
