@@ -1,6 +1,7 @@
 //! A request as callers write it. [`Question`](crate::Question) checks what serde cannot.
 
-use serde::{Deserialize, Serialize};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer, Serialize};
 use strum::{Display, EnumString, VariantArray};
 use utoipa::ToSchema;
 
@@ -16,7 +17,7 @@ pub struct Request {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub vector_bits: Option<u32>,
     /// Asks for one program that is right at every vector length. Lanes are counted at the shortest.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub scalable: bool,
     /// With `scalable`: the `results` at each longer length, where one shape cannot say them all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -32,13 +33,13 @@ pub struct Request {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub results: Option<Vec<Layout>>,
     /// Whether the results' lanes may come in another order than the one given.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub order: Order,
     /// How many neighbouring lanes stay together when the order changes. The default is the factor
     /// by which the results are zero-extended, or 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub order_lanes: Option<u32>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub form: Form,
     /// Lanes in each source. The default is the mask's length.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -52,14 +53,14 @@ pub struct Request {
     /// The default is the sources' carrier.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub result_carrier: Option<Carrier>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub profile: Profile,
     /// Instructions to leave out, such as `broadcast_shuffle`, `shuffle:40` or `broadcast:128`.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub without: Vec<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub effort: Effort,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub objective: Objective,
     /// The most vector registers that may be live at once.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -67,15 +68,15 @@ pub struct Request {
     /// The most scalar registers that may be live at once.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_scalar_registers: Option<u32>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub cache: CacheUse,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub on_miss: OnMiss,
     /// Return the best proven answer so far after this many milliseconds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deadline_ms: Option<u64>,
     /// The languages to print the program in.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub emit: Vec<Format>,
     /// The name of the emitted function. The default is `permute`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -84,6 +85,13 @@ pub struct Request {
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+/// Many clients write `null` for a field that is not set.
+fn or_default<'de, T: Default + Deserialize<'de>, D: Deserializer<'de>>(
+    field: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(field).map(Option::unwrap_or_default)
 }
 
 impl Request {
@@ -124,11 +132,24 @@ impl Request {
     }
 }
 
-/// Reads one JSON document, and names the field at fault if it cannot.
+/// Reads one JSON object, and names the field at fault if it cannot.
 pub fn from_json<'de, T: Deserialize<'de>>(json: &'de [u8]) -> Result<T, RequestError> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    // serde would take a list for the object's fields in order.
+    if json.trim_ascii_start().starts_with(b"[") {
+        return Err(RequestError::invalid("", "expected a JSON object, not a list"));
+    }
     let mut reader = serde_json::Deserializer::from_slice(json);
-    let value = serde_path_to_error::deserialize(&mut reader)?;
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        // serde_json calls it bad syntax when one of an enum's names is due and no string comes.
+        let is_no_name = error.inner().to_string().starts_with("expected value")
+            && serde_json::from_slice::<IgnoredAny>(json).is_ok();
+        if is_no_name {
+            RequestError::invalid(error.path().to_string(), "must be a name in quotes")
+        } else {
+            error.into()
+        }
+    })?;
     reader.end().map_err(|cause| RequestError::invalid("", format!("broken JSON: {cause}")))?;
     Ok(value)
 }

@@ -11,8 +11,12 @@ use crate::NotProven;
 const MAX_MEMORY_MIB: u32 = 4096;
 
 thread_local! {
-    /// Rewriting alone decides a right program that only moves bytes, so it goes first.
-    static SOLVER: Solver = Tactic::new("simplify").and_then(&Tactic::new("qfbv")).solver();
+    /// Rewriting words decides a right program that only moves bytes, and rewriting bits one that
+    /// moves predicate lanes. Both are far quicker than the general tactic.
+    static SOLVER: Solver = ["bit-blast", "simplify", "qfbv"]
+        .into_iter()
+        .fold(Tactic::new("simplify"), |before, name| before.and_then(&Tactic::new(name)))
+        .solver();
 }
 
 /// The solver's name and version.

@@ -134,6 +134,25 @@ fn a_search_that_panics_or_is_wrong_fails_that_request_alone() {
 }
 
 #[test]
+fn a_program_too_hard_for_z3_fails_its_own_verification_alone() {
+    let server = Server::start(&["--workers", "1", "--proof-timeout-ms", "3000"]);
+    let round = |n: usize| {
+        let before = if n == 0 { "src0".to_owned() } else { format!("v{}", n - 1) };
+        let [moved, less, after] = ["m", "p", "v"].map(|name| format!("{name}{n}"));
+        [
+            json!({"id": moved, "op": "shift", "args": [before, before], "bytes": n % 61 + 1}),
+            json!({"id": less, "op": "less_than", "args": [before, moved]}),
+            json!({"id": after, "op": "select_by", "args": [before, moved, less]}),
+        ]
+    };
+    let program = json!({"steps": Vec::from_iter((0..1000).flat_map(round)), "result": "v999"});
+    let request = hard(0, "quick");
+    let reply = server.post("/v1/verify", &json!({"request": request, "program": program}));
+    assert_eq!(reply.problem(), (503, "solver_timeout"));
+    assert_right(&server, &request, &server.answer(&request));
+}
+
+#[test]
 fn a_proof_that_times_out_is_neither_returned_nor_stored() {
     let server = Server::start(&["--proof-timeout-ms", "0"]);
     for fields in [json!({}), json!({"deadline_ms": 0})] {

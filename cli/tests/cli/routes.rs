@@ -57,6 +57,13 @@ fn every_spelling_shares_one_row_and_gets_its_own_terms() {
 }
 
 #[test]
+fn a_null_field_is_one_that_was_left_out() {
+    let server = Server::start(&[]);
+    let nulls = json!({"carrier": null, "profile": null, "without": null, "emit": null});
+    assert_eq!(server.answer(&with(swap(), nulls))["key"], server.answer(&swap())["key"]);
+}
+
+#[test]
 fn a_key_fetches_the_canonical_answer_and_never_searches() {
     let server = Server::start(&[]);
     let bypassed = server.answer(&with(swap(), json!({"cache": "bypass"})));
@@ -84,6 +91,8 @@ fn a_bad_request_gets_a_problem_document_that_names_the_field() {
         (json!({"mask": [0, 7]}), "mask", "index 7"),
         (json!({"mask": []}), "mask", "empty"),
         (json!({"element": "i7"}), "element", "bf16"),
+        (json!({"element": 16}), "element", "a name in quotes"),
+        (json!({"target": null}), "target", "a name in quotes"),
         (json!({"carier": "vector"}), "carier", "carrier"),
         (json!({"carrier": "accumulator"}), "carrier", "valid: vector"),
         (json!({"without": ["teleport"]}), "without[0]", "shuffle"),
@@ -103,6 +112,8 @@ fn a_bad_request_gets_a_problem_document_that_names_the_field() {
         server.send("POST", "/v1/sequences", &[], &format!("\u{feff}{}", swap())).status,
         200
     );
+    let listed = server.post("/v1/sequences", &json!([swap()]));
+    assert_eq!(listed.json["detail"], "expected a JSON object, not a list");
     assert_eq!(server.get("/v1/sequences").problem(), (405, "method_not_allowed"));
     assert_eq!(server.get("/v2/sequences").problem(), (404, "not_found"));
 
