@@ -3,7 +3,8 @@
 use lanewright_isa::aarch64::Passing;
 use lanewright_isa::{Carrier, Element, Op};
 
-use super::{Body, listed, name, neon_acle, sve_acle};
+use super::loops::Looped;
+use super::{Body, Place, listed, name, neon_acle, sve_acle};
 
 /// The table that one step reads, if any.
 pub(super) struct Step {
@@ -20,11 +21,41 @@ impl Step {
 }
 
 pub(super) fn module(bodies: &[Body]) -> String {
-    let includes = match bodies.iter().find(|body| !body.is_scalable()) {
+    includes(bodies) + &bodies.iter().map(function).collect::<String>()
+}
+
+pub(super) fn loops(looped: &Looped) -> String {
+    let interface = Interface::new(&looped.bodies[0]);
+    let nest = |(body, counts): (&Body, &[usize])| {
+        let wrap = |lines: Vec<String>, opening: String| {
+            [opening].into_iter().chain(lines.iter().map(indented)).chain(["}".into()]).collect()
+        };
+        let heads = counts.iter().enumerate().rev();
+        let heads = heads.map(|(k, count)| format!("for (int i{k} = 0; i{k} < {count}; i{k}++) {{"));
+        let block = counts.is_empty().then(|| "{".to_owned());
+        heads.chain(block).fold(statements(body, &interface), wrap)
+    };
+    let unread = looped.unread_sources().map(|source| format!("(void)src{source};"));
+    let lines = unread.chain(looped.nests().flat_map(nest));
+    let lines: String = lines.map(|line| indented(line) + "\n").collect();
+    let (name, scalar) = (looped.function.name, &interface.scalar);
+    let sources = listed(looped.sources().map(|source| format!("const {scalar} *src{source}")));
+    format!(
+        "{}\n{}static inline void {name}({sources}, {scalar} *out) {{\n{lines}}}\n",
+        includes(&looped.bodies),
+        looped.comment("//")
+    )
+}
+
+fn indented(line: impl std::fmt::Display) -> String {
+    format!("    {line}")
+}
+
+fn includes(bodies: &[Body]) -> String {
+    match bodies.iter().find(|body| !body.is_scalable()) {
         Some(body) if !body.is_sve() => "#include <arm_neon.h>\n".to_owned(),
         fixed => format!("#include <arm_sve.h>\n{}", fixed.map(length_guard).unwrap_or_default()),
-    };
-    format!("{includes}{}", bodies.iter().map(function).collect::<String>())
+    }
 }
 
 fn length_guard(body: &Body) -> String {
@@ -77,22 +108,32 @@ impl Interface {
         }
     }
 
-    /// Register `index` of the memory at `pointer`.
-    fn place(&self, qualifier: &str, pointer: &str, index: usize) -> String {
+    fn place(&self, qualifier: &str, place: &Place) -> String {
+        let term = |(k, step): (usize, i64)| {
+            format!(" {} {} * i{k}", if step < 0 { '-' } else { '+' }, step.abs())
+        };
+        let (pointer, register) = (&place.pointer, place.register);
+        let terms: String = place.terms().map(term).collect();
+        let index = if terms.is_empty() { register.to_string() } else { format!("({register}{terms})") };
         match (self.scalar == self.vector, self.is_sve) {
             (true, _) => format!(
                 "*({qualifier}svbool_t *)(({qualifier}uint8_t *){pointer} + {index} * svcntd())"
             ),
             (false, true) => format!("svptrue_b8(), ({qualifier}uint8_t *){pointer}, {index}"),
-            (false, false) => format!("({qualifier}uint8_t *){pointer} + {}", 16 * index),
+            (false, false) => format!("({qualifier}uint8_t *){pointer} + 16 * {index}"),
         }
     }
 }
 
 fn function(body: &Body) -> String {
     let interface = Interface::new(body);
+    let lines: String = statements(body, &interface).iter().map(|line| indented(line) + "\n").collect();
+    format!("\n{}static inline {} {{\n{lines}}}\n", body.comment("//"), signature(body, &interface))
+}
+
+fn statements(body: &Body, interface: &Interface) -> Vec<String> {
     let holder = interface.holder(body.function.question.sources().carrier);
-    let inputs = body.inputs().into_iter().map(|input| receive(body, &interface, holder, input));
+    let inputs = body.inputs().into_iter().map(|input| receive(body, interface, holder, input));
     let steps = body.steps().flat_map(|(result, instruction, args)| {
         let mut step = Step { table_name: format!("{result}_table"), table: Vec::new() };
         let value = match body.is_sve() {
@@ -110,10 +151,8 @@ fn function(body: &Body) -> String {
             .into_iter()
             .chain([format!("{holder} {result} = {value};")])
     });
-    let outputs = (0..body.circuit.outputs.len()).map(|output| give(body, &interface, output));
-    let lines: String =
-        inputs.chain(steps).chain(outputs).map(|line| format!("    {line}\n")).collect();
-    format!("\n{}static inline {} {{\n{lines}}}\n", body.comment("//"), signature(body, &interface))
+    let outputs = (0..body.circuit.outputs.len()).map(|output| give(body, interface, output));
+    inputs.chain(steps).chain(outputs).collect()
 }
 
 fn signature(body: &Body, Interface { scalar, vector, .. }: &Interface) -> String {
@@ -131,7 +170,7 @@ fn signature(body: &Body, Interface { scalar, vector, .. }: &Interface) -> Strin
 
 fn receive(body: &Body, interface: &Interface, holder: &str, input: usize) -> String {
     let (place, value) =
-        (interface.place("const ", "src", input), lanewright_isa::Value::Input(input));
+        (interface.place("const ", &body.source_place(input)), lanewright_isa::Value::Input(input));
     let is_read = || {
         body.circuit.outputs.contains(&value)
             || body.circuit.nodes.iter().any(|node| node.args.contains(&value))
@@ -147,7 +186,7 @@ fn receive(body: &Body, interface: &Interface, holder: &str, input: usize) -> St
 }
 
 fn give(body: &Body, interface: &Interface, output: usize) -> String {
-    let (place, value) = (interface.place("", "out", output), name(body.circuit.outputs[output]));
+    let (place, value) = (interface.place("", &body.result_place(output)), name(body.circuit.outputs[output]));
     let typed = interface.cast(&value, "u8", &interface.suffix);
     match body.passing {
         Passing::Registers if body.circuit.outputs.len() == 1 => format!("return {typed};"),

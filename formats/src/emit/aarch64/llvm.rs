@@ -6,7 +6,8 @@ use std::fmt;
 use lanewright_isa::aarch64::Passing;
 use lanewright_isa::{Carrier, Element, Op, Value};
 
-use super::{Body, listed, name, neon_llvm, sve_llvm};
+use super::loops::Looped;
+use super::{Body, Place, listed, name, neon_llvm, sve_llvm};
 
 /// An operand with its type.
 #[derive(Clone)]
@@ -33,6 +34,8 @@ pub(super) struct Builder {
     text: String,
     globals: Vec<String>,
     declarations: BTreeSet<String>,
+    /// Starts the names in one nest of loops.
+    scope: String,
     /// Values are named after the step that they belong to.
     step: String,
     parts: usize,
@@ -44,7 +47,7 @@ impl Builder {
     }
 
     pub fn define(&mut self, kind: &str, instruction: String) -> Typed {
-        let value = format!("%{}.{}", self.step, self.parts);
+        let value = format!("%{}{}.{}", self.scope, self.step, self.parts);
         self.text += &format!("  {value} = {instruction}\n");
         self.parts += 1;
         Typed::new(kind, value)
@@ -81,18 +84,69 @@ impl Builder {
         self.define(kind, format!("load {kind}, {address}, align 1"))
     }
 
-    fn register_at(&mut self, kind: &str, pointer: &str, index: usize) -> Typed {
-        self.define("ptr", format!("getelementptr {kind}, ptr {pointer}, i64 {index}"))
+    fn register_at(&mut self, kind: &str, place: &Place) -> Typed {
+        let index = place.terms().fold(Typed::new("i64", place.register), |sum, (k, step)| {
+            let term = self.define("i64", format!("mul nsw i64 %{}i{k}, {step}", self.scope));
+            self.define("i64", format!("add nsw {sum}, {}", term.value))
+        });
+        self.define("ptr", format!("getelementptr {kind}, ptr %{}, {index}", place.pointer))
+    }
+
+    /// Writes loops with those counts around whatever `inside` writes.
+    fn repeat(&mut self, counts: &[usize], inside: impl FnOnce(&mut Self)) {
+        let indices = Vec::from_iter((0..counts.len()).map(|k| format!("{}i{k}", self.scope)));
+        for i in &indices {
+            self.text += &format!(
+                "  br label %{i}.before\n{i}.before:\n  br label %{i}.top\n{i}.top:\n  \
+                 %{i} = phi i64 [0, %{i}.before], [%{i}.next, %{i}.bottom]\n"
+            );
+        }
+        inside(self);
+        for (i, count) in indices.iter().zip(counts).rev() {
+            self.text += &format!(
+                "  br label %{i}.bottom\n{i}.bottom:\n  %{i}.next = add nuw nsw i64 %{i}, 1\n  \
+                 %{i}.more = icmp ult i64 %{i}.next, {count}\n  \
+                 br i1 %{i}.more, label %{i}.top, label %{i}.after\n{i}.after:\n"
+            );
+        }
+    }
+
+    fn open(&mut self, comment: &str, declaration: &str, body: &Body) {
+        let attributes = if body.is_sve() { sve_llvm::attributes(body) } else { String::new() };
+        self.text += &format!("\n{comment}define {declaration} nounwind{attributes} {{\n");
+    }
+
+    fn finish(self) -> String {
+        let Self { text, globals, declarations, .. } = self;
+        let rest: String = globals.into_iter().chain(declarations).collect();
+        let gap = if rest.is_empty() { "" } else { "\n" };
+        format!("target triple = \"aarch64-unknown-linux-gnu\"\n{text}{gap}{rest}")
     }
 }
 
 pub(super) fn module(bodies: &[Body]) -> String {
     let mut builder = Builder::default();
-    bodies.iter().for_each(|body| function(body, &mut builder));
-    let Builder { text, globals, declarations, .. } = builder;
-    let rest: String = globals.into_iter().chain(declarations).collect();
-    let gap = if rest.is_empty() { "" } else { "\n" };
-    format!("target triple = \"aarch64-unknown-linux-gnu\"\n{text}{gap}{rest}")
+    for body in bodies {
+        let (result, parameters) = signature(body, &interface(body));
+        let declaration = format!("{result} @{}({parameters})", body.function.name);
+        builder.open(&body.comment(";"), &declaration, body);
+        let returned = statements(body, &result, &mut builder);
+        builder.text += &format!("  ret {returned}\n}}\n");
+    }
+    builder.finish()
+}
+
+pub(super) fn loops(looped: &Looped) -> String {
+    let mut builder = Builder::default();
+    let sources = listed(looped.sources().map(|source| format!("ptr %src{source}")));
+    let declaration = format!("void @{}({sources}, ptr noalias %out)", looped.function.name);
+    builder.open(&looped.comment(";"), &declaration, &looped.bodies[0]);
+    for (number, (body, counts)) in looped.nests().enumerate() {
+        builder.scope = format!("nest{number}.");
+        builder.repeat(counts, |builder| _ = statements(body, "void", builder));
+    }
+    builder.text += "  ret void\n}\n";
+    builder.finish()
 }
 
 fn register_type(body: &Body, bytes: usize, scalar: &str) -> String {
@@ -126,23 +180,18 @@ fn signature(body: &Body, interface: &str) -> (String, String) {
     }
 }
 
-fn function(body: &Body, builder: &mut Builder) {
+/// Writes the loads, the steps and the stores, and gives the operand of `ret`.
+fn statements(body: &Body, result: &str, builder: &mut Builder) -> String {
     let interface = interface(body);
     let holder =
         |carrier| register_type(body, 1, if carrier == Carrier::Predicate { "i1" } else { "i8" });
-    let (result, parameters) = signature(body, &interface);
-    let attributes = if body.is_sve() { sve_llvm::attributes(body) } else { String::new() };
-    let (comment, function) = (body.comment(";"), &body.function.name);
-    builder.text +=
-        &format!("\n{comment}define {result} @{function}({parameters}) nounwind{attributes} {{\n");
-
     let mut values = std::collections::HashMap::new();
     for input in body.inputs() {
         builder.begin(name(Value::Input(input)));
         let source = match body.passing {
             Passing::Registers => Typed::new(&interface, format!("%src{input}")),
             Passing::Memory => {
-                let address = builder.register_at(&interface, "%src", input);
+                let address = builder.register_at(&interface, &body.source_place(input));
                 builder.load(&interface, &address)
             }
         };
@@ -164,13 +213,11 @@ fn function(body: &Body, builder: &mut Builder) {
     builder.begin("result".to_owned());
     let outputs =
         body.circuit.outputs.iter().map(|&value| builder.cast(&values[&name(value)], &interface));
-    let returned = give(body.passing, &outputs.collect::<Vec<_>>(), &result, builder);
-    builder.text += &format!("  ret {returned}\n}}\n");
+    give(body, &outputs.collect::<Vec<_>>(), result, builder)
 }
 
-/// Stores or packs the results, and gives the operand of `ret`.
-fn give(passing: Passing, outputs: &[Typed], result: &str, builder: &mut Builder) -> String {
-    match (passing, outputs) {
+fn give(body: &Body, outputs: &[Typed], result: &str, builder: &mut Builder) -> String {
+    match (body.passing, outputs) {
         (Passing::Registers, [only]) => only.to_string(),
         (Passing::Registers, _) => {
             let pack = |so_far, (index, output)| {
@@ -180,7 +227,7 @@ fn give(passing: Passing, outputs: &[Typed], result: &str, builder: &mut Builder
         }
         (Passing::Memory, _) => {
             for (index, output) in outputs.iter().enumerate() {
-                let address = builder.register_at(&output.kind, "%out", index);
+                let address = builder.register_at(&output.kind, &body.result_place(index));
                 builder.text += &format!("  store {output}, {address}, align 1\n");
             }
             result.to_owned()

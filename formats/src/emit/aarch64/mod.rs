@@ -3,15 +3,17 @@
 mod acle;
 mod asm;
 mod llvm;
+mod loops;
 mod neon_acle;
 mod neon_llvm;
 mod sve_acle;
 mod sve_llvm;
 
 use lanewright_isa::aarch64::{Instruction, Passing};
-use lanewright_isa::{Carrier, Circuit, Format, RequestError, Target, TargetName, Value};
+use lanewright_isa::{Carrier, Circuit, Format, Nest, RequestError, Target, TargetName, Value};
 
 use super::Function;
+pub(super) use loops::loops;
 
 pub(super) fn module(format: Format, functions: &[Function]) -> Result<String, RequestError> {
     let bodies: Vec<Body> = functions.iter().map(Body::new).collect();
@@ -28,6 +30,15 @@ struct Body<'a> {
     target: Target,
     circuit: Circuit,
     passing: Passing,
+    /// The loops that it is the body of, if any.
+    nest: Option<&'a Nest>,
+}
+
+/// A register in memory: `register + Σ iₖ·stepsₖ` past a pointer.
+struct Place<'a> {
+    pointer: String,
+    register: usize,
+    steps: &'a [i64],
 }
 
 impl<'a> Body<'a> {
@@ -35,7 +46,17 @@ impl<'a> Body<'a> {
         let question = function.question;
         let circuit = question.in_callers_terms(function.circuit);
         let passing = Passing::of(question.sources(), circuit.outputs.len());
-        Self { function, target: question.target(), circuit, passing }
+        Self { function, target: question.target(), circuit, passing, nest: None }
+    }
+
+    fn source_place(&self, input: usize) -> Place<'a> {
+        let plain = || Place { pointer: "src".to_owned(), register: input, steps: &[] };
+        self.nest.map_or_else(plain, |nest| Place::of(&nest.loads[input]))
+    }
+
+    fn result_place(&self, output: usize) -> Place<'a> {
+        let plain = || Place { pointer: "out".to_owned(), register: output, steps: &[] };
+        self.nest.map_or_else(plain, |nest| Place::of(&nest.stores[output]))
     }
 
     fn is_sve(&self) -> bool {
@@ -71,22 +92,25 @@ impl<'a> Body<'a> {
         })
     }
 
+    /// What it asks of the processor.
+    fn needs(&self) -> Option<String> {
+        let lengths = match self.is_scalable() {
+            true => "128-, 256- or 512".to_owned(),
+            false => (8 * self.target.register_bytes()).to_string(),
+        };
+        self.is_sve().then(|| format!("Needs SVE2 with {lengths}-bit vectors."))
+    }
+
     fn comment(&self, marker: &str) -> String {
-        let mut lines = Vec::new();
-        if self.is_scalable() {
-            lines.push("Needs SVE2 with 128-, 256- or 512-bit vectors.".to_owned());
-        } else if self.is_sve() {
-            lines
-                .push(format!("Needs SVE2 with {}-bit vectors.", 8 * self.target.register_bytes()));
-        }
-        if self.passing == Passing::Memory {
-            lines.push(
-                "It reads whole registers from its first pointer, and writes them to its second."
-                    .to_owned(),
-            );
-            lines.push("The two must not overlap.".to_owned());
-        }
-        self.function.comment(marker, lines)
+        let notes: &[&str] = match self.passing {
+            Passing::Registers => &[],
+            Passing::Memory => &[
+                "It reads whole registers from its first pointer, and writes them to its second.",
+                "The two must not overlap.",
+            ],
+        };
+        let notes = notes.iter().map(|&note| note.to_owned());
+        self.function.comment(marker, self.needs().into_iter().chain(notes))
     }
 }
 
