@@ -20,6 +20,7 @@ struct Tally {
     /// depend on the objective, so every objective sees the circuits that `ops` does.
     shortest: Option<(u32, bool)>,
     ops_bound: u32,
+    frugal_bound: u32,
     completed: Option<Effort>,
     work: u64,
 }
@@ -70,6 +71,12 @@ impl<'a> Board<'a> {
         }
     }
 
+    /// No program of some frugal instruction set has fewer ops.
+    pub fn raise_frugal_bound(&self, ops: u32) {
+        let mut tally = self.tally.borrow_mut();
+        tally.frugal_bound = tally.frugal_bound.max(ops);
+    }
+
     pub fn complete(&self, effort: Effort) {
         self.tally.borrow_mut().completed = Some(effort);
         self.announce();
@@ -93,8 +100,9 @@ impl<'a> Board<'a> {
     }
 
     pub fn standing(&self) -> Option<Standing> {
-        let Tally { best, ops_bound, completed, work, .. } = &*self.tally.borrow();
-        let (cost, lower_bound) = (self.cost()?, self.problem.cost_floor(*ops_bound));
+        let Tally { best, ops_bound, frugal_bound, completed, work, .. } = &*self.tally.borrow();
+        let (cost, lower_bound) =
+            (self.cost()?, self.problem.frugal_cost_floor(*ops_bound, *frugal_bound));
         assert!(lower_bound <= cost, "a program of cost {cost} disproves the bound {lower_bound}");
         Some(Standing {
             best: best.as_ref()?.circuit.clone(),

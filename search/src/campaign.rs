@@ -90,6 +90,7 @@ impl Campaign<'_> {
             for front in &mut frugal {
                 front.bound = front.bound.max(whole.bound);
                 self.advance(front, self.frugal_ceiling(), 0, share);
+                self.board.raise_frugal_bound(front.bound);
             }
             if (self.options.stop)() {
                 break;

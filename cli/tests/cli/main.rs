@@ -1,3 +1,4 @@
+mod aarch64;
 mod access;
 mod answers;
 mod batch;
@@ -7,6 +8,7 @@ mod harness;
 mod header;
 mod hermetic;
 mod limits;
+mod llc;
 mod load;
 mod page;
 mod read;

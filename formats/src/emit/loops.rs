@@ -1,8 +1,8 @@
 //! A permutation in loop form, as one function over buffers.
 
-use lanewright_isa::{Circuit, Cost, Element, Family, Format, Loops, Nest, RequestError, Target};
+use lanewright_isa::{Circuit, Cost, Element, Family, Format, Loops, Nest, RequestError};
 
-use super::{Function, aie, check_format, check_name};
+use super::{Function, aarch64, aie, check_format, check_name};
 
 /// Loops under a name, with a program for each body, ready to print.
 #[derive(Clone, Debug)]
@@ -38,19 +38,19 @@ impl<'a> LoopFunction<'a> {
         let question = self.bodies[0].question;
         check_name(self.name)?;
         check_format(question.target(), format, self.name)?;
-        check(question.target(), question.element(), format)?;
-        Ok(aie::loops(format, self))
+        check(question.element(), format)?;
+        match question.target().family() {
+            Family::Aarch64 => aarch64::loops(format, self),
+            _ => Ok(aie::loops(format, self)),
+        }
     }
 }
 
 /// Refuses the loops that a format cannot spell.
-pub(super) fn check(target: Target, element: Element, format: Format) -> Result<(), RequestError> {
-    let detail = match (target.family(), element, format) {
-        (Family::Aarch64, ..) => "AArch64 code needs the flat `form`",
-        (_, Element::I1, Format::Loom) => {
-            "Loom's Low IR has no known load of a predicate, so `i1` needs the flat `form`"
-        }
-        _ => return Ok(()),
-    };
+pub(super) fn check(element: Element, format: Format) -> Result<(), RequestError> {
+    if (element, format) != (Element::I1, Format::Loom) {
+        return Ok(());
+    }
+    let detail = "Loom's Low IR has no known load of a predicate, so `i1` needs the flat `form`";
     Err(RequestError::invalid("emit", detail))
 }

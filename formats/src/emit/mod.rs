@@ -43,10 +43,7 @@ pub fn check(request: &Request) -> Result<(), RequestError> {
     let name = request.function_name.as_deref().unwrap_or(DEFAULT_NAME);
     check_name(name)?;
     if request.form == Form::Loops {
-        request
-            .emit
-            .iter()
-            .try_for_each(|&format| loops::check(target, request.element, format))?;
+        request.emit.iter().try_for_each(|&format| loops::check(request.element, format))?;
     }
     request.emit.iter().try_for_each(|&format| check_format(target, format, name))
 }

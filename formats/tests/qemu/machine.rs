@@ -12,11 +12,11 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::cases::Case;
 
-const SOURCE_BYTES: usize = 1 << 16;
+pub const SOURCE_BYTES: usize = 1 << 16;
 /// Room for each case: eight results, then what is left in the callee-saved registers.
 const CASE_BYTES: usize = 32 * 64;
 
-fn run(folder: &Path, command: &str) -> Vec<u8> {
+pub fn run(folder: &Path, command: &str) -> Vec<u8> {
     let mut words = command.split(' ');
     let mut process = Command::new(words.next().unwrap());
     let data = File::open(folder.join("data")).unwrap();
@@ -125,12 +125,10 @@ impl Case {
     }
 }
 
-fn driver(cases: &[Case], format: Format) -> String {
-    let call = |(index, case): (usize, &Case)| {
-        case.call(&format!("f{index}"), format) + &format!("add x20, x20, #{CASE_BYTES}\n")
-    };
-    let calls: String = cases.iter().enumerate().map(call).collect();
-    let total = cases.len() * CASE_BYTES;
+/// Reads the sources to x19, makes each call with that much room at x20, and prints all the rooms.
+pub fn driver(calls: impl ExactSizeIterator<Item = String>, room: usize) -> String {
+    let total = calls.len() * room;
+    let calls: String = calls.map(|call| format!("{call}add x20, x20, #{room}\n")).collect();
     format!(
         ".globl _start\n_start:\nadrp x19, sources\nadrp x20, results\n\
          mov x0, #0\nmov x1, x19\nmov x2, #{SOURCE_BYTES}\nmov x8, #63\nsvc #0\n{calls}\
@@ -152,7 +150,10 @@ pub fn assert_runs(target: Target, format: Format, cases: &[Case]) {
     ChaCha8Rng::seed_from_u64(1).fill_bytes(&mut data);
     write("data", &data);
     write("code", emit::module(format, &functions).unwrap().as_bytes());
-    write("driver.s", driver(cases, format).as_bytes());
+    write(
+        "driver.s",
+        driver(named().map(|(name, case)| case.call(name, format)), CASE_BYTES).as_bytes(),
+    );
     let callers = named().map(|(name, case)| case.c_caller(name));
     write("callers.c", format!("#include \"code\"\n{}", callers.collect::<String>()).as_bytes());
 

@@ -1,6 +1,7 @@
 //! Builds emitted AArch64 code with real toolchains, and runs it under QEMU.
 
 mod cases;
+mod loops;
 mod machine;
 
 use lanewright_isa::{Carrier, Format, Target};

@@ -2,13 +2,16 @@
 
 use super::constants::OUTSIDE;
 use super::machine::argument_name;
-use super::{Instruction, MachineCode, Passing, is_sve};
+use super::{Instruction, MachineCode, Passing, is_sve, order};
 use crate::cost::{self, Bundle, Cost, CostModel, Schedule};
 use crate::{
-    Byte, Carrier, Circuit, InstructionSet, Node, Objective, Op, Pick, Problem, Question, Target,
+    Byte, Carrier, Circuit, InstructionSet, Loops, Node, Objective, Op, Pick, Problem, Question,
+    Target,
 };
 
 const INSTRUCTION_BYTES: u32 = 4;
+/// The least that a table costs: NEON's load of 8 indices. SVE's address and widening load cost more.
+const TABLE_BYTES: u32 = INSTRUCTION_BYTES + 8;
 const PERMUTE_CYCLES: u32 = 2;
 /// A load of the indices, then the lookup.
 const LOOKUP_CYCLES: u32 = 9;
@@ -78,6 +81,18 @@ impl CostModel for Model {
         }
     }
 
+    fn cost_of_loops(&self, loops: &Loops, bodies: &[&Circuit], sum: Cost) -> Cost {
+        let nests = loops.nests().iter().zip(bodies);
+        let bodies = Vec::from_iter(nests.map(|(nest, body)| nest.body.in_callers_terms(body)));
+        let code = MachineCode::of_loops(loops, &bodies);
+        Cost { bytes: code.bytes() as u32, constants: code.tables.len() as u32, ..sum }
+    }
+
+    fn baseline_cost_of_loops(&self, loops: &Loops, sum: Cost) -> Cost {
+        let bodies = Vec::from_iter(loops.nests().iter().map(|nest| nest.body.baseline()));
+        self.cost_of_loops(loops, &Vec::from_iter(&bodies), sum)
+    }
+
     fn cheaper_constants(&self, problem: &Problem, circuit: &Circuit) -> Vec<Circuit> {
         // What is demanded at one length says nothing of the others.
         if problem.is_scalable() {
@@ -96,10 +111,21 @@ impl CostModel for Model {
         false
     }
 
+    fn own_order(&self, target: Target, circuit: &Circuit) -> Option<Vec<usize>> {
+        order::sparing_copies(target, circuit)
+    }
+
     fn floor(&self, problem: &Problem, ops_bound: u32) -> u32 {
         match problem.objective() {
             Objective::Bytes => INSTRUCTION_BYTES * (ops_bound + 1),
             _ => cycles_floor(problem, ops_bound),
+        }
+    }
+
+    fn lavish_floor(&self, problem: &Problem, ops_bound: u32) -> u32 {
+        match problem.objective() {
+            Objective::Bytes => self.floor(problem, ops_bound.max(1)) + TABLE_BYTES,
+            _ => LOOKUP_CYCLES,
         }
     }
 

@@ -6,6 +6,7 @@ mod constants;
 pub(crate) mod cost;
 mod instruction;
 mod machine;
+mod order;
 mod semantics;
 
 pub use instruction::{Form, Instruction, Lanes, Lookup, Resize, Shift};

@@ -110,8 +110,18 @@ pub(crate) trait CostModel {
     /// reads. Only a hint for ordering steps.
     fn waits(&self, target: Target, producer: Option<&Op>, op: &Op) -> bool;
 
+    /// An order of the steps that may suit its registers better than the general ones do.
+    fn own_order(&self, _: Target, _: &Circuit) -> Option<Vec<usize>> {
+        None
+    }
+
     /// See [`Problem::cost_floor`].
     fn floor(&self, problem: &Problem, ops_bound: u32) -> u32;
+
+    /// The floor of the programs that have an instruction which a frugal set drops.
+    fn lavish_floor(&self, problem: &Problem, ops_bound: u32) -> u32 {
+        self.floor(problem, ops_bound)
+    }
 
     /// The `without` lists that drop instructions with dear constants.
     fn frugal(&self, objective: Objective) -> &'static [&'static [&'static str]];
@@ -136,6 +146,15 @@ impl Problem {
             Objective::Ops => ops_bound,
             _ => model(self.target()).floor(self, ops_bound),
         }
+    }
+
+    /// The same, given also that no program of one [frugal](InstructionSet::frugal) set has fewer
+    /// than `frugal_bound` ops.
+    pub fn frugal_cost_floor(&self, ops_bound: u32, frugal_bound: u32) -> u32 {
+        if frugal_bound <= ops_bound {
+            return self.cost_floor(ops_bound);
+        }
+        self.cost_floor(frugal_bound).min(model(self.target()).lavish_floor(self, ops_bound))
     }
 }
 

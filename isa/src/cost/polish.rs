@@ -33,6 +33,8 @@ impl Problem {
         let graph = Graph::new(self, &unordered);
         let orders = graph.orders(|producer, op| model.waits(self.target(), producer, op));
         best.consider(orders.iter().map(|order| reordered(&unordered, order)));
+        let own = model.own_order(self.target(), &best.circuit);
+        best.consider(own.map(|order| reordered(&best.circuit, &order)));
         if let Some(limit) = self.limits.vector_registers
             && best.cost.vector_registers > limit
         {

@@ -31,7 +31,8 @@ pub(super) fn loops(looped: &Looped) -> String {
             [opening].into_iter().chain(lines.iter().map(indented)).chain(["}".into()]).collect()
         };
         let heads = counts.iter().enumerate().rev();
-        let heads = heads.map(|(k, count)| format!("for (int i{k} = 0; i{k} < {count}; i{k}++) {{"));
+        let heads =
+            heads.map(|(k, count)| format!("for (int i{k} = 0; i{k} < {count}; i{k}++) {{"));
         let block = counts.is_empty().then(|| "{".to_owned());
         heads.chain(block).fold(statements(body, &interface), wrap)
     };
@@ -114,7 +115,8 @@ impl Interface {
         };
         let (pointer, register) = (&place.pointer, place.register);
         let terms: String = place.terms().map(term).collect();
-        let index = if terms.is_empty() { register.to_string() } else { format!("({register}{terms})") };
+        let index =
+            if terms.is_empty() { register.to_string() } else { format!("({register}{terms})") };
         match (self.scalar == self.vector, self.is_sve) {
             (true, _) => format!(
                 "*({qualifier}svbool_t *)(({qualifier}uint8_t *){pointer} + {index} * svcntd())"
@@ -127,7 +129,8 @@ impl Interface {
 
 fn function(body: &Body) -> String {
     let interface = Interface::new(body);
-    let lines: String = statements(body, &interface).iter().map(|line| indented(line) + "\n").collect();
+    let lines: String =
+        statements(body, &interface).iter().map(|line| indented(line) + "\n").collect();
     format!("\n{}static inline {} {{\n{lines}}}\n", body.comment("//"), signature(body, &interface))
 }
 
@@ -186,7 +189,8 @@ fn receive(body: &Body, interface: &Interface, holder: &str, input: usize) -> St
 }
 
 fn give(body: &Body, interface: &Interface, output: usize) -> String {
-    let (place, value) = (interface.place("", &body.result_place(output)), name(body.circuit.outputs[output]));
+    let (place, value) =
+        (interface.place("", &body.result_place(output)), name(body.circuit.outputs[output]));
     let typed = interface.cast(&value, "u8", &interface.suffix);
     match body.passing {
         Passing::Registers if body.circuit.outputs.len() == 1 => format!("return {typed};"),

@@ -27,7 +27,12 @@ fn file(functions: &str, is_sve: bool) -> String {
     format!("{extension}\t.text\n{functions}\n\t.section .note.GNU-stack,\"\",@progbits\n")
 }
 
-fn function(name: &str, comment: &str, code: &MachineCode, is_sve: bool) -> Result<String, RequestError> {
+fn function(
+    name: &str,
+    comment: &str,
+    code: &MachineCode,
+    is_sve: bool,
+) -> Result<String, RequestError> {
     if !code.fits() {
         let detail =
             "the program needs more registers than there are; emit `llvm` or `cpp` instead";

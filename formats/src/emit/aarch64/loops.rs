@@ -9,9 +9,16 @@ use lanewright_isa::{Address, Format, RequestError};
 use super::{Body, Place, acle, asm, llvm};
 use crate::emit::LoopFunction;
 
-pub(in crate::emit) fn loops(format: Format, function: &LoopFunction) -> Result<String, RequestError> {
+pub(in crate::emit) fn loops(
+    format: Format,
+    function: &LoopFunction,
+) -> Result<String, RequestError> {
     let nests = function.loops.nests().iter().zip(&function.bodies);
-    let bodies = nests.map(|(nest, body)| Body { passing: Passing::Memory, nest: Some(nest), ..Body::new(body) });
+    let bodies = nests.map(|(nest, body)| Body {
+        passing: Passing::Memory,
+        nest: Some(nest),
+        ..Body::new(body)
+    });
     let looped = Looped { function, bodies: bodies.collect() };
     match format {
         Format::Asm => asm::loops(&looped),
@@ -38,7 +45,8 @@ impl Looped<'_> {
 
     pub fn unread_sources(&self) -> impl Iterator<Item = usize> {
         let nests = self.function.loops.nests().iter().zip(&self.bodies);
-        let loads = nests.flat_map(|(nest, body)| body.inputs().into_iter().map(|n| &nest.loads[n]));
+        let loads =
+            nests.flat_map(|(nest, body)| body.inputs().into_iter().map(|n| &nest.loads[n]));
         let read: HashSet<usize> = loads.filter_map(|load| load.source).collect();
         self.sources().filter(move |source| !read.contains(source))
     }

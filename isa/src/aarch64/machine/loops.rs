@@ -11,7 +11,7 @@ use super::timing::Timing;
 use super::{Line, MachineCode, Passing, frame};
 use crate::aarch64::Instruction;
 use crate::aarch64::constants::Ptrue;
-use crate::{Address, Circuit, Loops, Nest};
+use crate::{Address, Circuit, Limits, Loops, Nest};
 
 /// How many vector registers may be given over to constants, if the body fits in the rest.
 const HOISTED_VECTORS: [usize; 4] = [24, 16, 8, 0];
@@ -95,11 +95,13 @@ impl<'a> Walk<'a> {
 
     /// Hoists as many constants as leave the body enough registers.
     fn lower(&self, body: &Circuit, memory: &Memory) -> Lowering {
+        let is_limited = self.nest.body.problem().limits() != Limits::default();
+        let may_hoist = !is_limited && !self.counters.is_empty();
         let attempt = |vectors: usize| {
             let mut lowering = Lowering::new(self.nest.body.target(), self.file(), body, &[]);
             lowering.memory =
                 memory.for_nest(self.places(&self.nest.loads), self.places(&self.nest.stores));
-            if vectors > 0 && !self.counters.is_empty() {
+            if vectors > 0 && may_hoist {
                 let size = File::Vector.size();
                 let vectors = size - vectors.min(vector_constants(body))..size;
                 let predicates = HOISTED_PREDICATES.map(|number| File::Predicate.register(number));

@@ -86,7 +86,8 @@ impl MachineCode {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        4 * self.lines.len() + self.tables.iter().map(Vec::len).sum::<usize>()
+        4 * self.lines().filter(|line| !line.ends_with(':')).count()
+            + self.tables.iter().map(Vec::len).sum::<usize>()
     }
 
     /// The most vector registers that are live at once, and the most of the other kinds.

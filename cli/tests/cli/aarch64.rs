@@ -1,0 +1,120 @@
+//! What the search finds on NEON and SVE.
+
+use serde_json::{Value, json};
+
+use crate::llc;
+
+const UNCACHED: [&str; 2] = ["--cache", "bypass"];
+
+fn answer(request: Value) -> Value {
+    let answer = llc::answers(&[request], &UNCACHED).remove(0);
+    assert!(answer["error"].is_null(), "{answer}");
+    answer
+}
+
+/// The instructions of an answer that must be optimal, in alphabetical order.
+fn optimal_ops(answer: &Value) -> Vec<&str> {
+    assert_eq!(answer["status"], "optimal", "{answer}");
+    let steps = answer["program"]["steps"].as_array().unwrap().iter();
+    let mut ops = Vec::from_iter(steps.map(|step| step["op"].as_str().unwrap()));
+    ops.retain(|op| !["slice", "concat"].contains(op));
+    ops.sort_unstable();
+    ops
+}
+
+/// The request over whole registers of `i16`, at one vector length or at all of them.
+fn sve(bits: Option<usize>, mut fields: Value) -> Value {
+    (fields["target"], fields["element"]) = (json!("sve"), json!("i16"));
+    (fields["vector_bits"], fields["scalable"]) = (json!(bits), json!(bits.is_none()));
+    (fields["source_lanes"], fields["effort"]) = (json!(bits.unwrap_or(128) / 16), json!("quick"));
+    fields
+}
+
+const LENGTHS: [Option<usize>; 4] = [Some(128), Some(256), Some(512), None];
+
+fn widened_parts(ways: usize, wrapper: &str) -> Vec<String> {
+    let part = |index| format!("zext({wrapper}(deinterleave(src0, {ways}, {index})), {ways})");
+    (0..ways).map(part).collect()
+}
+
+#[test]
+fn a_widened_quarter_is_one_op_whether_or_not_it_is_reversed() {
+    for bits in LENGTHS {
+        let plain = answer(sve(bits, json!({"results": widened_parts(4, "concat")})));
+        assert_eq!(optimal_ops(&plain).len(), 4);
+        let reversed = answer(sve(bits, json!({"results": widened_parts(4, "reverse")})));
+        assert_eq!(optimal_ops(&reversed), ["tbl"; 4]);
+    }
+}
+
+#[test]
+fn bottom_and_top_halves_need_no_table_and_no_copy() {
+    for bits in LENGTHS {
+        let halves = answer(sve(bits, json!({"results": widened_parts(2, "concat")})));
+        assert_eq!(optimal_ops(&halves).len(), 2);
+        let cost = &halves["cost"];
+        assert_eq!(
+            json!([cost["constants"], cost["inline_cycles"], cost["bytes"]]),
+            json!([0, 2, 12])
+        );
+    }
+}
+
+#[test]
+fn a_free_order_drops_a_reversal_or_folds_it_into_the_tables() {
+    let alone = answer(sve(Some(512), json!({"shape": "reverse(src0)", "order": "any"})));
+    assert_eq!(optimal_ops(&alone), [""; 0]);
+
+    let mut results = json!(widened_parts(4, "concat"));
+    let reversed_words = Vec::from_iter((0..32).map(|lane| 32 + (lane ^ 28)));
+    results.as_array_mut().unwrap().push(json!(reversed_words));
+    let fields = json!({"sources": 2, "results": results, "order": "shared", "order_lanes": 4});
+    assert_eq!(answer(sve(Some(512), fields))["cost"]["ops"], 4);
+}
+
+#[test]
+fn predicates_are_permuted_as_predicates() {
+    let fields = json!({"target": "sve", "scalable": true, "element": "i1", "source_lanes": 16, "sources": 2, "shape": "interleave(src0, src1)"});
+    assert_eq!(optimal_ops(&answer(fields)), ["zip1", "zip2"]);
+}
+
+#[test]
+fn a_lookup_wins_in_a_loop_and_loses_when_run_once() {
+    let reversal = |objective| {
+        let mut request = llc::request("i8", 1, &Vec::from_iter((0..16).rev()));
+        request["objective"] = json!(objective);
+        answer(request)
+    };
+    assert_eq!(optimal_ops(&reversal("ops")), ["tbl"]);
+    for (objective, cost) in [("bytes", 12), ("inline_cycles", 4)] {
+        let answer = reversal(objective);
+        assert_eq!((optimal_ops(&answer).len(), &answer["cost"][objective]), (2, &json!(cost)));
+    }
+}
+
+#[test]
+fn a_short_table_beats_a_long_program_in_bytes() {
+    let mut request = llc::request("i8", 1, &[5, 0, 7, 2, 2, 6, 1, 4]);
+    request["objective"] = json!("bytes");
+    let answer = answer(request);
+    assert_eq!((optimal_ops(&answer), &answer["cost"]["bytes"]), (vec!["tbl"], &json!(20)));
+}
+
+#[test]
+fn four_lane_masks_are_never_behind_llvm() {
+    let requests = Vec::from_iter(llc::four_lane_requests().step_by(47));
+    let theirs = llc::costs(&requests);
+    for (measure, flags) in
+        [("ops", ["--without", "tbl,tbx,bsl"]), ("bytes", ["--objective", "bytes"])]
+    {
+        let answers = llc::answers(&requests, &[UNCACHED, flags].concat());
+        for ((request, ours), theirs) in requests.iter().zip(answers).zip(&theirs) {
+            let cost = ours["cost"][measure].as_u64().unwrap();
+            assert!(
+                cost <= theirs[measure].as_u64().unwrap(),
+                "{request}: {ours}, against {theirs}"
+            );
+            assert!(measure == "bytes" || ours["status"] == "optimal", "{request}");
+        }
+    }
+}
