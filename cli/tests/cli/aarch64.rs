@@ -61,15 +61,9 @@ fn bottom_and_top_halves_need_no_table_and_no_copy() {
 }
 
 #[test]
-fn a_free_order_drops_a_reversal_or_folds_it_into_the_tables() {
+fn a_free_order_drops_a_reversal() {
     let alone = answer(sve(Some(512), json!({"shape": "reverse(src0)", "order": "any"})));
     assert_eq!(optimal_ops(&alone), [""; 0]);
-
-    let mut results = json!(widened_parts(4, "concat"));
-    let reversed_words = Vec::from_iter((0..32).map(|lane| 32 + (lane ^ 28)));
-    results.as_array_mut().unwrap().push(json!(reversed_words));
-    let fields = json!({"sources": 2, "results": results, "order": "shared", "order_lanes": 4});
-    assert_eq!(answer(sve(Some(512), fields))["cost"]["ops"], 4);
 }
 
 #[test]

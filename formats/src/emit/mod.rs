@@ -39,7 +39,7 @@ pub fn formats(target: Target) -> &'static [Format] {
 
 /// Checks a request's `emit` and `function_name`, so that no search is spent on a bad one.
 pub fn check(request: &Request) -> Result<(), RequestError> {
-    let target = Target::new(request.target, request.vector_bits)?;
+    let target = Target::lengths(request.target).next().expect("every target has a length");
     let name = request.function_name.as_deref().unwrap_or(DEFAULT_NAME);
     check_name(name)?;
     if request.form == Form::Loops {
