@@ -78,8 +78,12 @@ pub async fn open(db: &Location, options: &StoreOptions) -> Result<Store, Failur
 }
 
 async fn snapshot(store: &Store, file: &Path) -> Outcome {
+    let refusal = |cause| Err(Failure::bad_input(format!("{}: {cause}", file.display())));
     if file.exists() {
-        return Err(Failure::bad_input(format!("{}: it exists already", file.display())));
+        return refusal("it exists already");
+    }
+    if !std::path::absolute(file)?.parent().is_some_and(Path::is_dir) {
+        return refusal("there is no such folder");
     }
     let rows = store.snapshot(file).await?;
     writeln!(io::stdout(), "{rows} rows copied to {}", file.display())?;

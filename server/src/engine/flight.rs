@@ -157,7 +157,8 @@ impl Engine {
         let threads = match effort {
             Effort::Quick => 1,
             Effort::Standard => (cores / pool.running()).max(1),
-            _ => cores,
+            // More than its share, since it outlasts the searches that run beside it now.
+            _ => (2 * cores / pool.running()).clamp(1, cores),
         };
         let searched = problem.clone();
         let job = move || watched_search(&searched, effort, threads, &state, &stop);

@@ -1,5 +1,7 @@
 //! Opens a PostgreSQL cache, which many servers and workers share.
 
+use std::time::Duration;
+
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
@@ -13,6 +15,9 @@ const CREATION_LOCK: i64 = i64::from_be_bytes(*b"LNWRINIT");
 const READERS: u32 = 4;
 const WRITERS: u32 = 2;
 
+/// So that a worker in a long search holds few of those.
+const IDLE_LIFETIME: Duration = Duration::from_secs(10);
+
 pub(super) async fn open(
     server: &PgConnectOptions,
     options: &StoreOptions,
@@ -24,7 +29,7 @@ pub(super) async fn open(
     let server = server.clone().options([("lock_timeout", PATIENCE.as_millis())]);
     let pool = |connections| {
         let pool = PgPoolOptions::new().max_connections(connections).acquire_timeout(PATIENCE);
-        Pool::Postgres(pool.connect_lazy_with(server.clone()))
+        Pool::Postgres(pool.idle_timeout(IDLE_LIFETIME).connect_lazy_with(server.clone()))
     };
     Ok(Database { reader: pool(READERS), writer: pool(WRITERS), frozen: None, is_snapshot: false })
 }

@@ -27,8 +27,16 @@ pub(super) const BOUND: Part =
 pub(super) const EFFORT: Part =
     Part { columns: &["effort", "search_version"], check: "effort_check" };
 
-/// What a row takes beyond its three JSON texts: its other columns, index entries and page slack.
-const ROW_OVERHEAD_BYTES: usize = 500;
+/// What a row takes in SQLite, given the length of its JSON texts. Short rows share a page, and
+/// waste what is left of it.
+fn bytes_on_disk(text_bytes: usize) -> usize {
+    const PAGE: usize = 4096;
+    const OTHER_COLUMNS: usize = 200;
+    const INDEX_ENTRIES: usize = 230;
+    let record = text_bytes + OTHER_COLUMNS;
+    let (whole_pages, rest) = (record / PAGE, (record % PAGE).max(OTHER_COLUMNS));
+    whole_pages * PAGE + PAGE / (PAGE / rest) + INDEX_ENTRIES
+}
 
 impl Part {
     fn check_of(&self, row: &Row) -> Option<String> {
@@ -82,7 +90,7 @@ pub(super) fn encode(
         format!("it costs {cost}, which is under its lower bound of {}", claims.lower_bound)
     })?;
     let texts = [json(&problem.request()), json(&problem.program(circuit)), json(proof)];
-    let bytes = texts.iter().map(String::len).sum::<usize>() + ROW_OVERHEAD_BYTES;
+    let bytes = bytes_on_disk(texts.iter().map(String::len).sum());
     let [request, program, proof] = texts;
     let baseline = problem.widest_baseline();
     let values: [(&str, Value); 18] = [

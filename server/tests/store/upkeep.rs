@@ -102,3 +102,20 @@ async fn a_snapshot_is_one_file_with_every_row(cache: Cache) {
     assert_eq!(fs::read_dir(copy.folder.path()).unwrap().count(), 1);
     assert!(fs::read(&copy.address).unwrap() == before);
 }
+
+#[tokio::test]
+async fn the_size_that_the_cap_goes_by_is_near_the_files() {
+    for ops in [16, 24, 80] {
+        let cache = Cache::sqlite();
+        cache.open().await.close().await;
+        let size = || fs::metadata(&cache.address).unwrap().len() as f64;
+        let (empty, store) = (size(), cache.open().await);
+        for lane in 1..=15 {
+            put(&store, lane, ops, Claims::default()).await;
+        }
+        let estimate = store.statistics().await.unwrap().bytes as f64;
+        store.close().await;
+        let ratio = (size() - empty) / estimate;
+        assert!((0.85..1.15).contains(&ratio), "{ops} ops: {ratio}");
+    }
+}

@@ -58,6 +58,10 @@ fn a_build_that_only_reads_a_snapshot_leaves_it_as_it_is() {
     let (cache, snapshot) = (Cache::warmed(1), Cache::new());
     assert_eq!(cache.run(&format!("cache snapshot {}", snapshot.db)).status, 0);
     let before = std::fs::read(&snapshot.db).unwrap();
+    for (file, cause) in [(snapshot.db.as_str(), "exists already"), ("no/s.db", "no such folder")] {
+        let run = cache.run(&format!("cache snapshot {file}"));
+        assert!(run.status == 2 && run.stderr.contains(cause), "{run:?}");
+    }
     let build = cache.write("build.jsonl", lines(&requests(2)));
     let run = snapshot.run(&format!("solve {} --cache only --json", build.display()));
     assert_eq!((run.status, &parsed(&run.stdout)[0]["cached"]), (1, &true.into()), "{run:?}");
