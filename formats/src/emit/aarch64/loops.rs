@@ -52,12 +52,7 @@ impl Looped<'_> {
     }
 
     pub fn comment(&self, marker: &str) -> String {
-        let notes = [
-            "It reads whole registers from each source, and writes them to its last pointer.",
-            "The results must not overlap a source.",
-        ];
-        let notes = self.bodies[0].needs().into_iter().chain(notes.map(str::to_owned));
-        self.function.comment(marker, notes)
+        self.function.comment(marker, self.bodies[0].needs())
     }
 }
 
