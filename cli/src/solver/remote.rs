@@ -5,6 +5,7 @@ use std::time::Duration;
 use lanewright_isa::{Effort, Request};
 use lanewright_server::{Answer, Error, ErrorCode};
 use ureq::http::Uri;
+use ureq::tls::{Certificate, TlsConfig};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 /// What a service may take beyond a request's deadline, to prove and send its answer.
@@ -25,12 +26,9 @@ pub struct RemoteFlags {
 }
 
 fn service_url(text: &str) -> Result<String, &'static str> {
-    let is_service =
-        |url: Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.query().is_none();
-    if !text.parse().is_ok_and(is_service) {
-        return Err("give a URL such as http://127.0.0.1:8080");
-    }
-    Ok(text.trim_end_matches('/').to_owned())
+    let is_service = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.query().is_none();
+    let url = text.parse().ok().filter(is_service).ok_or("give a URL such as http://127.0.0.1:8080")?;
+    Ok(url.to_string().trim_end_matches('/').to_owned())
 }
 
 /// Why the service gave no verdict on a request.
@@ -52,10 +50,8 @@ pub struct Remote {
 impl Remote {
     pub fn new(flags: &RemoteFlags) -> Option<Self> {
         let url = flags.server.clone()?;
-        // It fails only if there already is a provider.
-        #[allow(deprecated, reason = "it is the provider that the PostgreSQL client brings")]
-        rustls::crypto::ring::default_provider().install_default().ok();
         let config = ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0);
+        let config = if url.starts_with("https") { config.tls_config(tls()) } else { config };
         let agent = config.timeout_connect(Some(CONNECT_TIMEOUT)).build().into();
         Some(Self { agent, url, timeout_ms: flags.server_timeout_ms, token: flags.token.clone() })
     }
@@ -96,6 +92,16 @@ impl Remote {
         let host = self.url.rsplit('@').next().unwrap_or_default().to_owned();
         Outage { host, cause: cause.to_string() }
     }
+}
+
+/// Trusts what the system does, since a build farm often has an authority of its own.
+fn tls() -> TlsConfig {
+    #[allow(deprecated, reason = "it is the provider that the PostgreSQL client brings")]
+    let provider = rustls::crypto::ring::default_provider();
+    let trusted = rustls_native_certs::load_native_certs().certs;
+    let roots = trusted.iter().map(|root| Certificate::from_der(root).to_owned());
+    let config = TlsConfig::builder().unversioned_rustls_crypto_provider(provider.into());
+    config.root_certs(roots.into()).build()
 }
 
 fn is_verdict(code: ErrorCode) -> bool {

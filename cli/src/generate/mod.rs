@@ -1,0 +1,168 @@
+//! `lanewright generate`: a manifest of named permutations in, one source file and a lockfile out.
+
+mod files;
+mod lock;
+mod manifest;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use lanewright_formats::emit::{self, Function};
+use lanewright_isa::{Format, RequestError};
+use lanewright_server::Caller;
+
+use crate::exit::{Failure, NO, Outcome};
+use crate::request_flags::RequestFlags;
+use crate::solver::{Solver, SolverFlags};
+use lock::{Lock, Pin};
+use manifest::Entry;
+
+/// Request flags that only make sense for one permutation.
+const PER_ENTRY: [&str; 4] = ["mask", "shape", "results", "function_name"];
+
+#[derive(clap::Args)]
+#[command(mut_args = |flag| {
+    let hidden = PER_ENTRY.contains(&flag.get_id().as_str());
+    flag.hide(hidden)
+})]
+pub struct Args {
+    /// Requests that each have a `name`, as JSON or JSON Lines; request flags give their defaults
+    manifest: PathBuf,
+    /// The file to write; its extension stands in for --emit [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The lockfile [default: the manifest's path, ending in .lock]
+    #[arg(long, value_name = "FILE")]
+    lock: Option<PathBuf>,
+    /// Look for better programs for these entries, or for all
+    #[arg(long, value_name = "NAME", num_args = 0.., value_delimiter = ',')]
+    #[arg(conflicts_with_all = ["check", "locked"])]
+    update: Option<Vec<String>>,
+    /// Fail if the lockfile would change
+    #[arg(long)]
+    locked: bool,
+    /// Write nothing, and fail if the lockfile or the output would change
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    request: RequestFlags,
+    #[command(flatten)]
+    solver: SolverFlags,
+}
+
+pub async fn run(args: Args) -> Outcome {
+    let lock_path = args.lock.clone().unwrap_or_else(|| args.manifest.with_extension("lock"));
+    files::check_distinct([&args.manifest, &lock_path].into_iter().chain(&args.output))?;
+    let format = args.format()?;
+    let entries = args.entries(format)?;
+    let lock = Lock::read(&lock_path, args.update == Some(Vec::new()))?;
+    let pinned = entries.iter().map(|entry| match lock.pin(entry) {
+        Err(_) if args.updates(entry) => Ok(None),
+        pin => pin,
+    });
+    let pinned = pinned.collect::<Result<Vec<_>, _>>()?;
+
+    let is_frozen = args.check || args.locked;
+    if is_frozen && let Some(difference) = lock.difference(&entries) {
+        return Ok(stale(&lock_path, &difference));
+    }
+    let pins = args.complete(&entries, pinned).await?;
+    let code = code(format, &entries, &pins)?;
+    if !is_frozen {
+        files::replace(&lock_path, &lock::text(&entries, &pins))?;
+    }
+    match &args.output {
+        Some(path) if !args.check => files::replace(path, &code)?,
+        Some(path) if !files::holds(path, &code) => {
+            return Ok(stale(path, "it is not what the lockfile gives"));
+        }
+        None if !args.check => std::io::stdout().write_all(code.as_bytes())?,
+        _ => {}
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn format(&self) -> Result<Format, Failure> {
+        let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str());
+        match (self.request.emit.as_slice(), extension.map(str::to_lowercase).as_deref()) {
+            (&[format], _) => Ok(format),
+            ([], Some("h" | "hh" | "hpp" | "hxx" | "inc")) => Ok(Format::Cpp),
+            ([], Some("mlir")) => Ok(Format::Mlir),
+            ([], Some("ll")) => Ok(Format::Llvm),
+            ([], Some("loom")) => Ok(Format::Loom),
+            ([], Some("s")) => Ok(Format::Asm),
+            _ => Err(Failure::bad_input(
+                "give one --emit format, or an --output that ends in .h, .mlir, .ll, .loom or .s",
+            )),
+        }
+    }
+
+    fn entries(&self, format: Format) -> Result<Vec<Entry>, Failure> {
+        let defaults = self.request.fields();
+        if let Some(field) = PER_ENTRY.iter().find(|&&field| defaults.contains_key(field)) {
+            return Err(Failure::bad_input(format!("`{field}` belongs in the manifest, not in a flag")));
+        }
+        let entries = manifest::read(&self.manifest, defaults, format)?;
+        let is_unknown = |name: &&String| entries.iter().all(|entry| entry.name != **name);
+        match self.update.iter().flatten().find(is_unknown) {
+            Some(name) => Err(Failure::bad_input(format!("--update: the manifest has no {name:?}"))),
+            None => Ok(entries),
+        }
+    }
+
+    fn updates(&self, entry: &Entry) -> bool {
+        self.update.as_ref().is_some_and(|names| names.is_empty() || names.contains(&entry.name))
+    }
+
+    /// Solves what is new or to be updated. If nothing is, no cache or service is opened.
+    async fn complete(&self, entries: &[Entry], pinned: Vec<Option<Pin>>) -> Result<Vec<Pin>, Failure> {
+        if self.update.is_none() && pinned.iter().all(Option::is_some) {
+            return Ok(pinned.into_iter().flatten().collect());
+        }
+        let solver = Solver::open(&self.solver).await?;
+        let mut pins = Vec::new();
+        let solving = async {
+            for (entry, pinned) in entries.iter().zip(pinned) {
+                pins.push(match pinned {
+                    Some(pin) if !self.updates(entry) => pin,
+                    old => solve(&solver, entry, old).await.map_err(|fault| fault.at(&entry.place))?,
+                });
+            }
+            Ok(())
+        };
+        let solved = solving.await;
+        solver.close().await;
+        solved.map(|()| pins)
+    }
+}
+
+async fn solve(solver: &Solver, entry: &Entry, old: Option<Pin>) -> Result<Pin, Failure> {
+    let answer = solver.answer(&entry.request, &Caller::trusted()).await?;
+    let new = Pin::of_answer(entry, &answer)
+        .map_err(|cause| Failure::fault(format!("the answer is wrong: {cause}")))?;
+    let objective = entry.request.objective;
+    let (change, pin) = match old {
+        None => (format!("locked at {} {objective}", new.cost), new),
+        Some(old) => {
+            let (before, pin) = (old.cost, old.updated(new));
+            (format!("{before} -> {} {objective}", pin.cost), pin)
+        }
+    };
+    writeln!(std::io::stderr(), "{}: {change}", entry.name).ok();
+    Ok(pin)
+}
+
+fn code(format: Format, entries: &[Entry], pins: &[Pin]) -> Result<String, RequestError> {
+    let functions = entries.iter().zip(pins).map(|(entry, pin)| {
+        Function::new(&entry.name, &entry.question, &pin.circuit, pin.lower_bound)
+    });
+    emit::module(format, &functions.collect::<Result<Vec<_>, _>>()?)
+}
+
+fn stale(path: &Path, why: &str) -> ExitCode {
+    let advice = "run this command without --check or --locked";
+    writeln!(std::io::stderr(), "{} is stale: {why}; {advice}", path.display()).ok();
+    ExitCode::from(NO)
+}

@@ -1,0 +1,171 @@
+use std::os::unix::fs::MetadataExt;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::harness::{Run, lanewright};
+
+const MANIFEST: &str = r#"# Two kernels' shuffles.
+{"name": "spread", "element": "i16", "mask": [1, 0, 1]}
+{"name": "flip", "element": "i32", "shape": "reverse(src1)", "source_lanes": 4, "sources": 2}
+"#;
+const BASELINE: &str = "--cache only --on-miss baseline";
+
+struct Project(TempDir);
+
+impl Project {
+    fn new() -> Self {
+        let project = Self(TempDir::new().unwrap());
+        project.write("m.jsonl", MANIFEST);
+        project
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn edit(&self, name: &str, from: &str, to: &str) {
+        assert!(self.read(name).contains(from), "{}", self.read(name));
+        self.write(name, &self.read(name).replace(from, to));
+    }
+
+    #[track_caller]
+    fn generate(&self, flags: &str, status: i32) -> Run {
+        let words = format!("generate m.jsonl --target aie2p --effort quick {flags}");
+        let run = Run::of(lanewright().current_dir(&self.0).args(words.split_whitespace()));
+        assert_eq!(run.status, status, "{flags}: {run:?}");
+        run
+    }
+}
+
+#[test]
+fn one_module_holds_every_function() {
+    let project = Project::new();
+    for output in ["out/p.h", "p.mlir", "p.ll"] {
+        project.generate(&format!("-o {output}"), 0);
+        let text = project.read(output);
+        assert!(text.contains("spread") && text.contains("flip"), "{text}");
+    }
+    assert_eq!(project.generate("--emit llvm", 0).stdout, project.read("p.ll"));
+    let assembled = Run::of(Command::new("llvm-as-22").current_dir(&project.0).arg("p.ll"));
+    assert_eq!(assembled.status, 0, "{assembled:?}");
+}
+
+#[test]
+fn only_an_update_changes_a_locked_program_and_never_for_the_worse() {
+    let project = Project::new();
+    project.generate(&format!("-o p.h {BASELINE}"), 0);
+    let (first, lock) = (project.read("p.h"), project.read("m.lock"));
+
+    project.generate("-o better.h --lock other.lock --db cache.db", 0);
+    assert_ne!(project.read("better.h"), first);
+    project.generate("-o again.h --db cache.db", 0);
+    // A manifest is no cache, so opening it as one would fail.
+    let offline = project.generate("--emit cpp --db m.jsonl --require-server", 0);
+    assert_eq!((&offline.stdout, offline.stderr.as_str()), (&first, ""));
+    assert_eq!((project.read("again.h"), project.read("m.lock")), (first, lock.clone()));
+
+    project.generate("-o p.h --db cache.db --update spread", 0);
+    let now = project.read("m.lock");
+    let kept: Vec<bool> = lock.lines().zip(now.lines()).map(|(old, new)| old == new).collect();
+    assert_eq!(kept, [true, true, false], "the heading, flip, spread");
+    project.generate("-o p.h --db cache.db --update", 0);
+    project.generate(&format!("-o p.h --update {BASELINE}"), 0);
+    assert_eq!(project.read("p.h"), project.read("better.h"));
+}
+
+#[test]
+fn a_new_name_or_spelling_keeps_its_program() {
+    let project = Project::new();
+    project.generate("-o p.h", 0);
+    let lock = project.read("m.lock");
+    project.edit("m.jsonl", "spread", "widen");
+    project.edit("m.jsonl", "reverse(src1)", "reverse(src0)");
+    project.generate("-o p.h --cache only", 0);
+    assert_eq!(project.read("m.lock"), lock.replace("spread", "widen"));
+}
+
+#[test]
+fn check_fails_on_each_kind_of_staleness_and_writes_nothing() {
+    let project = Project::new();
+    project.generate("-o p.h --check", 1);
+    assert_eq!(project.0.path().read_dir().unwrap().count(), 1);
+    project.generate("-o p.h", 0);
+    for (file, from, to, cause) in [
+        ("p.h", "spread", "sproad", "p.h is stale"),
+        ("m.jsonl", "[1, 0, 1]", "[1, 0, 0]", "spread has changed"),
+        ("m.jsonl", "\"flip\"", "\"flop\"", "flop is not in it"),
+        ("m.jsonl", "{\"name\": \"flip", "#{\"name\": \"flip", "the manifest lacks"),
+        ("m.jsonl", "i32", "f32", "p.h is stale"),
+    ] {
+        project.generate("-o p.h --check", 0);
+        project.edit(file, from, to);
+        let run = project.generate("-o p.h --check", 1);
+        assert!(run.stderr.contains(cause), "{run:?}");
+        project.generate("-o other.h --locked", cause.contains("p.h").then_some(0).unwrap_or(1));
+        project.edit(file, to, from);
+    }
+    for file in ["m.jsonl", "m.lock", "p.h"] {
+        project.edit(file, "\n", "\r\n");
+    }
+    project.generate("-o p.h --check", 0);
+}
+
+#[test]
+fn a_file_is_replaced_whole_or_left_alone() {
+    let project = Project::new();
+    let inode = || project.0.path().join("p.h").metadata().unwrap().ino();
+    project.generate("-o p.h", 0);
+    let (first, text, lock) = (inode(), project.read("p.h"), project.read("m.lock"));
+    project.generate("-o p.h", 0);
+    project.edit("m.jsonl", "[1, 0, 1]", "[1, 0, 0]");
+    assert!(project.generate("-o p.h --cache only", 1).stderr.contains("m.jsonl:2"));
+    assert_eq!((inode(), project.read("p.h"), project.read("m.lock")), (first, text, lock));
+    project.generate("-o p.h", 0);
+    assert_ne!(inode(), first);
+    project.generate("-o ./m.jsonl --emit cpp", 2);
+}
+
+#[test]
+fn a_damaged_lockfile_is_refused_until_it_is_updated() {
+    let project = Project::new();
+    for (from, to, cause) in [
+        ("\"lane\":0", "\"lane\":2", "is wrong"),
+        ("\"lower_bound\":0", "\"lower_bound\":99", "below its lower bound"),
+        ("{\"name\":\"spread", "<<<<<<< ours\n{\"name\":\"spread", "m.lock:3: broken JSON"),
+    ] {
+        project.write("m.lock", "");
+        project.generate(&format!("-o p.h {BASELINE}"), 0);
+        project.edit("m.lock", from, to);
+        let run = project.generate("-o p.h", 2);
+        assert!(run.stderr.contains(cause), "{run:?}");
+        project.generate("-o p.h --update", 0);
+        project.generate("-o p.h --check", 0);
+    }
+    for other in ["{\"lanewright_lock\":2}\n", "version = 4\n"] {
+        project.write("m.lock", other);
+        project.generate("-o p.h --update", 2);
+        assert_eq!(project.read("m.lock"), other);
+    }
+}
+
+#[test]
+fn every_bad_entry_is_reported_with_its_line() {
+    let project = Project::new();
+    let bad = [
+        r#"{"element": "i8", "mask": [0]}"#,
+        r#"{"name": "flip", "element": "i8", "mask": [0]}"#,
+        r#"{"name": "a b", "element": "i8", "mask": [0]}"#,
+        r#"{"name": "far", "element": "i8", "mask": [7]}"#,
+        r#"{"name": "older", "target": "aie2", "element": "i8", "mask": [0]}"#,
+    ];
+    project.write("m.jsonl", &(MANIFEST.to_owned() + &bad.join("\n")));
+    let run = project.generate("-o p.h", 2);
+    let places: Vec<_> = run.stderr.lines().map(|line| line.split(':').nth(2).unwrap()).collect();
+    assert_eq!(places, ["4", "5", "6", "7", "8"], "{run:?}");
+    assert_eq!(project.0.path().read_dir().unwrap().count(), 1);
+}
