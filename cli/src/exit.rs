@@ -38,6 +38,11 @@ impl Failure {
         Self::new(FAULT, message)
     }
 
+    /// Says which file, or which line of it, the failure is about.
+    pub fn at(self, place: impl Display) -> Self {
+        Self { message: self.message.map(|message| format!("{place}: {message}")), ..self }
+    }
+
     /// Prints help and exits if that is what was asked for. Else puts clap's message on one line.
     pub fn usage(error: clap::Error) -> Self {
         if !error.use_stderr()

@@ -4,6 +4,7 @@ mod cache;
 mod completions;
 mod database;
 mod exit;
+mod generate;
 mod logging;
 mod meter;
 mod request_flags;
@@ -35,6 +36,8 @@ enum Command {
     Solve(Box<solve::Args>),
     /// Prove or refute a program of your own
     Verify(verify::Args),
+    /// Turn a manifest of named permutations into one source file, with a lockfile
+    Generate(Box<generate::Args>),
     /// Fill a cache from files, families of permutations, or its own misses
     Warm(Box<warm::Args>),
     /// Write a cache's answers to standard output, as JSON Lines
@@ -55,6 +58,7 @@ async fn run(command: Command) -> Outcome {
         Command::Serve(args) => serve::run(*args).await,
         Command::Solve(args) => solve::run(*args).await,
         Command::Verify(args) => verify::run(args).await,
+        Command::Generate(args) => generate::run(*args).await,
         Command::Warm(args) => warm::run(*args).await,
         Command::Export(args) => cache::export::run(args).await,
         Command::Import(args) => cache::import::run(args).await,

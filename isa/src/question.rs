@@ -140,6 +140,15 @@ impl Question {
         })
     }
 
+    /// The reverse. A right circuit ignores the registers that its problem does not read, so any
+    /// will do for them.
+    pub fn in_canonical_terms(&self, callers: &Circuit) -> Circuit {
+        let each = self.sources.registers_each;
+        let inputs = self.source_map.iter().map(|used| used.source * each + used.register);
+        let numbers: std::collections::HashMap<usize, usize> = inputs.zip(0..).collect();
+        callers.with_inputs(|input| numbers.get(&input).copied().unwrap_or(0))
+    }
+
     /// Writes a circuit for the canonical problem as a program in the caller's terms.
     pub fn program(&self, canonical: &Circuit) -> Program {
         Program::from_circuit(&self.in_callers_terms(canonical), self.sources)

@@ -1,6 +1,6 @@
 //! A program from outside on its way into a cache.
 
-use lanewright_isa::{Circuit, Problem, Program, Question, SourceRegister};
+use lanewright_isa::{Problem, Program, Question};
 use lanewright_server::store::{Claims, Store, StoreError, Stored};
 use lanewright_smt::{DEFAULT_TIMEOUT, NotProven, Proven, prove};
 
@@ -17,7 +17,7 @@ impl Offer {
     /// Proves a program that is written in its request's terms. It blocks.
     pub fn prove(question: &Question, program: &Program) -> Result<Self, NotProven> {
         let problem = question.problem().clone();
-        let circuit = canonical(question, &question.circuit(program)?);
+        let circuit = question.in_canonical_terms(&question.circuit(program)?);
         let proven = prove(&problem, &circuit, DEFAULT_TIMEOUT)?;
         let shorter = problem.widest_baseline().filter(|baseline| baseline.ops() < circuit.ops());
         let baseline =
@@ -41,13 +41,4 @@ impl Offer {
         }
         Ok(stored)
     }
-}
-
-/// A right program ignores the registers that its problem does not read, so any will do for them.
-fn canonical(question: &Question, circuit: &Circuit) -> Circuit {
-    let each = question.sources().registers_each;
-    circuit.with_inputs(|input| {
-        let register = SourceRegister { source: input / each, register: input % each };
-        question.source_map().iter().position(|&used| used == register).unwrap_or(0)
-    })
 }

@@ -120,8 +120,11 @@ impl Lock {
         let mut lines = names.filter_map(|name| self.lines.get(name));
         let Some((place, line)) = lines.find(|(_, line)| line.key == key) else { return Ok(None) };
         let circuit = problem.circuit(&line.program).map_err(|fault| fault.to_string());
-        let pin = circuit.and_then(|circuit| Pin::checked(entry, circuit, line.lower_bound, line.model));
-        pin.map(Some).map_err(|cause| damaged(place, &format!("the program of {} is wrong: {cause}", line.name)))
+        let pin =
+            circuit.and_then(|circuit| Pin::checked(entry, circuit, line.lower_bound, line.model));
+        pin.map(Some).map_err(|cause| {
+            damaged(place, &format!("the program of {} is wrong: {cause}", line.name))
+        })
     }
 
     /// The first way in which it does not match the manifest.
@@ -139,9 +142,9 @@ impl Lock {
 fn check_heading(text: &str) -> Result<(), String> {
     match serde_json::from_str(text) {
         Ok(Heading { lanewright_lock: FORMAT }) => Ok(()),
-        Ok(Heading { lanewright_lock: other }) => {
-            Err(format!("the lockfile has format {other}, and this lanewright reads format {FORMAT}"))
-        }
+        Ok(Heading { lanewright_lock: other }) => Err(format!(
+            "the lockfile has format {other}, and this lanewright reads format {FORMAT}"
+        )),
         Err(_) => Err("not a lanewright lockfile; it was left untouched".to_owned()),
     }
 }

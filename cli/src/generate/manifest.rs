@@ -20,7 +20,11 @@ pub struct Entry {
 }
 
 /// Checks every entry before any is searched for, and reports all that are bad.
-pub fn read(path: &Path, defaults: Map<String, Value>, format: Format) -> Result<Vec<Entry>, Failure> {
+pub fn read(
+    path: &Path,
+    defaults: Map<String, Value>,
+    format: Format,
+) -> Result<Vec<Entry>, Failure> {
     let unreadable = |cause| Failure::bad_input(cause).at(path.display());
     let mut options = read::Options::default();
     (options.language, options.defaults) = (Some(read::Language::Json), defaults);
@@ -64,7 +68,8 @@ impl Checker {
 
         let (target, first) = (question.target(), *self.target.get_or_insert(question.target()));
         if target != first {
-            let detail = format!("is {target}, but the file is for {first}; use a manifest for each");
+            let detail =
+                format!("is {target}, but the file is for {first}; use a manifest for each");
             return Err(RequestError::invalid("target", detail));
         }
         Ok(Entry { name, place, request, question })

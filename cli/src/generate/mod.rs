@@ -102,12 +102,16 @@ impl Args {
     fn entries(&self, format: Format) -> Result<Vec<Entry>, Failure> {
         let defaults = self.request.fields();
         if let Some(field) = PER_ENTRY.iter().find(|&&field| defaults.contains_key(field)) {
-            return Err(Failure::bad_input(format!("`{field}` belongs in the manifest, not in a flag")));
+            return Err(Failure::bad_input(format!(
+                "`{field}` belongs in the manifest, not in a flag"
+            )));
         }
         let entries = manifest::read(&self.manifest, defaults, format)?;
         let is_unknown = |name: &&String| entries.iter().all(|entry| entry.name != **name);
         match self.update.iter().flatten().find(is_unknown) {
-            Some(name) => Err(Failure::bad_input(format!("--update: the manifest has no {name:?}"))),
+            Some(name) => {
+                Err(Failure::bad_input(format!("--update: the manifest has no {name:?}")))
+            }
             None => Ok(entries),
         }
     }
@@ -117,7 +121,11 @@ impl Args {
     }
 
     /// Solves what is new or to be updated. If nothing is, no cache or service is opened.
-    async fn complete(&self, entries: &[Entry], pinned: Vec<Option<Pin>>) -> Result<Vec<Pin>, Failure> {
+    async fn complete(
+        &self,
+        entries: &[Entry],
+        pinned: Vec<Option<Pin>>,
+    ) -> Result<Vec<Pin>, Failure> {
         if self.update.is_none() && pinned.iter().all(Option::is_some) {
             return Ok(pinned.into_iter().flatten().collect());
         }
@@ -127,7 +135,9 @@ impl Args {
             for (entry, pinned) in entries.iter().zip(pinned) {
                 pins.push(match pinned {
                     Some(pin) if !self.updates(entry) => pin,
-                    old => solve(&solver, entry, old).await.map_err(|fault| fault.at(&entry.place))?,
+                    old => {
+                        solve(&solver, entry, old).await.map_err(|fault| fault.at(&entry.place))?
+                    }
                 });
             }
             Ok(())

@@ -1,9 +1,10 @@
 //! `--record-misses`: a file of requests for `warm`, which parallel jobs may share.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::Once;
+use std::sync::{Mutex, Once};
 
 use lanewright_isa::Request;
 
@@ -13,12 +14,14 @@ const CALLERS_OWN: [&str; 6] =
 
 pub struct MissFile {
     path: PathBuf,
+    /// Each is written once, so that a run over the file itself comes to an end.
+    recorded: Mutex<HashSet<String>>,
     warning: Once,
 }
 
 impl MissFile {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, warning: Once::new() }
+        Self { path, recorded: Mutex::default(), warning: Once::new() }
     }
 
     /// A miss that cannot be recorded is not worth a broken build.
@@ -34,6 +37,9 @@ impl MissFile {
             serde_json::from_value(serde_json::to_value(request)?)?;
         fields.retain(|field, _| !CALLERS_OWN.contains(&field.as_str()));
         let line = serde_json::to_string(&fields)? + "\n";
+        if !self.recorded.lock().expect("no panic holds this lock").insert(line.clone()) {
+            return Ok(());
+        }
         let mut file = File::options().create(true).append(true).open(&self.path)?;
         // Appends are not atomic on a network file system.
         file.lock()?;

@@ -26,8 +26,10 @@ pub struct RemoteFlags {
 }
 
 fn service_url(text: &str) -> Result<String, &'static str> {
-    let is_service = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.query().is_none();
-    let url = text.parse().ok().filter(is_service).ok_or("give a URL such as http://127.0.0.1:8080")?;
+    let is_service =
+        |url: &Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.query().is_none();
+    let url =
+        text.parse().ok().filter(is_service).ok_or("give a URL such as http://127.0.0.1:8080")?;
     Ok(url.to_string().trim_end_matches('/').to_owned())
 }
 

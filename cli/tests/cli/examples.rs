@@ -35,7 +35,8 @@ fn the_python_client_prints_a_line_for_each_permutation() {
     let mut client = Command::new("python3");
     client.arg(checkout("examples/python/client.py")).arg(&server.url).env("no_proxy", "127.0.0.1");
     let printed = output(client.env("LANEWRIGHT_TOKEN", "secret"));
-    let starts = ["swap_pairs: ", "even_lanes: 1 ops, optimal", "out_of_range: refused (invalid_request)"];
+    let starts =
+        ["swap_pairs: ", "even_lanes: 1 ops, optimal", "out_of_range: refused (invalid_request)"];
     assert_eq!(printed.lines().count(), starts.len(), "{printed}");
     assert!(printed.lines().zip(starts).all(|(line, start)| line.starts_with(start)), "{printed}");
 }

@@ -4,6 +4,8 @@ mod answers;
 mod batch;
 mod caching;
 mod commands;
+mod examples;
+mod generate;
 mod harness;
 mod header;
 mod hermetic;
