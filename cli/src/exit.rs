@@ -43,6 +43,21 @@ impl Failure {
         Self { message: self.message.map(|message| format!("{place}: {message}")), ..self }
     }
 
+    /// Every value, or else every failure, under the gravest status.
+    pub fn all_or<T>(results: impl IntoIterator<Item = Result<T, Self>>) -> Result<Vec<T>, Self> {
+        let (mut values, mut messages, mut gravest) = (Vec::new(), Vec::new(), None);
+        for result in results {
+            match result {
+                Ok(value) => values.push(value),
+                Err(Self { status, message }) => {
+                    gravest = gravest.max(Some(status));
+                    messages.extend(message);
+                }
+            }
+        }
+        gravest.map_or(Ok(values), |status| Err(Self::new(status, messages.join("\nerror: "))))
+    }
+
     /// Prints help and exits if that is what was asked for. Else puts clap's message on one line.
     pub fn usage(error: clap::Error) -> Self {
         if !error.use_stderr()

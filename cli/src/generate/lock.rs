@@ -1,14 +1,16 @@
 //! The lockfile: a line that gives its format, then each entry's program on a line, by name.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use lanewright_isa::{Circuit, Program, from_json};
-use lanewright_server::Answer;
+use encoding_rs_io::DecodeReaderBytes;
+use lanewright_isa::{TargetName, from_json};
 use serde::{Deserialize, Serialize};
 
 use super::manifest::Entry;
+use super::pin::{Line, Pin};
 use crate::exit::Failure;
 
 const FORMAT: u32 = 1;
@@ -16,58 +18,39 @@ const FORMAT: u32 = 1;
 #[derive(Serialize, Deserialize)]
 struct Heading {
     lanewright_lock: u32,
+    target: Option<TargetName>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vector_bits: Option<u32>,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Line {
-    name: String,
-    key: String,
-    lower_bound: u32,
-    /// The version of the target's model that the bound holds for.
-    model: u32,
-    /// In canonical terms, so that it outlives a change of spelling.
-    program: Program,
-}
-
-/// A program that has been replayed against its entry.
-pub struct Pin {
-    /// In canonical terms.
-    pub circuit: Circuit,
-    /// By the entry's objective.
-    pub cost: u32,
-    pub lower_bound: u32,
-}
-
-impl Pin {
-    pub fn of_answer(entry: &Entry, answer: &Answer) -> Result<Self, String> {
-        let circuit = entry.question.circuit(&answer.program).map_err(|fault| fault.to_string())?;
-        let circuit = entry.question.in_canonical_terms(&circuit);
-        Self::checked(entry, circuit, answer.lower_bound, answer.versions.model)
+impl Heading {
+    fn of(entries: &[Entry]) -> Self {
+        let target = entries[0].question.target();
+        Self {
+            lanewright_lock: FORMAT,
+            target: Some(target.name()),
+            vector_bits: target.vector_bits(),
+        }
     }
 
-    fn checked(entry: &Entry, circuit: Circuit, bound: u32, model: u32) -> Result<Self, String> {
-        let problem = entry.question.problem();
-        problem.replay(&circuit).map_err(|mismatch| mismatch.to_string())?;
-        let cost = entry.question.cost(&circuit);
-        if !cost.within(problem.limits()) {
-            return Err("it needs more registers than the entry allows".to_owned());
+    /// Another target's programs would all be dropped, which no flag of this run asks for.
+    fn check(&self, text: &str) -> Result<(), String> {
+        let found: Self = serde_json::from_str(text)
+            .map_err(|_| "not a lanewright lockfile; it was left untouched")?;
+        let format = found.lanewright_lock;
+        if format != FORMAT {
+            return Err(format!("it has format {format}, and this lanewright reads {FORMAT}"));
         }
-        let cost = cost.by(problem.objective());
-        let lower_bound = if model == problem.target().model_version() { bound } else { 0 };
-        if lower_bound > cost {
-            return Err(format!("it costs {cost}, which is below its lower bound"));
+        match found.target {
+            Some(target)
+                if (found.target, found.vector_bits) != (self.target, self.vector_bits) =>
+            {
+                let bits = found.vector_bits.map(|bits| format!(" at {bits} bits"));
+                let bits = bits.unwrap_or_default();
+                Err(format!("it is for {target}{bits}; give this target its own with --lock"))
+            }
+            _ => Ok(()),
         }
-        Ok(Self { circuit, cost, lower_bound })
-    }
-
-    /// An update from an emptier cache, or at a lower effort, must not make a program worse.
-    pub fn updated(self, new: Self) -> Self {
-        if self.cost < new.cost {
-            return self;
-        }
-        let earlier_bound = Some(self.lower_bound).filter(|&bound| bound <= new.cost);
-        Self { lower_bound: new.lower_bound.max(earlier_bound.unwrap_or(0)), ..new }
     }
 }
 
@@ -81,15 +64,16 @@ pub struct Lock {
 
 impl Lock {
     /// A missing file is an empty lock. With `repair`, lines that cannot be read are dropped.
-    pub fn read(path: &Path, repair: bool) -> Result<Self, Failure> {
-        let text = match std::fs::read_to_string(path) {
+    pub fn read(path: &Path, entries: &[Entry], repair: bool) -> Result<Self, Failure> {
+        let refuse = |cause: String| Failure::bad_input(cause).at(path.display());
+        let text = match File::open(path).map(DecodeReaderBytes::new).and_then(io::read_to_string) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => String::new(),
-            text => text.map_err(|cause| Failure::bad_input(cause).at(path.display()))?,
+            text => text.map_err(|cause| refuse(cause.to_string()))?,
         };
-        let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
+        let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
         let mut lines = lines.filter(|(_, line)| !line.trim().is_empty());
         if let Some((_, heading)) = lines.next() {
-            check_heading(heading).map_err(|cause| Failure::bad_input(cause).at(path.display()))?;
+            Heading::of(entries).check(heading).map_err(refuse)?;
         }
         let mut lock = Self::default();
         for (number, text) in lines {
@@ -114,38 +98,27 @@ impl Lock {
 
     /// The entry's own program or, if it is new or renamed, any other for the same problem.
     pub fn pin(&self, entry: &Entry) -> Result<Option<Pin>, Failure> {
-        let problem = entry.question.problem();
-        let key = problem.key().to_string();
-        let names = [&entry.name].into_iter().chain(self.names.get(&key));
+        let names = [&entry.name].into_iter().chain(self.names.get(&entry.key));
         let mut lines = names.filter_map(|name| self.lines.get(name));
-        let Some((place, line)) = lines.find(|(_, line)| line.key == key) else { return Ok(None) };
-        let circuit = problem.circuit(&line.program).map_err(|fault| fault.to_string());
-        let pin =
-            circuit.and_then(|circuit| Pin::checked(entry, circuit, line.lower_bound, line.model));
-        pin.map(Some).map_err(|cause| {
-            damaged(place, &format!("the program of {} is wrong: {cause}", line.name))
-        })
+        let found = lines.find(|(_, line)| line.key == entry.key);
+        let pin = found.map(|(place, line)| {
+            Pin::of_line(entry, line).map_err(|cause| {
+                damaged(place, &format!("the program of {} is wrong: {cause}", line.name))
+            })
+        });
+        pin.transpose()
     }
 
     /// The first way in which it does not match the manifest.
     pub fn difference(&self, entries: &[Entry]) -> Option<String> {
         let unlocked = entries.iter().find_map(|entry| match self.lines.get(&entry.name) {
             None => Some(format!("{} is not in it", entry.name)),
-            Some((_, line)) => (line.key != entry.question.problem().key().to_string())
-                .then(|| format!("{} has changed", entry.name)),
+            Some((_, line)) => {
+                (line.key != entry.key).then(|| format!("{} has changed", entry.name))
+            }
         });
         let has_extra = self.lines.len() > entries.len();
         unlocked.or_else(|| has_extra.then(|| "it has entries that the manifest lacks".to_owned()))
-    }
-}
-
-fn check_heading(text: &str) -> Result<(), String> {
-    match serde_json::from_str(text) {
-        Ok(Heading { lanewright_lock: FORMAT }) => Ok(()),
-        Ok(Heading { lanewright_lock: other }) => Err(format!(
-            "the lockfile has format {other}, and this lanewright reads format {FORMAT}"
-        )),
-        Err(_) => Err("not a lanewright lockfile; it was left untouched".to_owned()),
     }
 }
 
@@ -154,20 +127,9 @@ fn damaged(place: &str, cause: &str) -> Failure {
 }
 
 pub fn text(entries: &[Entry], pins: &[Pin]) -> String {
-    let line = |(entry, pin): (&Entry, &Pin)| {
-        let problem = entry.question.problem();
-        Line {
-            name: entry.name.clone(),
-            key: problem.key().to_string(),
-            lower_bound: pin.lower_bound,
-            model: problem.target().model_version(),
-            program: problem.program(&pin.circuit),
-        }
-    };
-    let mut lines: Vec<Line> = entries.iter().zip(pins).map(line).collect();
+    let mut lines = Vec::from_iter(entries.iter().zip(pins).map(|(entry, pin)| pin.line(entry)));
     lines.sort_by(|a, b| a.name.cmp(&b.name));
-    let heading = json_line(&Heading { lanewright_lock: FORMAT });
-    [heading].into_iter().chain(lines.iter().map(json_line)).collect()
+    [json_line(&Heading::of(entries))].into_iter().chain(lines.iter().map(json_line)).collect()
 }
 
 fn json_line(value: &impl Serialize) -> String {

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::Path;
 
 use lanewright_formats::{emit, read};
-use lanewright_isa::{Format, Question, Request, RequestError, Target};
+use lanewright_isa::{Form, Format, Freedom, Order, Question, Request, RequestError, Target};
 use serde_json::{Map, Value};
 
 use crate::exit::Failure;
@@ -15,11 +15,13 @@ pub struct Entry {
     pub name: String,
     /// The file and line, for messages.
     pub place: String,
+    /// Entries with one key can share a program and its lower bound.
+    pub key: String,
     pub request: Request,
     pub question: Question,
 }
 
-/// Checks every entry before any is searched for, and reports all that are bad.
+/// Checks every entry before any is searched for, and reports all that are bad. It gives at least one.
 pub fn read(
     path: &Path,
     defaults: Map<String, Value>,
@@ -29,20 +31,16 @@ pub fn read(
     let mut options = read::Options::default();
     (options.language, options.defaults) = (Some(read::Language::Json), defaults);
     let mut checker = Checker { format, lines: HashMap::new(), target: None };
-    let (mut entries, mut faults) = (Vec::new(), Vec::new());
-    for item in read::read(File::open(path).map_err(unreadable)?, &options) {
+    let items = read::read(File::open(path).map_err(unreadable)?, &options);
+    let entries = Failure::all_or(items.map(|item| {
         let item = item.map_err(unreadable)?;
         let place = format!("{}:{}", path.display(), item.line);
-        match checker.entry(item, place.clone()) {
-            Ok(entry) => entries.push(entry),
-            Err(fault) => faults.push(format!("{place}: {fault}")),
-        }
+        checker.entry(item, place.clone()).map_err(|fault| Failure::from(fault).at(place))
+    }))?;
+    if entries.is_empty() {
+        return Err(Failure::bad_input("there is no permutation in it").at(path.display()));
     }
-    match (faults.is_empty(), entries.is_empty()) {
-        (false, _) => Err(Failure::bad_input(faults.join("\nerror: "))),
-        (true, true) => Err(Failure::bad_input("there is no permutation in it").at(path.display())),
-        (true, false) => Ok(entries),
-    }
+    Ok(entries)
 }
 
 /// What the entries of one output file must agree on.
@@ -61,17 +59,39 @@ impl Checker {
         if let Some(line) = self.lines.insert(name.clone(), item.line) {
             return Err(RequestError::invalid("name", format!("{name:?} is also on line {line}")));
         }
+        if request.form != Form::Flat {
+            return Err(RequestError::invalid("form", "a manifest's entries must be flat"));
+        }
         let question = Question::new(&request)?;
         (request.function_name, request.emit) = (Some(name.clone()), vec![self.format]);
-        emit::check(&request)?;
+        emit::check(&request).map_err(|fault| match fault.field.as_str() {
+            "function_name" => RequestError::invalid("name", fault.detail),
+            _ => fault,
+        })?;
         (request.function_name, request.emit) = (None, Vec::new());
 
         let (target, first) = (question.target(), *self.target.get_or_insert(question.target()));
+        if target.name() == first.name() && target != first {
+            let detail = "differs from the first entry's; use a manifest for each";
+            return Err(RequestError::invalid("vector_bits", detail));
+        }
         if target != first {
             let detail =
                 format!("is {target}, but the file is for {first}; use a manifest for each");
             return Err(RequestError::invalid("target", detail));
         }
-        Ok(Entry { name, place, request, question })
+        Ok(Entry { name, place, key: key(&request, &question)?, request, question })
     }
+}
+
+/// The problem's key and, if the order is free, all that decides which orders are allowed.
+fn key(request: &Request, question: &Question) -> Result<String, RequestError> {
+    let key = question.problem().key();
+    if request.order == Order::Fixed {
+        return Ok(key.to_string());
+    }
+    Freedom::new(request, question)?;
+    let unit = request.order_lanes.map_or("auto".to_owned(), |lanes| lanes.to_string());
+    let lengths = Vec::from_iter(question.masks().iter().map(|mask| mask.len().to_string()));
+    Ok(format!("{key} {} {} {unit} {}", request.order, request.element, lengths.join(",")))
 }

@@ -3,20 +3,23 @@
 mod files;
 mod lock;
 mod manifest;
+mod pin;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lanewright_formats::emit::{self, Function};
+use futures_util::{StreamExt, stream};
+use lanewright_formats::emit;
 use lanewright_isa::{Format, RequestError};
 use lanewright_server::Caller;
 
 use crate::exit::{Failure, NO, Outcome};
 use crate::request_flags::RequestFlags;
 use crate::solver::{Solver, SolverFlags};
-use lock::{Lock, Pin};
+use lock::Lock;
 use manifest::Entry;
+use pin::Pin;
 
 /// Request flags that only make sense for one permutation.
 const PER_ENTRY: [&str; 4] = ["mask", "shape", "results", "function_name"];
@@ -24,7 +27,7 @@ const PER_ENTRY: [&str; 4] = ["mask", "shape", "results", "function_name"];
 #[derive(clap::Args)]
 #[command(mut_args = |flag| {
     let hidden = PER_ENTRY.contains(&flag.get_id().as_str());
-    flag.hide(hidden)
+    if hidden { flag.hide(true) } else { flag }
 })]
 pub struct Args {
     /// Requests that each have a `name`, as JSON or JSON Lines; request flags give their defaults
@@ -36,7 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     lock: Option<PathBuf>,
     /// Look for better programs for these entries, or for all
-    #[arg(long, value_name = "NAME", num_args = 0.., value_delimiter = ',')]
+    #[arg(long, value_name = "NAMES", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
     #[arg(conflicts_with_all = ["check", "locked"])]
     update: Option<Vec<String>>,
     /// Fail if the lockfile would change
@@ -51,17 +54,18 @@ pub struct Args {
     solver: SolverFlags,
 }
 
-pub async fn run(args: Args) -> Outcome {
+pub async fn run(mut args: Args) -> Outcome {
+    args.output.take_if(|path| path == Path::new("-"));
     let lock_path = args.lock.clone().unwrap_or_else(|| args.manifest.with_extension("lock"));
     files::check_distinct([&args.manifest, &lock_path].into_iter().chain(&args.output))?;
     let format = args.format()?;
     let entries = args.entries(format)?;
-    let lock = Lock::read(&lock_path, args.update == Some(Vec::new()))?;
+    let lock = Lock::read(&lock_path, &entries, args.update == Some(Vec::new()))?;
     let pinned = entries.iter().map(|entry| match lock.pin(entry) {
         Err(_) if args.updates(entry) => Ok(None),
         pin => pin,
     });
-    let pinned = pinned.collect::<Result<Vec<_>, _>>()?;
+    let pinned = Failure::all_or(pinned)?;
 
     let is_frozen = args.check || args.locked;
     if is_frozen && let Some(difference) = lock.difference(&entries) {
@@ -130,27 +134,20 @@ impl Args {
             return Ok(pinned.into_iter().flatten().collect());
         }
         let solver = Solver::open(&self.solver).await?;
-        let mut pins = Vec::new();
-        let solving = async {
-            for (entry, pinned) in entries.iter().zip(pinned) {
-                pins.push(match pinned {
-                    Some(pin) if !self.updates(entry) => pin,
-                    old => {
-                        solve(&solver, entry, old).await.map_err(|fault| fault.at(&entry.place))?
-                    }
-                });
-            }
-            Ok(())
-        };
-        let solved = solving.await;
+        let solving = entries.iter().zip(pinned).map(async |(entry, pinned)| match pinned {
+            Some(pin) if !self.updates(entry) => Ok(pin),
+            old => solve(&solver, entry, old).await.map_err(|fault| fault.at(&entry.place)),
+        });
+        // It goes on past a refusal, so that one run reports, and records, every miss.
+        let solved: Vec<_> = stream::iter(solving).buffered(solver.width()).collect().await;
         solver.close().await;
-        solved.map(|()| pins)
+        Failure::all_or(solved)
     }
 }
 
 async fn solve(solver: &Solver, entry: &Entry, old: Option<Pin>) -> Result<Pin, Failure> {
     let answer = solver.answer(&entry.request, &Caller::trusted()).await?;
-    let new = Pin::of_answer(entry, &answer)
+    let new = Pin::of_answer(entry, answer)
         .map_err(|cause| Failure::fault(format!("the answer is wrong: {cause}")))?;
     let objective = entry.request.objective;
     let (change, pin) = match old {
@@ -165,9 +162,7 @@ async fn solve(solver: &Solver, entry: &Entry, old: Option<Pin>) -> Result<Pin, 
 }
 
 fn code(format: Format, entries: &[Entry], pins: &[Pin]) -> Result<String, RequestError> {
-    let functions = entries.iter().zip(pins).map(|(entry, pin)| {
-        Function::new(&entry.name, &entry.question, &pin.circuit, pin.lower_bound)
-    });
+    let functions = entries.iter().zip(pins).map(|(entry, pin)| pin.function(entry));
     emit::module(format, &functions.collect::<Result<Vec<_>, _>>()?)
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::{Mutex, Once};
 
@@ -40,9 +41,19 @@ impl MissFile {
         if !self.recorded.lock().expect("no panic holds this lock").insert(line.clone()) {
             return Ok(());
         }
-        let mut file = File::options().create(true).append(true).open(&self.path)?;
+        let mut file = File::options().create(true).read(true).append(true).open(&self.path)?;
         // Appends are not atomic on a network file system.
         file.lock()?;
-        file.write_all(line.as_bytes())
+        let gap = if ends_mid_line(&file)? { "\n" } else { "" };
+        file.write_all((gap.to_owned() + &line).as_bytes())
     }
+}
+
+/// An editor, or a job whose disk filled, can leave it so.
+fn ends_mid_line(file: &File) -> io::Result<bool> {
+    let mut last = *b"\n";
+    if let Some(offset) = file.metadata()?.len().checked_sub(1) {
+        file.read_exact_at(&mut last, offset)?;
+    }
+    Ok(last != *b"\n")
 }

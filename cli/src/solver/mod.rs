@@ -4,7 +4,7 @@ mod misses;
 mod remote;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
 
 use lanewright_isa::{CacheUse, Request};
 use lanewright_server::store::{Location, StoreOptions};
@@ -13,7 +13,7 @@ use lanewright_server::{Answer, Caller, Engine, EngineSettings, Error, ErrorCode
 use crate::database;
 use crate::exit::Failure;
 use misses::MissFile;
-use remote::{Remote, RemoteFlags};
+use remote::{Outage, Remote, RemoteFlags};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cache and service")]
@@ -35,7 +35,7 @@ pub struct Solver {
     engine: Engine,
     remote: Option<Remote>,
     requires_remote: bool,
-    gave_up_on_remote: AtomicBool,
+    outage: OnceLock<Outage>,
     misses: Option<MissFile>,
 }
 
@@ -55,7 +55,7 @@ impl Solver {
             engine: Engine::new(store, EngineSettings::default())?,
             remote,
             requires_remote: flags.require_server,
-            gave_up_on_remote: AtomicBool::new(false),
+            outage: OnceLock::new(),
             misses: flags.record_misses.clone().map(MissFile::new),
         })
     }
@@ -75,25 +75,32 @@ impl Solver {
         answer
     }
 
+    /// How many requests are worth having under way. A service's cores are not ours to fill.
+    pub fn width(&self) -> usize {
+        if self.remote.is_some() { 1 } else { self.engine.settings().workers.get() }
+    }
+
     pub async fn close(self) {
         self.engine.close().await;
     }
 
     /// `None` means "answer locally". A service that has failed once is not waited for again.
     async fn ask_remote(&self, request: &Request) -> Option<Result<Answer, Error>> {
-        let remote =
-            self.remote.as_ref().filter(|_| !self.gave_up_on_remote.load(Ordering::Relaxed))?;
-        match remote.ask(request).await {
-            Ok(answer) => Some(answer),
-            Err(outage) if self.requires_remote => {
-                Some(Err(Error::new(ErrorCode::Busy, outage.to_string())))
-            }
-            Err(outage) => {
-                if !self.gave_up_on_remote.swap(true, Ordering::Relaxed) {
-                    crate::exit::warn(format_args!("{outage}; answering locally"));
-                }
-                None
-            }
+        let remote = self.remote.as_ref()?;
+        let outage = match self.outage.get() {
+            Some(outage) => outage,
+            None => match remote.ask(request).await {
+                Ok(answer) => return Some(answer),
+                Err(outage) => self.outage.get_or_init(|| self.announce(outage)),
+            },
+        };
+        self.requires_remote.then(|| Err(Error::new(ErrorCode::Busy, outage.to_string())))
+    }
+
+    fn announce(&self, outage: Outage) -> Outage {
+        if !self.requires_remote {
+            crate::exit::warn(format_args!("{outage}; answering locally"));
         }
+        outage
     }
 }

@@ -75,6 +75,7 @@ fn completions_know_commands_flags_and_choices() {
 #[test]
 fn an_unpacked_archive_serves_and_solves_with_its_own_z3() {
     let mut check = Command::new(checkout("scripts/check-install"));
-    let printed = output(check.env("LANEWRIGHT_BINARY", env!("CARGO_BIN_EXE_lanewright")));
+    check.env("LANEWRIGHT_BINARY", env!("CARGO_BIN_EXE_lanewright"));
+    let printed = output(check.arg("archive"));
     assert!(printed.contains("serves and solves"), "{printed}");
 }

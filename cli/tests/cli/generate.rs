@@ -33,10 +33,13 @@ impl Project {
         self.write(name, &self.read(name).replace(from, to));
     }
 
+    fn run(&self, words: &str) -> Run {
+        Run::of(lanewright().current_dir(&self.0).args(words.split_whitespace()))
+    }
+
     #[track_caller]
     fn generate(&self, flags: &str, status: i32) -> Run {
-        let words = format!("generate m.jsonl --target aie2p --effort quick {flags}");
-        let run = Run::of(lanewright().current_dir(&self.0).args(words.split_whitespace()));
+        let run = self.run(&format!("generate m.jsonl --target aie2p --effort quick {flags}"));
         assert_eq!(run.status, status, "{flags}: {run:?}");
         run
     }
@@ -50,7 +53,7 @@ fn one_module_holds_every_function() {
         let text = project.read(output);
         assert!(text.contains("spread") && text.contains("flip"), "{text}");
     }
-    assert_eq!(project.generate("--emit llvm", 0).stdout, project.read("p.ll"));
+    assert_eq!(project.generate("--emit llvm -o -", 0).stdout, project.read("p.ll"));
     let assembled = Run::of(Command::new("llvm-as-22").current_dir(&project.0).arg("p.ll"));
     assert_eq!(assembled.status, 0, "{assembled:?}");
 }
@@ -69,11 +72,12 @@ fn only_an_update_changes_a_locked_program_and_never_for_the_worse() {
     assert_eq!((&offline.stdout, offline.stderr.as_str()), (&first, ""));
     assert_eq!((project.read("again.h"), project.read("m.lock")), (first, lock.clone()));
 
-    project.generate("-o p.h --db cache.db --update spread", 0);
+    project.generate("-o p.h --db cache.db --update=spread", 0);
     let now = project.read("m.lock");
     let kept: Vec<bool> = lock.lines().zip(now.lines()).map(|(old, new)| old == new).collect();
     assert_eq!(kept, [true, true, false], "the heading, flip, spread");
-    project.generate("-o p.h --db cache.db --update", 0);
+    let flag_first = "generate --update m.jsonl --target aie2p --effort quick -o p.h --db cache.db";
+    assert_eq!(project.run(flag_first).status, 0);
     project.generate(&format!("-o p.h --update {BASELINE}"), 0);
     assert_eq!(project.read("p.h"), project.read("better.h"));
 }
@@ -106,7 +110,7 @@ fn check_fails_on_each_kind_of_staleness_and_writes_nothing() {
         project.edit(file, from, to);
         let run = project.generate("-o p.h --check", 1);
         assert!(run.stderr.contains(cause), "{run:?}");
-        project.generate("-o other.h --locked", cause.contains("p.h").then_some(0).unwrap_or(1));
+        project.generate("-o other.h --locked", i32::from(!cause.contains("p.h")));
         project.edit(file, to, from);
     }
     for file in ["m.jsonl", "m.lock", "p.h"] {
@@ -168,4 +172,87 @@ fn every_bad_entry_is_reported_with_its_line() {
     let places: Vec<_> = run.stderr.lines().map(|line| line.split(':').nth(2).unwrap()).collect();
     assert_eq!(places, ["4", "5", "6", "7", "8"], "{run:?}");
     assert_eq!(project.0.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn another_target_does_not_take_over_the_lockfile() {
+    let project = Project::new();
+    project.generate("-o p.h", 0);
+    let lock = project.read("m.lock");
+    let other = "generate m.jsonl --target aie2 --effort quick -o q.h";
+    let run = project.run(other);
+    assert!(run.status == 2 && run.stderr.contains("it is for aie2p"), "{run:?}");
+    assert_eq!(project.run(&format!("{other} --lock aie2.lock")).status, 0);
+    assert_eq!(project.read("m.lock"), lock);
+}
+
+#[test]
+fn one_run_reports_and_records_every_miss() {
+    let project = Project::new();
+    let run = project.generate("-o p.h --cache only --record-misses misses.jsonl", 1);
+    assert!(run.stderr.contains("m.jsonl:2") && run.stderr.contains("m.jsonl:3"), "{run:?}");
+    assert_eq!(project.run("warm misses.jsonl --db cache.db --effort quick").status, 0);
+    project.generate("-o p.h --cache only --db cache.db", 0);
+}
+
+/// Locks these entries, and checks that the lockfile alone gives the code that `solve` prints.
+#[track_caller]
+fn assert_locks(target: &str, entries: &[&str]) -> Project {
+    let (project, flags) = (Project::new(), format!("{target} --effort quick --emit llvm"));
+    let named = |(index, fields)| format!("{{\"function_name\": \"f{index}\", {fields}}}\n");
+    project.write("m.jsonl", &entries.iter().enumerate().map(named).collect::<String>());
+    let first = project.run(&format!("generate m.jsonl {flags} --db cache.db"));
+    assert_eq!(first.status, 0, "{first:?}");
+    let again = project.run(&format!("generate m.jsonl {flags} --locked --cache only"));
+    assert_eq!(again.stdout, first.stdout, "{}", again.stderr);
+
+    let solved = project.run(&format!("solve m.jsonl {flags} --db cache.db"));
+    assert_eq!(solved.status, 0, "{solved:?}");
+    let body = |text: &str| {
+        let lines = text.lines().filter(|line| line.starts_with([' ', ';']));
+        lines.map(str::to_owned).collect::<Vec<_>>()
+    };
+    assert_eq!(body(&first.stdout), body(&solved.stdout));
+    project
+}
+
+#[test]
+fn wide_shapes_and_several_results_are_locked() {
+    assert_locks(
+        "--target aie2p",
+        &[
+            r#""element": "i32", "shape": "reverse(src0)", "source_lanes": 160"#,
+            r#""element": "i4", "mask": [2, 3, 0, 1]"#,
+            r#""element": "i1", "mask": [1, 0]"#,
+            r#""element": "i32", "results": [[17], [0]], "source_lanes": 32, "objective": "bytes""#,
+        ],
+    );
+    let scalable = r#""element": "i32", "shape": "reverse(src0)", "source_lanes": 4"#;
+    assert_locks("--target sve --scalable", &[scalable]);
+}
+
+#[test]
+fn a_free_order_is_locked_with_its_program_and_only_while_it_is_free() {
+    let entry = r#""element": "i32", "mask": [3, 1, 2, 0], "order": "any""#;
+    let project = assert_locks("--target aie2p", &[entry]);
+    assert!(project.read("m.lock").contains(r#""order":[[3,1,2,0]]"#));
+    for stricter in [r#""any", "order_lanes": 2"#, r#""fixed""#] {
+        project.edit("m.jsonl", r#""any""#, stricter);
+        project.generate("-o p.h --locked", 1);
+        project.edit("m.jsonl", stricter, r#""any""#);
+    }
+    project.edit("m.lock", "[[3,1,2,0]]", "[[3,3,2,0]]");
+    assert!(project.generate("-o p.h", 2).stderr.contains("order of lanes"));
+}
+
+#[test]
+fn files_saved_on_windows_give_the_same_code() {
+    let project = Project::new();
+    let clean = project.generate("--emit cpp", 0).stdout;
+    for file in ["m.jsonl", "m.lock"] {
+        let text = format!("\u{feff}{}\r\n", project.read(file).replace('\n', "\r\n"));
+        let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+        std::fs::write(project.0.path().join(file), bytes).unwrap();
+    }
+    assert_eq!(project.generate("--emit cpp --locked", 0).stdout, clean);
 }

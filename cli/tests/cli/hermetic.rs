@@ -68,3 +68,41 @@ fn a_miss_that_cannot_be_recorded_only_warns() {
     assert_eq!(run.json()["cached"], false);
     assert!(run.stderr.starts_with("warning: no/such/folder: "), "{run:?}");
 }
+
+#[test]
+fn a_miss_does_not_join_an_unfinished_line() {
+    let directory = TempDir::new().unwrap();
+    let file = directory.path().join("misses.jsonl");
+    std::fs::write(&file, "{\"target\":").unwrap();
+    solve(directory.path(), "1,0", "--record-misses misses.jsonl").json();
+    let text = std::fs::read_to_string(file).unwrap();
+    let last: Value = serde_json::from_str(text.lines().last().unwrap()).unwrap();
+    assert_eq!(last["mask"], json!([1, 0]));
+}
+
+#[test]
+fn every_kind_of_request_has_a_stand_in_and_is_a_hit_once_its_miss_is_warmed() {
+    let directory = TempDir::new().unwrap();
+    let run = |words: &str| {
+        let run = Run::of(lanewright().current_dir(&directory).args(words.split(' ')));
+        assert_eq!(run.status, 0, "{words}: {run:?}");
+        let answers = run.stdout.lines().filter_map(|line| serde_json::from_str(line).ok());
+        Vec::from_iter(answers.map(|answer: Value| answer["cached"].clone()))
+    };
+    let requests = json!([
+        {"target": "aie2", "element": "i1", "mask": [1, 0]},
+        {"target": "neon", "element": "i8", "mask": [1, 0]},
+        {"target": "sve", "scalable": true, "element": "i32", "shape": "reverse(src0)", "source_lanes": 4},
+        {"target": "aie2p", "element": "i32", "shape": "reverse(src0)", "source_lanes": 160},
+        {"target": "aie2p", "element": "i64", "shape": "reverse(src0)", "source_lanes": 800, "form": "loops"},
+        {"target": "aie2p", "element": "i16", "mask": [5, 3], "source_lanes": 8, "order": "any"},
+    ]);
+    std::fs::write(directory.path().join("in.json"), requests.to_string()).unwrap();
+    let build = "solve in.json --json --db cache.db --cache only";
+    assert_eq!(
+        run(&format!("{build} --on-miss baseline --record-misses misses.jsonl")),
+        [false; 6]
+    );
+    run("warm misses.jsonl --db cache.db --effort quick");
+    assert_eq!(run(build), [true; 6]);
+}

@@ -80,3 +80,17 @@ fn what_is_no_url_is_bad_usage() {
     let run = solve("127.0.0.1", &[]);
     assert!(run.status == 2 && run.stderr.contains("http://"), "{run:?}");
 }
+
+#[test]
+fn a_file_of_requests_warns_once() {
+    let (_listener, address) = listen();
+    let words =
+        "solve - --target aie2p --element i16 --effort quick --json --server-timeout-ms 200";
+    let mut masks = tempfile::NamedTempFile::new().unwrap();
+    masks.write_all(b"1,0\n0,0\n1,1\n").unwrap();
+    let mut command = lanewright();
+    command.args(words.split(' ')).stdin(masks.reopen().unwrap()).env("NO_PROXY", "127.0.0.1");
+    let run = Run::of(command.env("LANEWRIGHT_SERVER", format!("http://{address}")));
+    let counts = (run.status, run.stdout.lines().count(), run.stderr.lines().count());
+    assert_eq!(counts, (0, 3, 1), "{run:?}");
+}
