@@ -228,7 +228,7 @@ fn wide_shapes_and_several_results_are_locked() {
         ],
     );
     let scalable = r#""element": "i32", "shape": "reverse(src0)", "source_lanes": 4"#;
-    assert_locks("--target sve --scalable", &[scalable]);
+    assert_locks("--target sve --vector-bits 128 --scalable", &[scalable]);
 }
 
 #[test]
