@@ -3,6 +3,7 @@
 mod cache;
 mod completions;
 mod database;
+mod declarations;
 mod exit;
 mod generate;
 mod logging;

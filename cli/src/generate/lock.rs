@@ -25,7 +25,7 @@ struct Heading {
 
 impl Heading {
     fn of(entries: &[Entry]) -> Self {
-        let target = entries[0].question.target();
+        let target = entries[0].target;
         Self {
             lanewright_lock: FORMAT,
             target: Some(target.name()),

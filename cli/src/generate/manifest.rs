@@ -5,7 +5,9 @@ use std::fs::File;
 use std::path::Path;
 
 use lanewright_formats::{emit, read};
-use lanewright_isa::{Form, Format, Freedom, Order, Question, Request, RequestError, Target};
+use lanewright_isa::{
+    Form, Format, Freedom, Loops, Order, Question, Request, RequestError, Target,
+};
 use serde_json::{Map, Value};
 
 use crate::exit::Failure;
@@ -18,7 +20,13 @@ pub struct Entry {
     /// Entries with one key can share a program and its lower bound.
     pub key: String,
     pub request: Request,
-    pub question: Question,
+    pub target: Target,
+    pub subject: Subject,
+}
+
+pub enum Subject {
+    Flat(Box<Question>),
+    Loops(Box<Loops>),
 }
 
 /// Checks every entry before any is searched for, and reports all that are bad. It gives at least one.
@@ -59,10 +67,13 @@ impl Checker {
         if let Some(line) = self.lines.insert(name.clone(), item.line) {
             return Err(RequestError::invalid("name", format!("{name:?} is also on line {line}")));
         }
-        if request.form != Form::Flat {
-            return Err(RequestError::invalid("form", "a manifest's entries must be flat"));
-        }
-        let question = Question::new(&request)?;
+        let (target, key, subject) = if request.form == Form::Loops {
+            let loops = Loops::new(&request)?;
+            (loops.nests()[0].body.target(), loops.key().to_string(), Subject::Loops(loops.into()))
+        } else {
+            let question = Question::new(&request)?;
+            (question.target(), key(&request, &question)?, Subject::Flat(question.into()))
+        };
         (request.function_name, request.emit) = (Some(name.clone()), vec![self.format]);
         emit::check(&request).map_err(|fault| match fault.field.as_str() {
             "function_name" => RequestError::invalid("name", fault.detail),
@@ -70,7 +81,7 @@ impl Checker {
         })?;
         (request.function_name, request.emit) = (None, Vec::new());
 
-        let (target, first) = (question.target(), *self.target.get_or_insert(question.target()));
+        let first = *self.target.get_or_insert(target);
         if target.name() == first.name() && target != first {
             let detail = "differs from the first entry's; use a manifest for each";
             return Err(RequestError::invalid("vector_bits", detail));
@@ -80,7 +91,7 @@ impl Checker {
                 format!("is {target}, but the file is for {first}; use a manifest for each");
             return Err(RequestError::invalid("target", detail));
         }
-        Ok(Entry { name, place, key: key(&request, &question)?, request, question })
+        Ok(Entry { name, place, key, request, target, subject })
     }
 }
 

@@ -3,6 +3,7 @@
 mod files;
 mod lock;
 mod manifest;
+mod module;
 mod pin;
 
 use std::io::Write;
@@ -10,8 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use futures_util::{StreamExt, stream};
-use lanewright_formats::emit;
-use lanewright_isa::{Format, RequestError};
+use lanewright_isa::Format;
 use lanewright_server::Caller;
 
 use crate::exit::{Failure, NO, Outcome};
@@ -72,7 +72,7 @@ pub async fn run(mut args: Args) -> Outcome {
         return Ok(stale(&lock_path, &difference));
     }
     let pins = args.complete(&entries, pinned).await?;
-    let code = code(format, &entries, &pins)?;
+    let code = module::text(format, &entries, &pins)?;
     if !is_frozen {
         files::replace(&lock_path, &lock::text(&entries, &pins))?;
     }
@@ -159,11 +159,6 @@ async fn solve(solver: &Solver, entry: &Entry, old: Option<Pin>) -> Result<Pin, 
     };
     writeln!(std::io::stderr(), "{}: {change}", entry.name).ok();
     Ok(pin)
-}
-
-fn code(format: Format, entries: &[Entry], pins: &[Pin]) -> Result<String, RequestError> {
-    let functions = entries.iter().zip(pins).map(|(entry, pin)| pin.function(entry));
-    emit::module(format, &functions.collect::<Result<Vec<_>, _>>()?)
 }
 
 fn stale(path: &Path, why: &str) -> ExitCode {

@@ -1,11 +1,10 @@
 //! An entry's program, from an answer or from the lockfile. Neither is taken on trust.
 
-use lanewright_formats::emit::Function;
-use lanewright_isa::{Circuit, Freedom, Order, Program, Question, RequestError};
+use lanewright_isa::{Circuit, Freedom, Limits, Loops, Order, Program, Question};
 use lanewright_server::Answer;
 use serde::{Deserialize, Serialize};
 
-use super::manifest::Entry;
+use super::manifest::{Entry, Subject};
 
 /// A line of the lockfile.
 #[derive(Serialize, Deserialize)]
@@ -19,62 +18,74 @@ pub struct Line {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     order: Option<Vec<Vec<usize>>>,
     /// In canonical terms, so that it outlives a change of spelling.
-    program: Program,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    program: Option<Program>,
+    /// The loop form has a program for each nest instead.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    bodies: Vec<Program>,
 }
 
 /// A program that has been replayed against its entry.
 pub struct Pin {
-    /// The entry's own, or the one that `order` makes of it.
-    question: Question,
+    pub code: Code,
     order: Option<Vec<Vec<usize>>>,
-    /// In canonical terms.
-    circuit: Circuit,
     /// By the entry's objective.
     pub cost: u32,
-    lower_bound: u32,
+    pub lower_bound: u32,
+}
+
+/// Circuits are in canonical terms.
+pub enum Code {
+    /// The question is the entry's own, or the one that a free order has made of it.
+    Flat(Box<Question>, Circuit),
+    Loops(Box<Loops>, Vec<Circuit>),
 }
 
 type Fault = Box<dyn std::error::Error>;
 
 impl Pin {
     pub fn of_answer(entry: &Entry, answer: Answer) -> Result<Self, Fault> {
-        let question = arranged(entry, answer.order.as_deref())?;
-        let program = answer.program.ok_or("it has no program")?;
-        let circuit = question.in_canonical_terms(&question.circuit(&program)?);
-        Self::replayed(question, answer.order, circuit)?
-            .with_bound(answer.lower_bound, answer.versions.model)
+        let Answer { order, program, loops, lower_bound, versions, .. } = answer;
+        let bodies = Vec::from_iter(loops.into_iter().map(|nest| nest.program));
+        let (name, key, model) = (entry.name.clone(), entry.key.clone(), versions.model);
+        let line = Line { name, key, lower_bound, model, order, program, bodies };
+        Self::checked(entry, &line, |question, program| {
+            Ok(question.in_canonical_terms(&question.circuit(program)?))
+        })
     }
 
     pub fn of_line(entry: &Entry, line: &Line) -> Result<Self, Fault> {
-        let question = arranged(entry, line.order.as_deref())?;
-        let circuit = question.problem().circuit(&line.program)?;
-        Self::replayed(question, line.order.clone(), circuit)?
-            .with_bound(line.lower_bound, line.model)
+        Self::checked(entry, line, |question, program| Ok(question.problem().circuit(program)?))
     }
 
-    fn replayed(
-        question: Question,
-        order: Option<Vec<Vec<usize>>>,
-        circuit: Circuit,
+    fn checked(
+        entry: &Entry,
+        line: &Line,
+        canonical: impl Fn(&Question, &Program) -> Result<Circuit, Fault>,
     ) -> Result<Self, Fault> {
-        let problem = question.problem();
-        problem.replay(&circuit)?;
-        let cost = question.cost(&circuit);
-        if !cost.within(problem.limits()) {
-            return Err("it needs more registers than the entry allows".into());
+        let circuit =
+            |question: &Question, program| replayed(question, canonical(question, program)?);
+        let (cost, code) = match (&entry.subject, &line.program) {
+            (Subject::Flat(listed), Some(program)) => {
+                let question = arranged(entry, listed, line.order.as_deref())?;
+                let circuit = circuit(&question, program)?;
+                (question.cost(&circuit), Code::Flat(question.into(), circuit))
+            }
+            (Subject::Loops(loops), None) if line.bodies.len() == loops.nests().len() => {
+                let bodies = loops.nests().iter().zip(&line.bodies);
+                let circuits = bodies.map(|(nest, program)| circuit(&nest.body, program));
+                let circuits = circuits.collect::<Result<Vec<_>, _>>()?;
+                (loops.cost(&Vec::from_iter(&circuits)), Code::Loops(loops.clone(), circuits))
+            }
+            _ => return Err("it does not have the entry's form".into()),
+        };
+        let cost = cost.by(entry.request.objective);
+        let is_current = line.model == entry.target.model_version();
+        let lower_bound = if is_current { line.lower_bound } else { 0 };
+        if lower_bound > cost {
+            return Err(format!("it costs {cost}, which is below its lower bound").into());
         }
-        let cost = cost.by(problem.objective());
-        Ok(Self { question, order, circuit, cost, lower_bound: 0 })
-    }
-
-    fn with_bound(self, lower_bound: u32, model: u32) -> Result<Self, Fault> {
-        if model != self.question.target().model_version() {
-            return Ok(self);
-        }
-        if lower_bound > self.cost {
-            return Err(format!("it costs {}, which is below its lower bound", self.cost).into());
-        }
-        Ok(Self { lower_bound, ..self })
+        Ok(Self { code, order: line.order.clone(), cost, lower_bound })
     }
 
     /// An update from an emptier cache, or at a lower effort, must not make a program worse, and
@@ -87,28 +98,45 @@ impl Pin {
     }
 
     pub fn line(&self, entry: &Entry) -> Line {
+        let (program, bodies) = match &self.code {
+            Code::Flat(question, circuit) => (Some(question.problem().program(circuit)), vec![]),
+            Code::Loops(loops, circuits) => {
+                let bodies = loops.nests().iter().zip(circuits);
+                (None, bodies.map(|(nest, circuit)| nest.body.problem().program(circuit)).collect())
+            }
+        };
         Line {
             name: entry.name.clone(),
             key: entry.key.clone(),
             lower_bound: self.lower_bound,
-            model: self.question.target().model_version(),
+            model: entry.target.model_version(),
             order: self.order.clone(),
-            program: self.question.problem().program(&self.circuit),
+            program,
+            bodies,
         }
-    }
-
-    pub fn function<'a>(&'a self, entry: &'a Entry) -> Result<Function<'a>, RequestError> {
-        Function::new(&entry.name, &self.question, &self.circuit, self.lower_bound)
     }
 }
 
-fn arranged(entry: &Entry, order: Option<&[Vec<usize>]>) -> Result<Question, Fault> {
+fn replayed(question: &Question, circuit: Circuit) -> Result<Circuit, Fault> {
+    let problem = question.problem();
+    problem.replay(&circuit)?;
+    if problem.limits() != Limits::default() && !problem.cost(&circuit).within(problem.limits()) {
+        return Err("it needs more registers than the entry allows".into());
+    }
+    Ok(circuit)
+}
+
+fn arranged(
+    entry: &Entry,
+    listed: &Question,
+    order: Option<&[Vec<usize>]>,
+) -> Result<Question, Fault> {
     let question = match (entry.request.order, order) {
-        (Order::Fixed, None) => Some(entry.question.clone()),
+        (Order::Fixed, None) => Some(listed.clone()),
         (Order::Fixed, Some(_)) | (_, None) => None,
         (_, Some(lanes)) => {
-            let freedom = Freedom::new(&entry.request, &entry.question)?;
-            freedom.arrangement(lanes).map(|arrangement| arrangement.question)
+            let arrangement = Freedom::new(&entry.request, listed)?.arrangement(lanes);
+            arrangement.map(|arrangement| arrangement.question)
         }
     };
     Ok(question.ok_or("its order of lanes is not one that the entry allows")?)

@@ -256,3 +256,19 @@ fn files_saved_on_windows_give_the_same_code() {
     }
     assert_eq!(project.generate("--emit cpp --locked", 0).stdout, clean);
 }
+
+#[test]
+fn loops_share_a_module_with_flat_functions() {
+    let project = Project::new();
+    let looped = r#"{"name": "back", "element": "i64", "shape": "reverse(src0)", "source_lanes": 800, "form": "loops"}"#;
+    project.write("m.jsonl", &[looped, &looped.replace("back", "twin"), MANIFEST].join("\n"));
+    project.generate("-o p.ll", 0);
+    project.generate("-o p.mlir --locked", 0);
+    assert_eq!(project.read("p.ll").matches("\ndefine ").count(), 4);
+    for check in ["llvm-as-22 p.ll", "mlir-opt-22 --allow-unregistered-dialect p.mlir"] {
+        let run = Run::of(Command::new("sh").current_dir(&project.0).args(["-c", check]));
+        assert_eq!(run.status, 0, "{run:?}");
+    }
+    project.edit("m.jsonl", "800", "1600");
+    project.generate("-o p.ll --check", 1);
+}

@@ -1,0 +1,27 @@
+//! The output: the flat functions, and then those in loop form.
+
+use lanewright_formats::emit::{self, Function, LoopFunction};
+use lanewright_isa::{Format, RequestError};
+
+use super::manifest::Entry;
+use super::pin::{Code, Pin};
+use crate::declarations::Declarations;
+
+pub fn text(format: Format, entries: &[Entry], pins: &[Pin]) -> Result<String, RequestError> {
+    let (mut flat, mut looped) = (Vec::new(), Vec::new());
+    for (Entry { name, .. }, Pin { code, lower_bound, .. }) in entries.iter().zip(pins) {
+        match code {
+            Code::Flat(question, circuit) => {
+                flat.push(Function::new(name, question, circuit, *lower_bound)?);
+            }
+            Code::Loops(loops, circuits) => {
+                let circuits = Vec::from_iter(circuits);
+                looped.push(LoopFunction::new(name, loops, &circuits, *lower_bound)?.text(format)?);
+            }
+        }
+    }
+    let files = [emit::module(format, &flat)?].into_iter().chain(looped);
+    let mut declarations = Declarations::default();
+    let parts = files.filter(|file| !file.is_empty()).map(|file| declarations.once(&file));
+    Ok(Vec::from_iter(parts).join("\n"))
+}
