@@ -9,6 +9,7 @@ use lanewright_isa::Request;
 use lanewright_server::{Answer, Error, ErrorCode};
 use serde::Serialize;
 
+use super::code::Code;
 use super::{Args, Spinner};
 use crate::exit::{Failure, NO, Outcome, print_json};
 use crate::request_flags::choice;
@@ -63,15 +64,18 @@ async fn answer_each(
     name: &str,
     items: impl Iterator<Item = Result<Item, Failure>>,
 ) -> Result<Tally, Failure> {
-    let mut tally = Tally::default();
+    let (mut tally, mut code) = (Tally::default(), Code::default());
     for item in items {
         let item = item?;
         let place = Place::from(&item);
         let outcome = match item.request {
-            Ok(request) => solver
-                .answer(&request, &Spinner::start().caller())
-                .await
-                .map(|answer| (request, answer)),
+            Ok(mut request) => {
+                if !args.json && !request.emit.is_empty() {
+                    code.name(&mut request);
+                }
+                let answer = solver.answer(&request, &Spinner::start().caller()).await;
+                answer.map(|answer| (request, answer))
+            }
             Err(error) => Err(error.into()),
         };
         let label = format!("{name}:{place}");
@@ -82,7 +86,8 @@ async fn answer_each(
         match outcome {
             Ok((request, answer)) => {
                 if !args.json {
-                    print(args, &label, &place, &request, &answer, tally.answered == 0)?;
+                    write!(io::stdout(), "{}", if tally.answered == 0 { "" } else { "\n" })?;
+                    print(args, &label, &place, &request, &answer, &mut code)?;
                 }
                 tally.answered += 1;
             }
@@ -110,15 +115,15 @@ fn print(
     place: &Place,
     request: &Request,
     answer: &Answer,
-    is_first: bool,
+    code: &mut Code,
 ) -> Result<(), Failure> {
     let mut out = io::stdout();
-    write!(out, "{}", if is_first { "" } else { "\n" })?;
-    if request.emit.is_empty() {
-        writeln!(out, "{label}")?;
-        for (source, operand) in place.operands.iter().enumerate() {
-            writeln!(out, "src{source} is {operand}")?;
-        }
+    if !request.emit.is_empty() {
+        return Ok(out.write_all(code.text(label, place, request, answer).as_bytes())?);
+    }
+    writeln!(out, "{label}")?;
+    for (source, operand) in place.operands.iter().enumerate() {
+        writeln!(out, "src{source} is {operand}")?;
     }
     args.print(request, answer)
 }

@@ -1,5 +1,6 @@
 //! `lanewright solve`
 
+mod code;
 mod composition;
 mod file;
 mod listing;

@@ -1,0 +1,60 @@
+//! Joins the code for a file's permutations into text that compiles as one file.
+
+use std::collections::{HashMap, HashSet};
+
+use lanewright_formats::emit::DEFAULT_NAME;
+use lanewright_formats::read::Place;
+use lanewright_isa::{Format, Request};
+use lanewright_server::Answer;
+
+/// How the lines start that a module may have only once.
+const DECLARATIONS: [&str; 3] = ["target triple ", "declare ", "func.func private "];
+
+#[derive(Default)]
+pub struct Code {
+    /// Each name in use, and the last number that was put after it.
+    names: HashMap<String, usize>,
+    declarations: HashSet<String>,
+}
+
+impl Code {
+    /// Numbers the request's function if an earlier one has its name.
+    pub fn name(&mut self, request: &mut Request) {
+        let wanted = request.function_name.as_deref().unwrap_or(DEFAULT_NAME).to_owned();
+        let (mut name, mut number) =
+            (wanted.clone(), self.names.get(&wanted).copied().unwrap_or(1));
+        while self.names.contains_key(&name) {
+            number += 1;
+            name = format!("{wanted}_{number}");
+        }
+        self.names.extend([(name.clone(), 1), (wanted, number)]);
+        request.function_name = Some(name);
+    }
+
+    /// The answer's code, headed by where it came from, without the declarations already given.
+    pub fn text(
+        &mut self,
+        label: &str,
+        place: &Place,
+        request: &Request,
+        answer: &Answer,
+    ) -> String {
+        let mut texts = Vec::new();
+        for (format, code) in request.emit.iter().filter_map(|it| answer.code.get_key_value(it)) {
+            let mark = if *format == Format::Llvm { ";" } else { "//" };
+            // Quoted, the file's own words cannot end a comment or continue it.
+            let mut text = format!("{mark} from {label:?}\n");
+            for (source, operand) in place.operands.iter().enumerate() {
+                text += &format!("{mark} src{source} is {operand:?}\n");
+            }
+            text.extend(code.split_inclusive('\n').filter(|line| self.is_new(line)));
+            texts.push(format!("{}\n", text.trim_end()));
+        }
+        texts.join("\n")
+    }
+
+    fn is_new(&mut self, line: &str) -> bool {
+        let is_declaration = DECLARATIONS.iter().any(|start| line.starts_with(start));
+        !is_declaration || self.declarations.insert(line.to_owned())
+    }
+}
