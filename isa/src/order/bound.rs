@@ -6,11 +6,19 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Freedom;
-use crate::Lane;
+use crate::{Byte, Lane};
 
 impl Freedom<'_> {
-    /// No program has fewer instructions than this, whichever order it gives.
-    pub fn counted_bound(&self) -> u32 {
+    /// No program costs less by the objective, whichever order it gives.
+    pub fn lower_bound(&self) -> u32 {
+        // A floor reasons from where the source bytes go, which is just what an order changes.
+        let mut unplaced = self.question.problem().shortest();
+        let sources = unplaced.bytes.iter_mut().filter(|byte| matches!(byte, Byte::Source(_)));
+        sources.for_each(|byte| *byte = Byte::Any);
+        unplaced.cost_floor(self.counted_bound())
+    }
+
+    fn counted_bound(&self) -> u32 {
         let (masks, problem) = (self.question.masks(), self.question.problem());
         let computed = Vec::from_iter(masks.iter().flat_map(|mask| self.computed_units(mask)));
 

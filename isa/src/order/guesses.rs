@@ -1,20 +1,8 @@
 //! Orders of one result that tend to be cheap. A guess proves nothing: each is searched.
 
-use std::collections::{BTreeSet, HashMap};
-
-use super::{Freedom, UnitOrder};
-use crate::{Lane, MAX_REGISTERS, Pick};
-
-/// One byte of a register: a place in a source register, zero, or of no use.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Content {
-    Source { register: usize, byte: usize },
-    Zero,
-    Other,
-}
-
-/// Some of a result's places, each with the unit put there.
-type Partial = Vec<Option<usize>>;
+use super::supply::Supply;
+use super::{Freedom, Partial, UnitOrder};
+use crate::{Lane, MAX_REGISTERS};
 
 impl Freedom<'_> {
     pub(super) fn guesses(&self, mask: &[Lane]) -> Vec<UnitOrder> {
@@ -23,7 +11,8 @@ impl Freedom<'_> {
         sorted.sort_by_key(|&unit| self.home(units[unit]).unwrap_or((usize::MAX, 0)));
         let mut partials = vec![vec![None; units.len()], self.in_place(&units, &sorted)];
         if !self.question.problem().is_wide() {
-            partials.push(self.as_instructions_leave_them(&units));
+            let supply = Supply::new(self, &units);
+            partials.extend([1, 2].map(|worth| supply.cover(units.len(), self.slots(), worth)));
         }
         partials.into_iter().map(|partial| completed(partial, &sorted)).collect()
     }
@@ -57,75 +46,6 @@ impl Freedom<'_> {
             }
         }
         partial
-    }
-
-    /// Fills each result register as the one instruction does that gives the most units wanted.
-    fn as_instructions_leave_them(&self, units: &[&[Lane]]) -> Partial {
-        let wanted = Vec::from_iter(units.iter().map(|unit| self.contents(unit)));
-        let mut waiting: HashMap<&[Content], Vec<usize>> = HashMap::new();
-        for (unit, contents) in wanted.iter().enumerate().rev() {
-            waiting.entry(contents).or_default().push(unit);
-        }
-        let registers = units.iter().copied().flatten().filter_map(|&lane| self.locate(lane));
-        let values = self.one_step_values(&registers.map(|(register, _)| register).collect());
-        let mut partial = vec![None; units.len()];
-        for places in partial.chunks_mut(self.slots()) {
-            let (width, length) = (wanted[0].len(), places.len());
-            let supplied = |value: &&Vec<Content>| {
-                let mut taken: HashMap<&[Content], usize> = HashMap::new();
-                let fresh = value.chunks(width).take(length).filter(|slot| {
-                    waiting.get(slot).is_some_and(|left| {
-                        let taken = taken.entry(slot).or_default();
-                        *taken += 1;
-                        *taken <= left.len()
-                    })
-                });
-                fresh.count()
-            };
-            // The last of equals wins, so the preferred values come last.
-            let Some(best) = values.iter().rev().max_by_key(supplied) else { break };
-            for (place, slot) in places.iter_mut().zip(best.chunks(width)) {
-                *place = waiting.get_mut(slot).and_then(Vec::pop);
-            }
-        }
-        partial
-    }
-
-    fn contents(&self, unit: &[Lane]) -> Vec<Content> {
-        let width = self.question.target().lane_bytes(self.question.element());
-        let content = |lane: Lane, byte: usize| match self.locate(lane) {
-            Some((register, lane)) => Content::Source { register, byte: lane * width + byte },
-            None if lane == Lane::Zero => Content::Zero,
-            None => Content::Other,
-        };
-        unit.iter().flat_map(|&lane| (0..width).map(move |byte| content(lane, byte))).collect()
-    }
-
-    /// The registers themselves, then what each instruction makes of one of them or of two.
-    fn one_step_values(&self, registers: &BTreeSet<usize>) -> Vec<Vec<Content>> {
-        let problem = self.question.problem();
-        let repertoire = problem.repertoire();
-        let own = |&register: &usize| {
-            (0..repertoire.register_bytes).map(|byte| Content::Source { register, byte }).collect()
-        };
-        let mut values = Vec::from_iter(registers.iter().map(own));
-        let registers = Vec::from_iter(registers.iter().copied());
-        let neighbours = registers.windows(2).flat_map(|two| [[two[0], two[1]], [two[1], two[0]]]);
-        let pairs = Vec::from_iter(registers.iter().map(|&one| [one; 2]).chain(neighbours));
-        for step in &repertoire.moves {
-            for operands in pairs.iter().filter(|[a, b]| step.operands == 2 || a == b) {
-                let content = |pick: &Pick| match *pick {
-                    Pick::Operand { operand, byte } => Content::Source {
-                        register: operands[usize::from(operand)],
-                        byte: byte.into(),
-                    },
-                    Pick::Constant(0) => Content::Zero,
-                    _ => Content::Other,
-                };
-                values.push(step.picks.iter().map(content).collect());
-            }
-        }
-        values
     }
 }
 

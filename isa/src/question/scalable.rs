@@ -1,7 +1,7 @@
 //! One program for every vector length: the problem at the shortest, which carries the others.
 
 use super::Question;
-use crate::{Byte, Layout, MAX_REGISTERS, Order, Problem, Request, RequestError, Target};
+use crate::{Byte, Layout, MAX_REGISTERS, Problem, Request, RequestError, Target};
 
 impl Question {
     pub(super) fn scalable(request: &Request) -> Result<Self, RequestError> {
@@ -28,9 +28,6 @@ impl Question {
             shortest.check_growth(&longer, request.longer_results.is_some()).map_err(blame)?;
             shortest.adopt(longer);
         }
-        let count = shortest.source_map.len();
-        shortest.problem.source_registers = count;
-        shortest.problem.longer.iter_mut().for_each(|longer| longer.source_registers = count);
         Ok(shortest)
     }
 
@@ -57,7 +54,7 @@ impl Question {
     }
 
     /// Adds a length, whose source registers take the numbers that they already have here.
-    fn adopt(&mut self, longer: Self) {
+    pub(crate) fn adopt(&mut self, longer: Self) {
         let mut problem = longer.problem.clone();
         let width = problem.target().register_bytes();
         for byte in &mut problem.bytes {
@@ -72,6 +69,9 @@ impl Question {
         }
         self.problem.longer.push(problem);
         self.longer.push(longer);
+        let count = self.source_map.len();
+        self.problem.source_registers = count;
+        self.problem.longer.iter_mut().for_each(|longer| longer.source_registers = count);
     }
 }
 
@@ -79,7 +79,6 @@ fn check(request: &Request, lengths: &[Target]) -> Result<(), RequestError> {
     let others = lengths.len() - 1;
     let (field, detail) = match &request.longer_results {
         _ if !request.scalable => ("longer_results", "needs `scalable`".to_owned()),
-        _ if request.order != Order::Fixed => ("order", "must be fixed with `scalable`".to_owned()),
         _ if others == 0 => ("scalable", format!("{} has only one vector length", request.target)),
         _ if request.vector_bits.is_some_and(|bits| Some(bits) != lengths[0].vector_bits()) => {
             let bits = 8 * lengths[0].register_bytes();

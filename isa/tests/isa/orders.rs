@@ -30,7 +30,7 @@ fn every_arrangement_reorders_the_lanes_asked_for_and_respects_the_bound() {
                 assert!(order == "any" || *lanes == arrangement.lanes[0]);
             }
             let ops = arrangement.question.baseline().ops();
-            assert!(freedom.counted_bound() <= ops, "{results:?} as {:?}", arrangement.lanes);
+            assert!(freedom.lower_bound() <= ops, "{results:?} as {:?}", arrangement.lanes);
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use lanewright_isa::{Arrangement, Effort, Freedom, Question, Request};
+use lanewright_isa::{Arrangement, Cost, Effort, Freedom, Objective, Question, Request};
 
 use super::{Answer, Caller, Engine, Solution, Solved, Terms, blocking};
 use crate::{Error, ErrorCode};
@@ -30,8 +30,9 @@ impl Engine {
         let (request, question, field) = self.0.tilers.run(job).await??;
         let mut trial = Trial::new(self, &field, terms, caller);
         trial.run(0..field.arrangements.len(), Effort::Quick).await?;
-        let finalists = trial.ranking().into_iter().take(FINALISTS).chain([0]);
-        trial.run(Vec::from_iter(finalists), terms.effort).await?;
+        let finalists = trial.ranking().into_iter().take(FINALISTS).map(|(entrant, ..)| entrant);
+        let finalists = Vec::from_iter(finalists.chain([0]));
+        trial.run(finalists, terms.effort).await?;
         let (winner, solved) = trial.verdict()?;
         let Arrangement { lanes, question: arranged, .. } = field.arrangements[winner].clone();
         blocking(move || {
@@ -49,7 +50,7 @@ impl Field {
         let freedom = Freedom::new(request, question)?;
         Ok(Self {
             arrangements: freedom.arrangements(),
-            lower_bound: question.problem().cost_floor(freedom.counted_bound()),
+            lower_bound: freedom.lower_bound(),
             exhausted: freedom.is_exhausted(),
         })
     }
@@ -60,8 +61,8 @@ struct Trial<'a> {
     field: &'a Field,
     terms: Terms,
     caller: Caller,
-    /// The latest solution of each arrangement.
-    solved: Vec<Option<Solved>>,
+    /// The latest solution of each arrangement, and its cost to the caller.
+    solved: Vec<Option<(Solved, Cost)>>,
     /// Why the first that has none has none.
     failure: Option<Error>,
     cached: bool,
@@ -80,22 +81,25 @@ impl<'a> Trial<'a> {
         effort: Effort,
     ) -> Result<(), Error> {
         for entrant in entrants {
-            let best = self.solutions().map(|(_, solution)| solution.cost).min();
-            let settled = |solved: &Solved| solved.solution.satisfies(effort);
-            if best == Some(self.field.lower_bound) {
+            let best = self.ranking().first().map(|&(_, _, cost)| cost);
+            let settled = |(solved, _): &(Solved, _)| solved.solution.satisfies(effort);
+            if best.is_some_and(|best| self.is_unbeatable(best, effort)) {
                 break;
             } else if self.solved[entrant].as_ref().is_some_and(settled) {
                 continue;
             } else if best.is_some() && self.engine.is_late(self.terms) {
-                self.complete = false;
+                self.complete &= best.is_some_and(|best| self.meets_bound(best));
                 break;
             }
-            let problem = self.field.arrangements[entrant].question.problem();
-            match self.engine.solve(problem, Terms { effort, ..self.terms }, &self.caller).await {
+            let question = &self.field.arrangements[entrant].question;
+            let terms = Terms { effort, ..self.terms };
+            match self.engine.solve(question.problem(), terms, &self.caller).await {
                 Ok(solved) => {
                     self.cached &= solved.cached;
                     self.complete &= solved.complete;
-                    self.solved[entrant] = Some(solved);
+                    let (question, solution) = (question.clone(), solved.solution.clone());
+                    let cost = blocking(move || question.cost(&solution.circuit)).await?;
+                    self.solved[entrant] = Some((solved, cost));
                 }
                 Err(error)
                     if matches!(error.code, ErrorCode::Infeasible | ErrorCode::CacheMiss) =>
@@ -108,31 +112,40 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    fn solutions(&self) -> impl Iterator<Item = (usize, &Solution)> {
-        let solved = self.solved.iter().enumerate();
-        solved.filter_map(|(entrant, solved)| Some((entrant, &*solved.as_ref()?.solution)))
+    fn objective(&self) -> Objective {
+        self.field.arrangements[0].question.problem().objective()
+    }
+
+    fn meets_bound(&self, cost: Cost) -> bool {
+        cost.by(self.objective()) == self.field.lower_bound
+    }
+
+    /// Another order may be as short and need no table, which is worth a quick search.
+    fn is_unbeatable(&self, cost: Cost, effort: Effort) -> bool {
+        self.meets_bound(cost) && (cost.constants == 0 || effort > Effort::Quick)
     }
 
     /// The cheapest first, and among equals the earliest.
-    fn ranking(&self) -> Vec<usize> {
-        let mut solutions = Vec::from_iter(self.solutions());
-        solutions.sort_by_key(|(_, solution)| solution.cost);
-        solutions.into_iter().map(|(entrant, _)| entrant).collect()
+    fn ranking(&self) -> Vec<(usize, &Solved, Cost)> {
+        let entrants = self.solved.iter().zip(0..);
+        let mut ranking =
+            Vec::from_iter(entrants.filter_map(|(s, n)| s.as_ref().map(|(s, cost)| (n, s, *cost))));
+        ranking.sort_by_key(|(_, _, cost)| cost.rank(self.objective()));
+        ranking
     }
 
     /// One order's bound says nothing of another's, unless every order has one.
     fn lower_bound(&self) -> u32 {
-        let each = |solved: &Option<Solved>| solved.as_ref().map(|s| s.solution.claims.lower_bound);
-        let least = self.solved.iter().map(each).min().flatten().filter(|_| self.field.exhausted);
+        let bounds = self.solved.iter().map(|s| Some(s.as_ref()?.0.solution.claims.lower_bound));
+        let least = bounds.min().flatten().filter(|_| self.field.exhausted);
         self.field.lower_bound.max(least.unwrap_or(0))
     }
 
     fn verdict(self) -> Result<(usize, Solved), Error> {
-        let Some((winner, best)) = self.solutions().min_by_key(|(_, solution)| solution.cost)
-        else {
+        let Some(&(winner, best, _)) = self.ranking().first() else {
             return Err(self.failure.expect("the first order is always tried"));
         };
-        let mut solution = Solution { stored: false, ..best.clone() };
+        let mut solution = Solution { stored: false, ..Solution::clone(&best.solution) };
         solution.claims.lower_bound = self.lower_bound();
         solution.claims.completed = self.complete.then_some(self.terms.effort);
         let complete = solution.satisfies(self.terms.effort);
