@@ -82,7 +82,7 @@ fn packing_scattered_lanes_costs_less_in_a_free_order() {
         let mask = sample(&mut rng, 64, 32).into_iter().map(|lane| lane as i64).collect();
         let request = listed("aie2p", "i8", 64, &vec![mask]);
         let (free, fixed) = (ops(&freed(&server, &request, "any")), ops(&server.answer(&request)));
-        assert!(free <= 7 && free < fixed, "{free} against {fixed}");
+        assert!(3 * free <= 2 * fixed, "{free} against {fixed}");
     }
 }
 

@@ -15,13 +15,15 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use crate::baseline::whole_lane;
-use crate::{Byte, Carrier, Effort, Family, Lane, MAX_REGISTERS, Problem};
+use crate::{Byte, Carrier, Effort, Lane, MAX_REGISTERS, Problem};
 use tiling::{Grouping, Plan};
 
 pub use assemble::Assembly;
 
 /// Staging cannot beat tiles that each read fewer registers than this.
 const MIN_STAGED_SOURCES: usize = 4;
+/// The most distinct parts that are worth searching, in registers that read too many others.
+const MAX_PARTS: usize = 128;
 
 /// The ways to cut up a wide problem, and the distinct tiles that they use.
 #[derive(Clone, Debug)]
@@ -69,47 +71,53 @@ impl Tiling {
         let direct = |grouping| Plan::new(problem, std::slice::from_ref(&whole), grouping);
         let staged = |stages: &[Stage]| Plan::new(problem, stages, Grouping::SameSources);
         let mut plans = vec![direct(Grouping::SameSources), direct(Grouping::Connected)];
-        if whole.fan_in().max().is_some_and(|sources| sources >= MIN_STAGED_SOURCES)
-            && let Some(transpose) = stages::Transpose::find(&whole)
-        {
-            plans.extend([2, 4].map(|ways| staged(&transpose.stages(ways))));
-        }
-        if plans.len() == 2 && network_pays(problem, &whole, effort) {
-            plans.extend(network::stages(&whole).map(|stages| staged(&stages)));
-        }
-        let beyond_reach = |tile: &Problem| tile.is_wide() && tile.constructed().is_none();
-        if problem.instructions.left_out().next().is_some()
-            && plans[0].tiles.iter().any(beyond_reach)
-        {
+        let is_staged = whole.fan_in().max().is_some_and(|sources| sources >= MIN_STAGED_SOURCES);
+        let transpose = is_staged.then(|| stages::Transpose::find(&whole)).flatten();
+        let network = |effort| {
+            let pays = transpose.is_none() && network_pays(problem, &whole, effort);
+            pays.then(|| network::stages(&whole)).flatten()
+        };
+        let too_wide = || plans[0].tiles.iter().filter(|tile| tile.is_wide());
+        let parts = too_wide().map(|tile| tile.source_registers.div_ceil(MAX_REGISTERS)).sum();
+        let parts_pay = (1..=MAX_PARTS).contains(&parts)
+            && lacks_lookups(problem)
+            && transpose.is_none()
+            && network(Effort::Quick).is_none();
+        let parts_needed = problem.instructions.left_out().next().is_some()
+            && too_wide().any(|tile| tile.constructed().is_none());
+
+        plans.extend(transpose.iter().flat_map(|view| [2, 4].map(|n| staged(&view.stages(n)))));
+        plans.extend(network(effort).map(|stages| staged(&stages)));
+        if parts_pay || parts_needed {
             plans.push(staged(&stages::in_parts(&whole)));
         }
         plans.dedup();
-        Self::ranked(plans, effort)
+        Self::ranked(plans, cared_bytes(problem), effort)
     }
 
-    /// Numbers the plans' tiles, with those that the most work hangs on first.
-    fn ranked(mut plans: Vec<Plan>, effort: Effort) -> Self {
+    /// Numbers the plans' tiles, with those that give the most bytes first.
+    fn ranked(mut plans: Vec<Plan>, all_bytes: usize, effort: Effort) -> Self {
         let mut weights: HashMap<&Problem, (Reverse<usize>, usize)> = HashMap::new();
         for plan in &plans {
             for (tile, uses) in plan.tiles.iter().zip(plan.use_counts()) {
                 let rank = weights.len();
-                let cared = tile.bytes.iter().filter(|&&byte| byte != Byte::Any).count();
                 let (weight, _) = weights.entry(tile).or_insert((Reverse(0), rank));
-                *weight = Reverse(uses * cared).min(*weight);
+                *weight = Reverse(uses * cared_bytes(tile)).min(*weight);
             }
         }
         let mut ranked = Vec::from_iter(weights);
         ranked.sort_unstable_by_key(|&(_, weight)| weight);
+        let mut ranks = 0..;
+        let efforts = ranked.iter().map(|&(tile, (Reverse(bytes), _))| {
+            let rank = tile.is_worth_a_search().then(|| ranks.next())??;
+            tile_effort(effort, rank, all_bytes / bytes.max(1))
+                .or_else(|| tile.constructed().is_none().then_some(Effort::Quick))
+        });
+        let efforts = efforts.collect();
         let tiles: Vec<Problem> = ranked.into_iter().map(|(tile, _)| tile.clone()).collect();
         let numbers: HashMap<&Problem, usize> = tiles.iter().zip(0..).collect();
         plans.iter_mut().for_each(|plan| plan.renumber(|tile| numbers[tile]));
-        let mut ranks = 0..;
-        let efforts = tiles.iter().map(|tile| {
-            let rank = tile.is_worth_a_search().then(|| ranks.next())??;
-            tile_effort(effort, rank)
-                .or_else(|| tile.constructed().is_none().then_some(Effort::Quick))
-        });
-        Self { efforts: efforts.collect(), tiles, plans }
+        Self { tiles, efforts, plans }
     }
 
     /// The distinct tiles of all plans, the most used first.
@@ -123,30 +131,44 @@ impl Tiling {
     }
 }
 
-/// The effort for the tile of that rank, if any. Each effort gives every tile at least as much as
-/// the one below does, and bounds the work whatever the number of tiles.
-fn tile_effort(effort: Effort, rank: usize) -> Option<Effort> {
-    match (effort, rank) {
-        (Effort::Thorough, 0..2) => Some(Effort::Thorough),
-        (Effort::Thorough, 0..64) | (Effort::Standard, 0..8) => Some(Effort::Standard),
-        (Effort::Thorough, 0..8192) | (Effort::Standard, 0..1024) | (_, 0..256) => {
+fn cared_bytes(problem: &Problem) -> usize {
+    problem.bytes.iter().filter(|&&byte| byte != Byte::Any).count()
+}
+
+/// The effort, if any, for the tile of that rank, which gives one in so many of the result's bytes.
+/// Each effort gives every tile at least as much as the one below does, and bounds the work
+/// whatever the number of tiles.
+fn tile_effort(effort: Effort, rank: usize, one_in: usize) -> Option<Effort> {
+    match (effort, rank, one_in) {
+        (Effort::Thorough, 0..2, 0..=8) => Some(Effort::Thorough),
+        (Effort::Thorough, 0..64, 0..=128) | (Effort::Standard, 0..8, 0..=16) => {
+            Some(Effort::Standard)
+        }
+        (Effort::Thorough, 0..8192, _) | (Effort::Standard, 0..1024, _) | (_, 0..256, _) => {
             Some(Effort::Quick)
         }
         _ => None,
     }
 }
 
+/// With table lookups, the baseline is already close to the bound.
+fn lacks_lookups(problem: &Problem) -> bool {
+    let indices = vec![Some(0); problem.target().register_bytes()];
+    problem.instructions.lookup(1, false, &indices).is_none()
+}
+
 /// Whether a network should beat the baseline, with few enough middle registers to search each.
-/// Table lookups make the baseline short on AArch64, and predicates would convert at every stage.
+/// Predicates would convert at every stage.
 fn network_pays(problem: &Problem, whole: &Stage, effort: Effort) -> bool {
     let most_registers = match effort {
-        Effort::Quick => 32,
-        Effort::Standard => 128,
+        Effort::Quick => 64,
+        Effort::Standard => 512,
         Effort::Thorough => 2048,
     };
     let registers = network::width(whole);
     let each = 2 * registers.ilog2() as usize + whole.lanes / 2;
-    problem.target().family() == Family::Aie
+    lacks_lookups(problem)
+        && problem.instructions.select(0, 0).is_some()
         && problem.source_carrier != Carrier::Predicate
         && registers <= most_registers
         && registers * each < whole.estimate()

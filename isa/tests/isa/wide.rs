@@ -100,3 +100,16 @@ fn the_bound_counts_a_repeated_or_unmoved_register_for_nothing() {
     assert_eq!(bound("broadcast(src0, 3, 6400)"), 1);
     assert_eq!(bound("deinterleave(src0, 10, 0)"), 9);
 }
+
+#[test]
+fn long_searches_go_only_to_tiles_that_give_much_of_the_result() {
+    let mut mask = Vec::from_iter(0..16_384);
+    mask.shuffle(&mut ChaCha8Rng::seed_from_u64(6));
+    let random = question(json!({"element": "i8", "mask": mask}));
+    let most = Tiling::new(random.problem(), Effort::Thorough).efforts().iter().copied().max();
+    assert_eq!(most, Some(Some(Effort::Quick)));
+
+    let reversal = shaped(json!({"element": "i8"}), 65_535, "reverse(src0)");
+    let efforts = [Effort::Thorough, Effort::Quick].map(Some);
+    assert_eq!(Tiling::new(reversal.problem(), Effort::Thorough).efforts(), efforts);
+}
