@@ -67,7 +67,8 @@ fn a_register_that_reads_more_than_one_search_takes_is_built_in_parts() {
     let server = Server::start(&[]);
     for factor in [16, 64] {
         let request = shaped("i8", 8192, &format!("deinterleave(src0, {factor}, 3)"));
-        let (answer, plain) = (server.answer(&request), with_mask(&request, (3..8192).step_by(factor)));
+        let (answer, plain) =
+            (server.answer(&request), with_mask(&request, (3..8192).step_by(factor)));
         let ops = check_flat(&server, &plain, &answer);
         assert!(ops <= number(&answer["lower_bound"]) * 3 / 2, "{}", answer["tiles"]);
     }

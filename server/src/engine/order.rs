@@ -95,6 +95,7 @@ impl<'a> Trial<'a> {
             let terms = Terms { effort, ..self.terms };
             match self.engine.solve(question.problem(), terms, &self.caller).await {
                 Ok(solved) => {
+                    let solved = self.engine.refit(question, &solved).await?;
                     self.cached &= solved.cached;
                     self.complete &= solved.complete;
                     let (question, solution) = (question.clone(), solved.solution.clone());
