@@ -226,6 +226,10 @@ inline const std::vector<Target> &targets() {
   return all;
 }
 
+inline unsigned number(const std::string &digits) {
+  return static_cast<unsigned>(std::strtoul(digits.c_str(), nullptr, 10));
+}
+
 /// Expands "shift select:8,16 shuffle:0-2" to shift, select:8, select:16, shuffle:0, and so on.
 inline std::set<std::string> names(const std::string &list) {
   std::set<std::string> all;
@@ -243,7 +247,7 @@ inline std::set<std::string> names(const std::string &list) {
       if (dash == std::string::npos)
         all.insert(family + variant);
       else
-        for (int n = std::atoi(variant.c_str()); n <= std::atoi(&variant[dash + 1]); ++n)
+        for (unsigned n = number(variant); n <= number(variant.substr(dash + 1)); ++n)
           all.insert(family + std::to_string(n));
     }
   }
@@ -565,7 +569,7 @@ private:
       return failed(problem, Outcome::damaged_row, "row " + problem.key + " fails its check");
     Lookup found = {Outcome::hit, "", problem.key,
                     in_callers_terms(read_program(row.at("program")), problem)};
-    found.ops = static_cast<unsigned>(std::atoi(row.at("ops").c_str()));
+    found.ops = detail::number(row.at("ops"));
     found.unconfirmed = row.at("unconfirmed") != "0";
     found.optimal = row.at("lower_bound") == row.at("cost") &&
                     row.at("model_version") == std::to_string(detail::model_version) &&

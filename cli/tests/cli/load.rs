@@ -79,6 +79,20 @@ fn a_full_pool_refuses_its_own_effort_and_delays_no_other_request() {
 }
 
 #[test]
+fn a_caller_whose_deadline_passes_in_the_queue_gets_a_quick_search() {
+    let mut server = faulty("stall", &["--workers", "1"]);
+    let _running = server.begin(&hard(0, "thorough"));
+    await_metric(&server, RUNNING, 1.0);
+    let queued = server.begin(&with(hard(1, "thorough"), json!({"deadline_ms": 600_000})));
+    let stored = with(hard(1, "quick"), json!({"cache": "only"}));
+    wait_until("it is stored", || server.post("/v1/sequences", &stored).status == 200);
+    let quick = server.answer(&stored);
+    server.stop();
+    let answer = finish(queued);
+    assert_eq!((&answer["program"], &answer["complete"]), (&quick["program"], &json!(false)));
+}
+
+#[test]
 fn more_effort_searches_again_and_a_cut_search_does_not_count_as_complete() {
     let server = faulty("stall", &[]);
     let quick = server.answer(&hard(0, "quick"));

@@ -66,6 +66,11 @@ impl Pool {
         self.reserve().await?.run(job).await
     }
 
+    /// Whether a new job would have to wait.
+    pub fn is_full(&self) -> bool {
+        self.running() == self.workers
+    }
+
     pub fn running(&self) -> usize {
         self.workers - self.idle.available_permits()
     }

@@ -1,5 +1,6 @@
 //! From a canonical problem to a proven solution: the cache if it will do, else a search.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use lanewright_search::Standing;
 use tokio::time::Instant;
 
 use super::flight::Plan;
+use super::pool::Pool;
 use super::{Caller, Engine, Solution, Solved};
 use crate::store::Claims;
 use crate::{Error, ErrorCode};
@@ -93,16 +95,26 @@ impl Engine {
         caller.check_may_search()?;
 
         let flight = caller.held.join(plan, || self.join(plan, problem));
+        // A deadline that passes in the queue would leave nothing better than the baseline.
+        let needs_stand_in = terms.deadline.is_some() && known.is_none() && flight.best().is_none();
+        let stand_in = (needs_stand_in && self.quick_overtakes(terms.effort))
+            .then(|| self.join(Plan { effort: Effort::Quick, ..plan }, problem));
         tokio::select! {
             biased;
             result = flight.result(caller) => return no_worse_than(known, result, terms.effort),
             () = terms.expiry() => {}
             () = self.0.draining.cancelled() => {}
         }
-        let best = flight.best();
+        let standings = [Some(flight), stand_in].into_iter().filter_map(|flight| flight?.best());
+        let best = standings.min_by_key(|best| (best.cost, Reverse(best.lower_bound)));
         caller.held.release(plan);
-        drop(flight);
         Ok(Solved::searched(self.best_so_far(problem, best, known).await?, terms.effort))
+    }
+
+    /// Whether a search at that effort has to queue, while a quick one would delay nobody.
+    fn quick_overtakes(&self, effort: Effort) -> bool {
+        let is_full = |effort| self.0.searchers.get(&effort).is_some_and(Pool::is_full);
+        is_full(effort) && !is_full(Effort::Quick)
     }
 
     /// A store that fails or stalls is a miss, unless the caller takes nothing but a hit.

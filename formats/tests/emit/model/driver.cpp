@@ -1,6 +1,7 @@
 // Runs each case on the slots that standard input holds, and writes the slots back. A slot has room
 // for one source or result. "cases.h" defines CASES: functions that take the slots.
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "aie.h"
@@ -43,8 +44,7 @@ extern "C" void intrinsic(const char *name, void *out, void *a, void *b, void *c
   auto bytes = [](void *at) { return *(v64uint8 *)at; };
   auto number = [](void *at) { return *(int *)at; };
   auto give = [=](auto value) { memcpy(out, &value, sizeof value); };
-  int bits = 0;
-  sscanf(name, "%*[a-z.]%d", &bits);
+  int bits = (int)strtol(name + strcspn(name, "0123456789"), nullptr, 10);
   if (is("vshuffle"))
     give(shuffle(words(a), words(b), number(c)));
   else if (is("vshift"))
@@ -76,8 +76,7 @@ extern "C" void intrinsic(const char *name, void *out, void *a, void *b, void *c
 int main() {
   static Slot slots[SLOTS];
   for (auto run : CASES) {
-    if (fread(slots, sizeof slots, 1, stdin) != 1)
-      return 1;
+    if (fread(slots, sizeof slots, 1, stdin) != 1) return 1;
     run(slots);
     fwrite(slots, sizeof slots, 1, stdout);
   }
