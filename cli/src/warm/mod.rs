@@ -1,4 +1,4 @@
-//! `lanewright warm`: inputs -> plan (validate, shard, drop duplicates) -> workers -> the cache.
+//! `lanewright warm`: inputs -> plan (validate, shard, deduplicate) -> sift -> workers -> the cache.
 //!
 //! Everything streams, and each answer is committed as it is found. So memory holds only the keys
 //! seen so far, and the cache itself is the record from which a killed run resumes.
@@ -97,7 +97,7 @@ impl Args {
 
     async fn warm(&self, worker: &Worker) -> Result<(), Failure> {
         self.count_in_background(worker.report.clone());
-        let (sender, receiver) = mpsc::channel(BACKLOG);
+        let [(sender, planned), (undone, receiver)] = [BACKLOG; 2].map(mpsc::channel);
         let receiver = Arc::new(Mutex::new(receiver));
         let is_shared = self.db.is_shared();
         let working = worker.on_each_core(|worker| {
@@ -105,12 +105,16 @@ impl Args {
             async move {
                 let next = async || receiver.lock().await.recv().await;
                 while let Some(job) = next().await {
-                    if is_shared { worker.enqueue(job).await? } else { worker.answer(&job).await? }
+                    if is_shared {
+                        worker.enqueue(&job).await?
+                    } else {
+                        worker.answer(&job).await?
+                    }
                 }
                 Ok(())
             }
         });
-        tokio::try_join!(self.feed(worker, sender), working)?;
+        tokio::try_join!(self.feed(worker, sender), worker.sift(planned, undone), working)?;
         if is_shared { self.queue.drain(worker).await } else { Ok(()) }
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use lanewright_server::store::{Change, Entry, Job, Store, StoreFault};
 use lanewright_server::{Engine, ErrorCode};
+use tokio::sync::mpsc::{Receiver, Sender};
 use tokio::task::JoinSet;
 
 use super::report::Report;
@@ -37,6 +38,7 @@ impl Worker {
         Ok(())
     }
 
+    /// Looks at the row first, which others may have filled while the job waited.
     pub async fn answer(&self, job: &Job) -> Result<(), Failure> {
         let before = patiently(|| self.store.get(&job.problem)).await?;
         if self.is_done(job, before.as_ref()) {
@@ -72,11 +74,24 @@ impl Worker {
     }
 
     /// Leaves the job for any worker on the shared queue.
-    pub async fn enqueue(&self, job: Job) -> Result<(), Failure> {
-        let held = patiently(|| self.store.get(&job.problem)).await?;
-        if !self.is_done(&job, held.as_ref()) {
-            patiently(|| self.store.enqueue(&job)).await?;
-            self.report.count(|summary| &mut summary.queued);
+    pub async fn enqueue(&self, job: &Job) -> Result<(), Failure> {
+        patiently(|| self.store.enqueue(job)).await?;
+        self.report.count(|summary| &mut summary.queued);
+        Ok(())
+    }
+
+    /// Passes on the jobs that the cache has not done. It looks many up at once, which is most of
+    /// what makes resuming quick.
+    pub async fn sift(&self, mut jobs: Receiver<Job>, undone: Sender<Job>) -> Result<(), Failure> {
+        let mut batch = Vec::new();
+        while jobs.recv_many(&mut batch, jobs.max_capacity()).await > 0 {
+            let problems = Vec::from_iter(batch.iter().map(|job| &job.problem));
+            let rows = patiently(|| self.store.get_each(&problems)).await?;
+            for (job, held) in batch.drain(..).zip(rows) {
+                if !self.is_done(&job, held.as_ref()) {
+                    undone.send(job).await.ok();
+                }
+            }
         }
         Ok(())
     }

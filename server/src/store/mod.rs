@@ -18,6 +18,7 @@ mod sqlite;
 mod upkeep;
 mod write;
 
+use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -36,6 +37,8 @@ pub use upkeep::{Cap, Prune, Scan};
 pub const FORMAT: i64 = 1;
 
 const SCHEMA: &str = include_str!("../../schema.sql");
+
+const KEYS_IN_A_QUERY: usize = 256;
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -103,6 +106,23 @@ impl Store {
     pub async fn get(&self, problem: &Problem) -> Result<Option<Entry>, StoreError> {
         let row = self.at(self.row(problem.key().to_string()).await)?;
         Ok(row.and_then(|row| self.sound(&row, Some(problem))))
+    }
+
+    /// The same for many problems, in order, with one query for each few hundred.
+    pub async fn get_each(&self, problems: &[&Problem]) -> Result<Vec<Option<Entry>>, StoreError> {
+        let mut entries = Vec::with_capacity(problems.len());
+        for batch in problems.chunks(KEYS_IN_A_QUERY) {
+            let keys = Vec::from_iter(batch.iter().map(|problem| problem.key().to_string()));
+            let places = Vec::from_iter((1..=keys.len()).map(|number| format!("${number}")));
+            let query = sql(format!("SELECT * FROM sequences WHERE key IN ({})", places.join(",")));
+            let query = query.bind_all(keys.iter().cloned().map(Into::into));
+            let keyed = |row: Row| Some((row.text("key")?.to_owned(), row));
+            let rows = self.at(self.reader().map(query, keyed).await)?;
+            let rows = HashMap::<_, _>::from_iter(rows);
+            let entry = |(key, &problem)| self.sound(rows.get(key)?, Some(problem));
+            entries.extend(keys.iter().zip(batch).map(entry));
+        }
+        Ok(entries)
     }
 
     pub async fn get_by_key(&self, key: &Key) -> Result<Option<Entry>, StoreError> {

@@ -7,6 +7,7 @@ use crate::{Cache, circuit, claims, problem, put};
 
 on_both!(
     a_row_outlives_its_store,
+    many_rows_are_read_at_once_in_the_order_asked,
     each_part_only_improves,
     ties_do_not_depend_on_order,
     racing_writers_leave_the_best_of_each,
@@ -32,6 +33,18 @@ async fn a_row_outlives_its_store(cache: Cache) {
     assert_eq!((&entry.problem, &entry.circuit), (&problem(1), &circuit(&problem(1), 2, 1)));
     assert_eq!((entry.cost, entry.claims), (2, claims(1, Some(Standard))));
     assert!(entry.satisfies(Quick) && entry.satisfies(Standard) && !entry.satisfies(Thorough));
+}
+
+async fn many_rows_are_read_at_once_in_the_order_asked(cache: Cache) {
+    let store = cache.open().await;
+    for lane in 1..=3 {
+        put(&store, lane, lane, Claims::default()).await;
+    }
+    cache.by_hand("UPDATE sequences SET lower_bound = 2 WHERE ops = 2").await;
+    let problems = [3, 9, 2, 1, 3].map(problem);
+    let entries = store.get_each(&problems.each_ref().repeat(60)).await.unwrap();
+    let costs = Vec::from_iter(entries.into_iter().map(|entry| Some(entry?.cost)));
+    assert_eq!(costs, [Some(3), None, None, Some(1), Some(3)].repeat(60));
 }
 
 async fn each_part_only_improves(cache: Cache) {

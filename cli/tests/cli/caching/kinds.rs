@@ -49,7 +49,7 @@ fn carriers_objectives_and_instruction_sets() {
         with(swap("aie2", "i8"), "profile", "loom"),
         with(swap("neon", "i16"), "without", json!(["tbl"])),
         with(swap("sve", "i16"), "vector_bits", 256),
-        with(with(shaped("sve", 4, "reverse(src0)"), "scalable", true), "vector_bits", 128),
+        with(shaped("sve", 4, "reverse(src0)"), "scalable", true),
     ]);
 }
 
