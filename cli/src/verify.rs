@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use encoding_rs_io::DecodeReaderBytes;
 use lanewright_formats::read::MAX_DOCUMENT_BYTES;
@@ -50,7 +51,7 @@ pub async fn run(args: Args) -> Outcome {
         writeln!(io::stdout(), "{summary}")?;
     }
     if args.store && status == ExitCode::SUCCESS {
-        adopt(&args.db, candidate).await?;
+        adopt(&args.db, candidate, Duration::from_millis(args.proof_timeout_ms.into())).await?;
     }
     Ok(status)
 }

@@ -1,6 +1,7 @@
 //! `lanewright verify --store`
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use lanewright_isa::{Freedom, Question};
 use lanewright_server::Candidate;
@@ -10,9 +11,9 @@ use super::offer::Offer;
 use crate::exit::Failure;
 
 /// Stores a right program if it beats the cache's own, and says which it was.
-pub async fn adopt(db: &Location, candidate: Candidate) -> Result<(), Failure> {
+pub async fn adopt(db: &Location, candidate: Candidate, timeout: Duration) -> Result<(), Failure> {
     let question = question_of(&candidate)?;
-    let offer = Offer::prove(&question, &candidate.program).map_err(Failure::fault)?;
+    let offer = Offer::prove(&question, &candidate.program, timeout).map_err(Failure::fault)?;
     let store = Store::open(db, &StoreOptions::default()).await?;
     let outcome = offer_to(&store, &question, &offer).await;
     store.close().await;

@@ -10,6 +10,7 @@ use futures_util::TryStreamExt;
 use lanewright_formats::read::lines;
 use lanewright_isa::{Question, RequestError, from_json};
 use lanewright_server::store::{Change, Claims, Location, Store, StoreFault, StoreOptions};
+use lanewright_smt::DEFAULT_TIMEOUT;
 use serde::Serialize;
 
 use super::line::Line;
@@ -149,7 +150,7 @@ fn prove(text: Result<String, RequestError>, trusted: bool) -> Result<(Offer, Cl
     if line.key.as_ref().is_some_and(|stated| !stated.eq_ignore_ascii_case(&key)) {
         return Err(format!("key: it is not that of the request, which is {key}"));
     }
-    let offer =
-        Offer::prove(&question, &line.program).map_err(|cause| format!("program: {cause}"))?;
+    let offer = Offer::prove(&question, &line.program, DEFAULT_TIMEOUT)
+        .map_err(|cause| format!("program: {cause}"))?;
     Ok((offer, line.claims(trusted, question.target().model_version())))
 }

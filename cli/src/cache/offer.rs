@@ -1,8 +1,10 @@
 //! A program from outside on its way into a cache.
 
+use std::time::Duration;
+
 use lanewright_isa::{Problem, Program, Question};
 use lanewright_server::store::{Claims, Store, StoreError, Stored};
-use lanewright_smt::{DEFAULT_TIMEOUT, NotProven, Proven, prove};
+use lanewright_smt::{NotProven, Proven, prove};
 
 use crate::database::patiently;
 
@@ -15,13 +17,16 @@ pub struct Offer {
 
 impl Offer {
     /// Proves a program that is written in its request's terms. It blocks.
-    pub fn prove(question: &Question, program: &Program) -> Result<Self, NotProven> {
+    pub fn prove(
+        question: &Question,
+        program: &Program,
+        timeout: Duration,
+    ) -> Result<Self, NotProven> {
         let problem = question.problem().clone();
         let circuit = question.in_canonical_terms(&question.circuit(program)?);
-        let proven = prove(&problem, &circuit, DEFAULT_TIMEOUT)?;
+        let proven = prove(&problem, &circuit, timeout)?;
         let shorter = problem.widest_baseline().filter(|baseline| baseline.ops() < circuit.ops());
-        let baseline =
-            shorter.and_then(|baseline| prove(&problem, &baseline, DEFAULT_TIMEOUT).ok());
+        let baseline = shorter.and_then(|baseline| prove(&problem, &baseline, timeout).ok());
         Ok(Self { problem, proven, baseline })
     }
 
