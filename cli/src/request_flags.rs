@@ -7,9 +7,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lanewright_formats::read::parse_mask;
 use lanewright_isa::{
     CacheUse, Carrier, Effort, Element, Form, Format, Lane, Layout, Objective, OnMiss, Order,
-    Profile, Request, RequestError, TargetName,
+    Parameter, Profile, Request, RequestError, TargetName,
 };
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 use strum::VariantArray;
 
@@ -41,6 +41,11 @@ pub struct RequestFlags {
     #[arg(long, alias = "result", value_name = "MASK|SHAPE", value_parser = layout)]
     #[arg(allow_hyphen_values = true)]
     pub results: Vec<Layout>,
+    /// A number that shapes name and that is known only at run time, with its range, as in n=0..15
+    #[arg(long, alias = "parameter", value_name = "NAME=MIN..MAX", value_parser = parameter)]
+    #[arg(value_delimiter = ',')]
+    #[serde(serialize_with = "as_object", skip_serializing_if = "Vec::is_empty")]
+    pub parameters: Vec<(String, Parameter)>,
     /// Whether the lanes may come in any order, or in any that all results share [default: fixed]
     #[arg(long, value_parser = choice::<Order>(), ignore_case = true)]
     pub order: Option<Order>,
@@ -134,6 +139,20 @@ where
 
 fn mask(text: &str) -> Result<Vec<Lane>, String> {
     parse_mask(text).map_err(|error| error.detail)
+}
+
+fn parameter(text: &str) -> Result<(String, Parameter), &'static str> {
+    let read = || {
+        let (name, range) = text.split_once('=')?;
+        let (min, max) = range.split_once("..=").or(range.split_once(".."))?;
+        let range = Parameter::new(min.trim().parse().ok()?, max.trim().parse().ok()?);
+        Some((name.trim().to_owned(), range))
+    };
+    read().ok_or("expected a name and a range with both ends included, as in n=0..15")
+}
+
+fn as_object<S: Serializer>(pairs: &[(String, Parameter)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(pairs.iter().cloned())
 }
 
 fn layout(text: &str) -> Result<Layout, String> {

@@ -14,7 +14,10 @@ impl Question {
 impl Problem {
     /// The baseline with lanes of 1, 2, 4 or 8 bytes, or `None` if the map splits such lanes.
     pub fn baseline(&self, lane_bytes: usize) -> Option<Circuit> {
-        self.target().architecture().baseline(self, lane_bytes)
+        match self.run_time() {
+            Some(_) => self.run_time_baseline(),
+            None => self.target().architecture().baseline(self, lane_bytes),
+        }
     }
 
     /// The baseline with the widest lanes that the map does not split.

@@ -76,6 +76,7 @@ impl Problem {
         if let Some(limit) = self.limits.scalar_registers {
             writeln!(text, "max_scalar_registers {limit}")?;
         }
+        self.run_time().map_or(Ok(()), |shapes| shapes.write_key_text(text))?;
         self.longer.iter().try_for_each(|longer| longer.write_key_text(text))
     }
 }

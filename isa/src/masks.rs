@@ -1,7 +1,8 @@
 //! Turns a request's `mask`, `shape` or `results` into checked masks.
 
+use crate::run_time::check_parameters;
 use crate::shape::{Inputs, Shape};
-use crate::{Lane, Layout, Order, Request, RequestError};
+use crate::{Form, Lane, Layout, Order, Request, RequestError};
 
 /// The most lanes in the sources together, and in the results together.
 pub const MAX_LANES: usize = 65_535;
@@ -17,6 +18,7 @@ pub(crate) struct Results<'a> {
     pub field: &'static str,
     pub inputs: Inputs,
     pub each: Vec<Written<'a>>,
+    request: &'a Request,
 }
 
 impl Written<'_> {
@@ -57,7 +59,9 @@ impl<'a> Results<'a> {
                 return Err(RequestError::invalid("mask", detail));
             }
         };
-        let mut results = Self { field, inputs: inputs(request, field)?, each: Vec::new() };
+        check_parameters(request)?;
+        let mut results =
+            Self { field, inputs: inputs(request, field)?, each: Vec::new(), request };
         if let Some(mask) = &request.mask {
             results.push_mask(mask)?;
         }
@@ -76,7 +80,16 @@ impl<'a> Results<'a> {
         if results.lanes() > MAX_LANES {
             return Err(RequestError::too_large(field, format!("has more than {MAX_LANES} lanes")));
         }
+        if request.form == Form::Loops && results.has_run_time_operands() {
+            return Err(RequestError::invalid("form", "run-time operands need the flat form"));
+        }
         Ok(results)
+    }
+
+    /// If so, they have no masks.
+    pub fn has_run_time_operands(&self) -> bool {
+        let varies = |written: &Written| matches!(written, Written::Shape(shape) if shape.varies());
+        !self.request.parameters.is_empty() || self.each.iter().any(varies)
     }
 
     pub fn lanes(&self) -> usize {
@@ -100,7 +113,8 @@ impl<'a> Results<'a> {
     }
 
     fn push_shape(&mut self, text: &str) -> Result<(), RequestError> {
-        let shape = Shape::parse(&self.place(self.each.len()), text, self.inputs)?;
+        let place = self.place(self.each.len());
+        let shape = Shape::parse(&place, text, self.inputs, &self.request.parameters)?;
         self.each.push(Written::Shape(shape));
         Ok(())
     }

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use crate::aarch64::Instruction;
 use crate::aie::shuffle_modes;
-use crate::{Carrier, Target};
+use crate::{Amount, Carrier, MAX_REGISTERS, Target};
 
 /// An instruction with its constant operands.
 #[derive(
@@ -69,6 +69,26 @@ pub enum Op {
     IsZero {},
     ToVector {},
     ToAccumulator {},
+    /// A shift by a run-time amount. Its result is unknown unless that is in 1..63.
+    ShiftBy {
+        bytes: Box<Amount>,
+    },
+    /// All of b unless the amount is zero, and then all of a.
+    SelectIf {
+        amount: Box<Amount>,
+    },
+    /// A broadcast of a lane that is chosen at run time.
+    BroadcastBy {
+        bits: u8,
+        lane: Box<Amount>,
+    },
+    /// a, with one lane loaded from a spilled table: the operands after b. That lane of b is the
+    /// index, and one that is not below `table_lanes` gives zero.
+    LoadLane {
+        bits: u8,
+        lane: u8,
+        table_lanes: u16,
+    },
     /// Spelt as the instruction alone.
     #[serde(skip)]
     #[strum(transparent)]
@@ -142,6 +162,12 @@ impl Op {
             | Self::IsZero {}
             | Self::ToAccumulator {} => &[Vector],
             Self::SelectBy {} => &[Vector, Vector, Predicate],
+            Self::ShiftBy { .. } | Self::SelectIf { .. } => &[Vector, Vector],
+            Self::BroadcastBy { .. } => &[Vector],
+            &Self::LoadLane { bits, table_lanes, .. } => {
+                let tables = (usize::from(bits) * usize::from(table_lanes)).div_ceil(512);
+                &[Vector; 2 + MAX_REGISTERS][..2 + tables.min(MAX_REGISTERS)]
+            }
             Self::ToVector {} => &[Accumulator],
             Self::Aarch64(instruction) => instruction.operand_carriers(),
         }
@@ -177,6 +203,12 @@ impl Op {
                 format!("{bits}-bit lane {lane}, then {}", named(mode))
             }
             Self::Splat { bits, value } => format!("{bits}-bit value {value}"),
+            Self::ShiftBy { ref bytes } => format!("by {bytes} bytes"),
+            Self::SelectIf { ref amount } => format!("the second unless {amount} is 0"),
+            Self::BroadcastBy { bits, ref lane } => format!("{bits}-bit lane {lane}"),
+            Self::LoadLane { bits, lane, table_lanes } => {
+                format!("{bits}-bit lane {lane}, from a table of {table_lanes}")
+            }
             Self::Aarch64(ref instruction) => instruction.describe(),
             _ => String::new(),
         }

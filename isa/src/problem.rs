@@ -1,8 +1,11 @@
 //! The canonical problem: a map of bytes, with no trace of how a caller spelt it.
 
+use std::sync::Arc;
+
+use crate::run_time::number_parameters;
 use crate::{
     Carrier, Circuit, Element, InstructionSet, Lane, Objective, Program, ProgramError, Request,
-    Sources, Target,
+    RunTimeShapes, Sources, Target,
 };
 
 /// The most source registers that one search reads, and the most result registers that it fills.
@@ -36,6 +39,7 @@ pub struct Problem {
     pub(crate) objective: Objective,
     pub(crate) limits: Limits,
     pub(crate) longer: Vec<Problem>,
+    pub(crate) run_time: Option<Arc<RunTimeShapes>>,
 }
 
 impl Problem {
@@ -73,9 +77,11 @@ impl Problem {
         self.limits
     }
 
-    /// In canonical terms every source is one register.
+    /// In canonical terms every source is one register, unless there are run-time operands.
     pub fn sources(&self) -> Sources {
-        Sources { count: self.source_registers, registers_each: 1, carrier: self.source_carrier }
+        let (count, carrier) = (self.source_registers, self.source_carrier);
+        self.run_time()
+            .map_or(Sources { count, registers_each: 1, carrier }, RunTimeShapes::sources)
     }
 
     /// Writes a circuit as a program in canonical terms.
@@ -86,12 +92,13 @@ impl Problem {
     /// Checks that a program in canonical terms is well formed, and gives its circuit.
     pub fn circuit(&self, program: &Program) -> Result<Circuit, ProgramError> {
         self.longer.iter().try_for_each(|longer| longer.circuit(program).map(drop))?;
-        program.to_circuit(
+        let circuit = program.to_circuit(
             &self.instructions,
             self.sources(),
             self.result_carrier,
             self.results().len(),
-        )
+        )?;
+        number_parameters(self.run_time(), program, circuit)
     }
 
     /// A request that has this problem, and whose terms are the canonical ones.
@@ -108,7 +115,7 @@ impl Problem {
             Byte::Any => Lane::Any,
         };
         let mask = self.bytes.iter().step_by(width).map(lane).collect();
-        Request {
+        let plain = Request {
             vector_bits: self.target().vector_bits(),
             scalable: self.is_scalable(),
             longer_results: self.longer_results(),
@@ -121,6 +128,10 @@ impl Problem {
             max_vector_registers: self.limits.vector_registers,
             max_scalar_registers: self.limits.scalar_registers,
             ..Request::new(self.target().name(), element, mask)
+        };
+        match self.run_time() {
+            Some(shapes) => shapes.request(plain),
+            None => plain,
         }
     }
 }

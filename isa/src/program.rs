@@ -34,7 +34,7 @@ pub struct Step {
 }
 
 /// The sources that a program is given. Register r of source s is input `s * registers_each + r`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sources {
     pub count: usize,
     pub registers_each: usize,

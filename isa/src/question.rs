@@ -1,16 +1,20 @@
 //! A valid request: its canonical problem, and the way back to the caller's terms.
 
+mod run_time;
 mod scalable;
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::error::choices;
 use crate::masks::Results;
+use crate::run_time::number_parameters;
 use crate::shape::{Inputs, Shape, ShapeName};
 use crate::{
     Byte, Carrier, Circuit, Element, InstructionSet, Lane, Limits, Problem, Program, ProgramError,
-    Request, RequestError, Sources, Target,
+    Request, RequestError, RunTimeShapes, Sources, Target,
 };
 
 /// One of the caller's registers.
@@ -31,6 +35,7 @@ pub struct Question {
     source_map: Vec<SourceRegister>,
     problem: Problem,
     longer: Vec<Question>,
+    run_time: Option<Arc<RunTimeShapes>>,
 }
 
 impl Problem {
@@ -47,6 +52,7 @@ impl Problem {
             source_registers: 1,
             bytes: Vec::new(),
             longer: Vec::new(),
+            run_time: None,
             objective: request.objective,
             limits: Limits {
                 vector_registers: request.max_vector_registers,
@@ -59,9 +65,15 @@ impl Problem {
 impl Question {
     pub fn new(request: &Request) -> Result<Self, RequestError> {
         if request.scalable || request.longer_results.is_some() {
-            return Self::scalable(request);
+            let question = Self::scalable(request)?;
+            let fixed = Some(question).filter(|question| question.run_time.is_none());
+            let detail = "run-time operands need one vector length";
+            return fixed.ok_or_else(|| RequestError::invalid("scalable", detail));
         }
         let (blank, results) = (Problem::blank(request)?, Results::new(request)?);
+        if results.has_run_time_operands() {
+            return Self::with_run_time_operands(request, &blank, &results);
+        }
         let (element, (masks, source_lanes)) = match request.element {
             Element::I4 => (Element::I8, results.nibbles_as_bytes()?),
             element => (element, (results.masks(), results.inputs.source_lanes)),
@@ -93,6 +105,7 @@ impl Question {
             source_map,
             problem,
             longer: Vec::new(),
+            run_time: None,
         }
     }
 
@@ -151,18 +164,21 @@ impl Question {
 
     /// Writes a circuit for the canonical problem as a program in the caller's terms.
     pub fn program(&self, canonical: &Circuit) -> Program {
-        Program::from_circuit(&self.in_callers_terms(canonical), self.sources)
+        let mut program = Program::from_circuit(&self.in_callers_terms(canonical), self.sources);
+        self.run_time().inspect(|shapes| shapes.name_parameters(&mut program));
+        program
     }
 
     /// Checks that a caller's program is well formed, and gives its circuit in the caller's terms.
     pub fn circuit(&self, program: &Program) -> Result<Circuit, ProgramError> {
         let Problem { instructions, result_carrier, .. } = &self.problem;
-        program.to_circuit(
+        let circuit = program.to_circuit(
             instructions,
             self.sources,
             *result_carrier,
             self.problem.results().len(),
-        )
+        )?;
+        number_parameters(self.run_time(), program, circuit)
     }
 }
 

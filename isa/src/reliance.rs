@@ -8,6 +8,10 @@ use crate::{Byte, Carrier, Circuit, Op, Pick, Problem, Value};
 impl Problem {
     /// For each node, the bytes that the result depends on, one bit each.
     pub fn demanded_bytes(&self, circuit: &Circuit) -> Vec<u64> {
+        if self.run_time().is_some() {
+            let whole = u64::MAX >> (64 - self.target().register_bytes());
+            return vec![whole; circuit.nodes.len()];
+        }
         let mut demanded = vec![0; circuit.nodes.len()];
         let demand = |demanded: &mut [u64], value: Value, bytes: u64| {
             if let Value::Node(node) = value {

@@ -88,6 +88,9 @@ pub(crate) fn execute(
 impl Problem {
     /// Checks a well-formed circuit in canonical terms, in microseconds and without a solver.
     pub fn replay(&self, circuit: &Circuit) -> Result<(), Mismatch> {
+        if let Some(shapes) = self.run_time() {
+            return shapes.replay(circuit);
+        }
         let width = self.target().register_bytes();
         let read = |values: &[Vec<Label>], value: Value, byte: usize| match value {
             Value::Input(input) => {

@@ -1,11 +1,13 @@
 //! A request as callers write it. [`Question`](crate::Question) checks what serde cannot.
 
+use std::collections::BTreeMap;
+
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use strum::{Display, EnumString, VariantArray};
 use utoipa::ToSchema;
 
-use crate::{Carrier, Element, Lane, Layout, Profile, RequestError, TargetName};
+use crate::{Carrier, Element, Lane, Layout, Parameter, Profile, RequestError, TargetName};
 
 /// A permutation to find a program for, and how to look for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -32,6 +34,9 @@ pub struct Request {
     /// Several results, searched together. Each starts a register of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub results: Option<Vec<Layout>>,
+    /// The range of each number that shapes name, and that is known only at run time.
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
+    pub parameters: BTreeMap<String, Parameter>,
     /// Whether the results' lanes may come in another order than the one given.
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub order: Order,
@@ -106,6 +111,7 @@ impl Request {
             mask: Some(mask),
             shape: None,
             results: None,
+            parameters: BTreeMap::new(),
             order: Order::default(),
             order_lanes: None,
             form: Form::default(),

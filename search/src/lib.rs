@@ -24,6 +24,7 @@ mod plan;
 mod record;
 mod refit;
 mod riffles;
+mod run_time;
 mod scalable;
 mod simd;
 mod solver;
@@ -45,6 +46,9 @@ pub const VERSION: u32 = 1;
 
 /// Searches until the effort is spent, the best program is proven cheapest, or it is told to stop.
 pub fn search(problem: &Problem, options: &Options) -> Outcome {
+    if problem.run_time().is_some() {
+        return run_time::search(problem, options);
+    }
     if problem.is_scalable() {
         return scalable::search(problem, options);
     }

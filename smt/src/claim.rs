@@ -1,6 +1,8 @@
 //! What a program is meant to do, lane by lane.
 
-use lanewright_isa::{Byte, Carrier, Lane, Problem, Question, Sources, Target};
+use lanewright_isa::{
+    Byte, Carrier, Case, Lane, Problem, Question, RunTimeShapes, Sources, Target,
+};
 
 /// One result lane that matters.
 pub(crate) struct WantedLane {
@@ -19,6 +21,8 @@ pub(crate) struct Claim {
     /// Bytes in a lane. A predicate's lane counts as one.
     pub lane_bytes: usize,
     pub lanes: Vec<WantedLane>,
+    /// The value of each parameter.
+    pub arguments: Vec<i32>,
 }
 
 impl Claim {
@@ -41,6 +45,13 @@ impl Claim {
         Self::new(target, question.sources(), question.source_lanes(), lane_bytes, question.masks())
     }
 
+    pub fn of_case(shapes: &RunTimeShapes, case: &Case) -> Self {
+        let (target, sources) = (shapes.target(), shapes.sources());
+        let claim =
+            Self::new(target, sources, shapes.source_lanes(), shapes.lane_bytes(), &case.masks);
+        Self { arguments: case.arguments.clone(), ..claim }
+    }
+
     fn new(
         target: Target,
         sources: Sources,
@@ -48,7 +59,8 @@ impl Claim {
         lane_bytes: usize,
         masks: &[Vec<Lane>],
     ) -> Self {
-        let mut claim = Self { target, sources, source_lanes, lane_bytes, lanes: Vec::new() };
+        let (lanes, arguments) = Default::default();
+        let mut claim = Self { target, sources, source_lanes, lane_bytes, lanes, arguments };
         let mut start = 0;
         for (result_index, mask) in masks.iter().enumerate() {
             for (lane, wanted) in mask.iter().enumerate() {
@@ -79,10 +91,14 @@ impl Claim {
 
     /// The input register that holds what a lane wants, and its place there; `None` for zero.
     pub fn place(&self, wanted: &WantedLane) -> Option<(usize, usize)> {
-        let source_lane = wanted.source?;
+        wanted.source.map(|source| self.locate(source))
+    }
+
+    /// Lanes past the sources' are those of run-time gathers, in registers past the inputs.
+    pub fn locate(&self, source_lane: usize) -> (usize, usize) {
         let (source, lane) = (source_lane / self.source_lanes, source_lane % self.source_lanes);
         let register = source * self.sources.registers_each + lane / self.register_lanes();
-        Some((register, lane % self.register_lanes()))
+        (register, lane % self.register_lanes())
     }
 
     /// The source lane at a place in an input register, unless that lies past the source's end.

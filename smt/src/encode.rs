@@ -7,7 +7,7 @@ use z3::ast::{BV, Bool};
 
 use crate::bits::{field, join};
 use crate::claim::{Claim, WantedLane};
-use crate::{aarch64, aie};
+use crate::{aarch64, aie, operands};
 
 pub(crate) struct Encoding<'a> {
     pub claim: &'a Claim,
@@ -25,6 +25,9 @@ impl<'a> Encoding<'a> {
     pub fn execute(&mut self, node: &Node) -> BV {
         let args: Vec<BV> = node.args.iter().map(|&arg| self.value(arg)).collect();
         match &node.op {
+            op if op.is_run_time() => {
+                operands::execute(op, &args, &self.claim.arguments, self.claim.target)
+            }
             Op::Aarch64(instruction) => aarch64::execute(instruction, &args, self.claim.target),
             op => aie::execute(op, &args, self.claim.target),
         }
@@ -78,7 +81,7 @@ impl<'a> Encoding<'a> {
         }
     }
 
-    fn span(&mut self, register: Value, first_lane: usize, lanes: usize) -> BV {
+    pub fn span(&mut self, register: Value, first_lane: usize, lanes: usize) -> BV {
         let bits = self.claim.lane_bits();
         field(&self.value(register), first_lane as u32 * bits, lanes as u32 * bits)
     }

@@ -22,6 +22,8 @@ mod bits;
 mod claim;
 mod encode;
 mod explain;
+mod operands;
+mod run_time;
 mod solver;
 mod verdict;
 
@@ -49,6 +51,10 @@ pub fn prepare_thread() {
 /// Proves that a circuit in canonical terms is well formed and solves the problem for all inputs.
 pub fn prove(problem: &Problem, circuit: &Circuit, timeout: Duration) -> Result<Proven, NotProven> {
     let circuit = problem.circuit(&problem.program(circuit))?;
+    if let Some(shapes) = problem.run_time() {
+        let proof = run_time::decide(shapes, &circuit, timeout)?;
+        return Ok(Proven { key: problem.key(), circuit, proof });
+    }
     let proof = decide(&Claim::of_problem(problem), &circuit, timeout)?;
     let proof = at_longer_lengths(proof, problem.longer(), |longer| {
         decide(&Claim::of_problem(longer), &circuit, timeout)
@@ -62,6 +68,9 @@ pub fn verify(
     program: &Program,
     timeout: Duration,
 ) -> Result<Proof, NotProven> {
+    if let Some(shapes) = question.run_time() {
+        return run_time::decide(shapes, &question.circuit(program)?, timeout);
+    }
     let proof = decide(&Claim::of_question(question), &question.circuit(program)?, timeout)?;
     at_longer_lengths(proof, question.longer(), |longer| verify(longer, program, timeout))
 }
@@ -81,9 +90,18 @@ fn at_longer_lengths<T>(
 
 /// The query behind [`verify`] as an SMT-LIB 2 script, which is `unsat` if the program is right.
 pub fn smtlib(question: &Question, program: &Program) -> Result<String, ProgramError> {
-    let (claim, circuit) = (Claim::of_question(question), question.circuit(program)?);
-    let script = z3::Solver::new();
-    let mut encoding = Encoding::new(&claim);
+    let circuit = question.circuit(program)?;
+    if let Some(shapes) = question.run_time() {
+        return Ok(run_time::scripts(shapes, &circuit).join("(reset)\n"));
+    }
+    let longer =
+        question.longer().iter().map(|longer| Ok(format!("(reset)\n{}", smtlib(longer, program)?)));
+    let longer = longer.collect::<Result<String, _>>()?;
+    Ok(script(Encoding::new(&Claim::of_question(question)), &circuit) + &longer)
+}
+
+fn script(mut encoding: Encoding, circuit: &Circuit) -> String {
+    let (script, claim) = (z3::Solver::new(), encoding.claim);
     for (index, node) in circuit.nodes.iter().enumerate() {
         let term = encoding.execute(node);
         let name = z3::ast::BV::new_const(format!("step{index}"), term.get_size());
@@ -91,13 +109,10 @@ pub fn smtlib(question: &Question, program: &Program) -> Result<String, ProgramE
         encoding.define(name);
     }
     script.assert(encoding.differs(&circuit.outputs, &claim.lanes));
-    let longer =
-        question.longer().iter().map(|longer| Ok(format!("(reset)\n{}", smtlib(longer, program)?)));
-    let longer = longer.collect::<Result<String, _>>()?;
-    Ok(format!(
+    format!(
         "; Is there an input on which a lane is wrong? `unsat` proves that there is none.\n\
-         (set-logic QF_BV)\n{script}(check-sat)\n{longer}"
-    ))
+         (set-logic QF_BV)\n{script}(check-sat)\n"
+    )
 }
 
 fn decide(claim: &Claim, circuit: &Circuit, timeout: Duration) -> Result<Proof, NotProven> {

@@ -19,5 +19,6 @@ mod page;
 mod read;
 mod remote;
 mod routes;
+mod run_time;
 mod shapes;
 mod wide;

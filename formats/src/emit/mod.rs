@@ -17,6 +17,7 @@ mod aie;
 mod heading;
 mod loops;
 mod names;
+mod parameters;
 
 use std::collections::HashSet;
 

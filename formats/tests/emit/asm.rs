@@ -20,6 +20,11 @@ fn simulate(case: &Case) -> String {
         let source = &case.sources[source.parse::<usize>().unwrap()];
         machine.set(place, &source[register.parse::<usize>().unwrap()]);
     }
+    let parameters = text.lines().filter_map(|line| line.strip_prefix("// parameter: "));
+    for (line, value) in parameters.zip(&case.sources[case.question.sources().count..]) {
+        machine.has_parameters = true;
+        machine.set(line.split_once(" in ").unwrap().1, &value[0]);
+    }
     let (_, body) = text.split_once(&format!("\n{}:\n", case.name)).unwrap();
     let bundles: Vec<&str> = body
         .lines()
@@ -40,6 +45,13 @@ fn simulate(case: &Case) -> String {
     assert!([0, registers * size].contains(&machine.stored()), "{text}");
     assert_eq!((machine.cycle as u32, machine.bytes), (case.cost().cycles, case.cost().bytes));
     text
+}
+
+#[test]
+fn run_time_operands_run_and_cost_what_the_model_says() {
+    for target in ["aie2", "aie2p"] {
+        crate::run_time::cases(target, 5).iter().for_each(|case| _ = simulate(case));
+    }
 }
 
 #[test]

@@ -95,6 +95,7 @@ fn drive(directory: &Path, cases: &[Case], format: Format, header: &str, objects
 fn each_target(format: Format, test: impl Fn(&Path, &[Case], String)) {
     for target in ["aie2", "aie2p"] {
         let (directory, mut cases) = (tempfile::tempdir().unwrap(), cases(target, CASES));
+        cases.extend(crate::run_time::cases(target, 2));
         let mut text = module(format, &Vec::from_iter(cases.iter().map(Case::function))).unwrap();
         for case in crate::loops::cases(target, LOOPS) {
             for line in case.text(format).lines() {

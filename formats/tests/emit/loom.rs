@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use lanewright_isa::{Format, Target};
 
 use crate::programs::{Case, cases};
-use crate::simulator::permute;
+use crate::simulator::{arithmetic, permute};
 
 /// A register class, and the bytes of a value in it.
 type Value = (&'static str, Vec<u8>);
@@ -14,7 +14,7 @@ type Value = (&'static str, Vec<u8>);
 fn class(text: &str) -> (&'static str, usize, usize) {
     let inner = text.trim_start_matches("reg<aie2p.").trim_end_matches('>');
     let (name, units) = inner.split_once(" x").unwrap_or((inner, "1"));
-    let known = [("vec256", 32), ("mbms", 64), ("elpredicate", 8)];
+    let known = [("vec256", 32), ("mbms", 64), ("elpredicate", 8), ("er", 4)];
     let (name, size) = known.into_iter().find(|known| known.0 == name).unwrap();
     (name, size, units.parse().unwrap())
 }
@@ -67,7 +67,21 @@ fn instruction(text: &str, values: &HashMap<String, Value>) -> Value {
             ("elpredicate", args.concat())
         }
         ("predicate.complete.constant.high32", "low32 literal") => ("elpredicate", args.concat()),
-        ("vshuffle" | "vshift", "vec256 vec256 er")
+        ("and" | "or" | "lshl" | "geu" | "ltu", "er er") | ("eqz" | "nez", "er") => {
+            ("er", arithmetic(mnemonic, &args).unwrap())
+        }
+        ("select.mask", "er literal") => ("ers16", arithmetic("add", &args).unwrap()),
+        (_, "vec256 literal" | "vec256 er") if mnemonic.starts_with("vextract.") => {
+            let (bits, form) = mnemonic["vextract.".len()..].split_once('.').unwrap();
+            assert_eq!(form, if classes[1] == "er" { "reg" } else { "imm" });
+            let size = bits.parse::<usize>().unwrap() / 8;
+            let mut lane = args[0].chunks(size).nth(word(&args[1]) as usize).unwrap().to_vec();
+            lane.resize(size.max(4), 0);
+            (if size == 8 { "er x2" } else { "er" }, lane)
+        }
+        ("vsel.32", "vec256 vec256 ers16")
+        | ("vbcst.64", "er x2")
+        | ("vshuffle" | "vshift", "vec256 vec256 er")
         | ("vsel.8", "vec256 vec256 elpredicate")
         | ("vextbcst.8" | "vextbcst.16" | "vextbcst.32" | "vextbcst.64", "vec256 literal")
         | ("vbcst.8" | "vbcst.16" | "vbcst.32", "er") => ("vec256", run(mnemonic)),
@@ -95,7 +109,7 @@ fn interpret(case: &Case, text: &str) -> Vec<Vec<u8>> {
     let mut registers = case.sources.iter().flatten();
     for (name, text) in parameters.split(", ").map(|it| it.split_once(": ").unwrap()) {
         let (class, size, units) = class(text);
-        let held = (size * units / case.sources[0][0].len()).min(case.sources[0].len());
+        let held = (size * units / case.sources[0][0].len()).clamp(1, case.sources[0].len());
         let mut bytes: Vec<u8> = registers.by_ref().take(held).flatten().copied().collect();
         bytes.resize(size * units, 0xee);
         values.insert(name.to_owned(), (class, bytes));
@@ -210,7 +224,7 @@ fn loops_run() {
 
 #[test]
 fn random_programs_run() {
-    for case in cases("aie2p", 200) {
+    for case in cases("aie2p", 200).into_iter().chain(crate::run_time::cases("aie2p", 5)) {
         let text = case.text(Format::Loom);
         case.check(&interpret(&case, &text), &text);
     }

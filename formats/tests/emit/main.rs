@@ -3,6 +3,7 @@ mod compiled;
 mod loom;
 mod loops;
 mod programs;
+mod run_time;
 mod simulator;
 mod texts;
 

@@ -25,6 +25,8 @@ pub struct Case {
     pub loops: Option<(Loops, Vec<Circuit>)>,
     /// The registers of each source.
     pub sources: Vec<Vec<Register>>,
+    /// The results, if they are known without running the circuit.
+    pub wanted: Option<Vec<Lanes>>,
 }
 
 pub fn cases(target: &str, count: u64) -> Vec<Case> {
@@ -46,7 +48,7 @@ impl Case {
         let mut register = || (0..size).map(|_| byte()).collect();
         let mut source = || (0..shape.registers_each).map(|_| register()).collect();
         let sources = (0..shape.count).map(|_| source()).collect();
-        Self { name, question, circuit, loops: None, sources }
+        Self { name, question, circuit, loops: None, sources, wanted: None }
     }
 
     pub fn function(&self) -> Function<'_> {
@@ -70,9 +72,10 @@ impl Case {
 
     /// Compares the result's registers with what the program's definition gives.
     pub fn check(&self, results: &[Register], text: &str) {
-        let wanted = match &self.loops {
-            None => outputs(&self.question, &self.circuit, &self.sources),
-            Some((loops, bodies)) => crate::loops::outputs(loops, bodies, &self.sources),
+        let wanted = match (&self.wanted, &self.loops) {
+            (Some(wanted), _) => wanted.clone(),
+            (_, None) => outputs(&self.question, &self.circuit, &self.sources),
+            (_, Some((loops, bodies))) => crate::loops::outputs(loops, bodies, &self.sources),
         };
         assert_eq!(results.len(), wanted.len(), "{text}");
         for (register, (got, wanted)) in results.iter().zip(wanted).enumerate() {

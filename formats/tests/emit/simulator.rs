@@ -26,9 +26,11 @@ pub fn permute(target: Target, mnemonic: &str, args: &[Vec<u8>]) -> Vec<u8> {
             assert!(target == Target::AIE2 && number(1) == 3);
             [&args[0][16..80 - number(3)], &args[2][..number(3)]].concat()
         }
-        "vshift" => {
-            assert!((1..64).contains(&number(2)));
-            args[..2].concat()[number(2)..][..64].to_vec()
+        "vshift" if (1..64).contains(&number(2)) => args[..2].concat()[number(2)..][..64].to_vec(),
+        // Nobody has confirmed what other amounts give.
+        "vshift" => vec![0xee; 64],
+        "vinsert" => {
+            bytes(&|at| if at / width == number(1) { args[2][at % width] } else { args[0][at] })
         }
         "vsel" => bytes(&|at| args[number(2) >> (at / width) & 1][at]),
         "vextbcst" => spread(),
@@ -39,6 +41,23 @@ pub fn permute(target: Target, mnemonic: &str, args: &[Vec<u8>]) -> Vec<u8> {
         "veqz" => bits(&|at| args[0][at] == 0),
         _ => panic!("unknown instruction {mnemonic}"),
     }
+}
+
+/// What the scalar instructions do, or `None` for any other.
+pub fn arithmetic(mnemonic: &str, args: &[Vec<u8>]) -> Option<Vec<u8>> {
+    let operation: fn(u32, u32) -> u32 = match mnemonic {
+        "add" => u32::wrapping_add,
+        "or" => |a, b| a | b,
+        "and" => |a, b| a & b,
+        "lshl" => |a, b| a << b,
+        "geu" => |a, b| (a >= b).into(),
+        "ltu" => |a, b| (a < b).into(),
+        "eqz" => |a, _| (a == 0).into(),
+        "nez" => |a, _| (a != 0).into(),
+        _ => return None,
+    };
+    let [a, b] = [0, args.len() - 1].map(|at| word(&args[at]).cast_unsigned());
+    Some(operation(a, b).to_le_bytes().into())
 }
 
 /// A scalar register, or 256 bits of a wider one.
@@ -57,6 +76,8 @@ pub struct Machine {
     last_compare: Option<usize>,
     /// The size of the function that it ran.
     pub bytes: u32,
+    /// Without any, a lane that has an immediate form must take it.
+    pub has_parameters: bool,
 }
 
 fn split_name(register: &str) -> (&str, u32) {
@@ -72,7 +93,15 @@ impl Machine {
     /// Only the pointers and the callee-saved registers start with a value.
     pub fn new(target: Target) -> Self {
         let (cells, memory) = Default::default();
-        let mut machine = Self { target, cells, memory, cycle: 0, last_compare: None, bytes: 0 };
+        let mut machine = Self {
+            target,
+            cells,
+            memory,
+            cycle: 0,
+            last_compare: None,
+            bytes: 0,
+            has_parameters: false,
+        };
         for (name, address) in [("p0", 1i32 << 24), ("p1", 2 << 24), ("sp", 3 << 24)] {
             machine.set(name, &address.to_le_bytes());
         }
@@ -100,7 +129,9 @@ impl Machine {
             ("bml" | "bmh", ..8, true) | ("bmll" | "bmlh" | "bmhl" | "bmhh", ..4, false) => {
                 halves(file.replace('b', "a"))
             }
-            ("r", ..32, _) | ("p", ..6, _) | ("m" | "s" | "sp", 0, _) => vec![register.to_owned()],
+            ("r", ..32, _) | ("p", ..6, _) | ("dj", ..8, _) | ("m" | "s" | "sp", 0, _) => {
+                vec![register.to_owned()]
+            }
             ("wl" | "wh" | "amll" | "amlh" | "amhl" | "amhh", _, true) => vec![register.to_owned()],
             _ => panic!("no register {register}"),
         }
@@ -143,6 +174,9 @@ impl Machine {
     }
 
     fn encodable(&self, operand: &str, size: usize) -> std::ops::Range<i32> {
+        if operand.contains("dj") {
+            return self.address(operand, size);
+        }
         let offset: i32 = operand.split(['#', ']']).nth(1).unwrap().parse().unwrap();
         let reach = if self.target == Target::AIE2 { 32 } else { 8 } * size as i32;
         assert!((-reach..reach).contains(&offset) && offset % size as i32 == 0, "{operand}");
@@ -240,8 +274,11 @@ impl Machine {
         };
         match mnemonic {
             "mova" | "movx" | "movxm" | "mov" => (args().remove(0), 1),
-            "or" => ((word(&args()[0]) | word(&args()[1])).to_le_bytes().into(), 1),
-            "add" => ((word(&args()[0]) + word(&args()[1])).to_le_bytes().into(), 1),
+            "lda.u8" | "lda.u16" => {
+                let bytes = self.encodable(rest, if mnemonic == "lda.u8" { 1 } else { 2 });
+                (bytes.map(|at| self.memory[&at]).chain([0; 3]).take(4).collect(), 7)
+            }
+            _ if slot(mnemonic) == "alu" => (arithmetic(mnemonic, &args()).unwrap(), 1),
             "padda" => {
                 let pointer = word(&self.read(first.trim_matches(['[', ']']), false));
                 ((pointer + word(&args()[0])).to_le_bytes().into(), 1)
@@ -263,6 +300,9 @@ impl Machine {
             "mov" => port_is_free && immediate.is_none_or(|it| (-512..512).contains(&it)),
             "movxm" => port_is_free && !(-1024..1024).contains(&immediate.unwrap()),
             "padda" => immediate.is_none_or(|it| it % 64 == 0 && (-512..512).contains(&it)),
+            "add" => immediate.is_none_or(|it| (-64..64).contains(&it)),
+            "and" | "lshl" | "geu" => immediate.is_none(),
+            _ if mnemonic.starts_with("vinsert") => rest.split(", ").nth(1) == Some("r29"),
             "vsel.8" => high_pair(last),
             "vsel.16" | "vsel.32" => (16..if aie2 { 24 } else { 32 }).contains(&split_name(last).1),
             "vlt.d8" => aie2 && high_pair(first),
@@ -271,7 +311,7 @@ impl Machine {
             _ if mnemonic.starts_with("vextbcstshfl") => !aie2 && last == "r29",
             _ if mnemonic.starts_with("vextbcst") => match immediate {
                 Some(lane) => lane < if aie2 { 32 } else { 64 },
-                None => aie2 && word(&self.read(last, false)) >= 32,
+                None => self.has_parameters || aie2 && word(&self.read(last, false)) >= 32,
             },
             _ => !mnemonic.starts_with('v') || immediate.is_none(),
         };
@@ -305,9 +345,9 @@ impl Machine {
 
 fn slot(mnemonic: &str) -> &'static str {
     match mnemonic {
-        "mova" | "lda" | "vlda" | "padda" => "lda",
+        "mova" | "lda" | "lda.u8" | "lda.u16" | "vlda" | "padda" => "lda",
         "st" | "vst" => "st",
-        "movx" | "or" | "add" | "ret" => "alu",
+        "movx" | "or" | "add" | "and" | "lshl" | "geu" | "eqz" | "nez" | "ret" => "alu",
         "movxm" | "jnz" => "lng",
         _ => "mv",
     }

@@ -3,6 +3,7 @@
 mod cases;
 mod loops;
 mod machine;
+mod run_time;
 
 use lanewright_isa::{Carrier, Format, Target};
 use rand::SeedableRng;

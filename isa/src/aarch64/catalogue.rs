@@ -44,7 +44,7 @@ impl Instruction {
     pub(super) fn overwrites_first(&self, target: Target) -> bool {
         match self {
             Ins { .. } | InsZero { .. } | Insr { .. } | Splice { .. } | And { .. } => true,
-            Tbx(_) | Bsl { .. } | Sli(_) | Sri(_) | Shrn2(_) | Shrnt(_) => true,
+            Tbx(_) | TbxBy(_) | Bsl { .. } | Sli(_) | Sri(_) | Shrn2(_) | Shrnt(_) => true,
             Ext { .. } => is_sve(target),
             _ => false,
         }

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use super::{Constants, Tables};
 use crate::request::is_default;
-use crate::{Carrier, SelectMask, Target};
+use crate::{Amount, Carrier, SelectMask, Target};
 
 /// The registers that an instruction works on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
@@ -207,6 +208,18 @@ pub enum Instruction {
     Cpy {},
     /// A predicate: the bytes that are not zero.
     Cmpne {},
+    /// Lane i is `start + i * step`. NEON has only bytes and a step of 0.
+    Index { bits: u8, start: Box<Amount>, step: i8 },
+    /// Each lane less its constant.
+    Sub(Constants),
+    /// Each lane with its constant's bits set.
+    Orr(Constants),
+    /// NEON: each lane shifted left by that many bits, or all ones if that loses any.
+    Uqshl { bits: u8, by: u8 },
+    /// `tbl`, with indices from a register.
+    TblBy(Tables),
+    /// `tbx`, with indices from a register.
+    TbxBy(Tables),
 }
 
 impl Instruction {
@@ -238,7 +251,9 @@ impl Instruction {
     pub(crate) fn operand_carriers(&self) -> &'static [Carrier] {
         use Instruction::*;
         let count = match self {
-            Zero { .. } => 0,
+            Zero { .. } | Index { .. } => 0,
+            TblBy(lookup) => usize::from(lookup.tables) + 1,
+            TbxBy(lookup) => usize::from(lookup.tables) + 2,
             Zip1(_) | Zip2(_) | Uzp1(_) | Uzp2(_) | Trn1(_) | Trn2(_) | Sli(_) | Sri(_) => 2,
             Shrn2(_) | Shrnt(_) | Ext { .. } | Ins { .. } | Insr { .. } | Splice { .. } => 2,
             Bsl { .. } | Sel { .. } => 2,
@@ -246,9 +261,9 @@ impl Instruction {
             Tbx(lookup) => usize::from(lookup.tables) + 1,
             _ => 1,
         };
-        let carriers: &[Carrier; 5] = match (self, self.form()) {
-            (Cpy {}, _) | (_, Form::Predicate) => &[Carrier::Predicate; 5],
-            _ => &[Carrier::Vector; 5],
+        let carriers: &[Carrier; 6] = match (self, self.form()) {
+            (Cpy {}, _) | (_, Form::Predicate) => &[Carrier::Predicate; 6],
+            _ => &[Carrier::Vector; 6],
         };
         &carriers[..count.min(carriers.len())]
     }
@@ -262,6 +277,9 @@ impl Instruction {
 
     /// Its constant operands, for a listing.
     pub(crate) fn describe(&self) -> String {
+        if let Self::Index { bits, start, step } = self {
+            return format!("bits {bits}, start {start}, step {step}");
+        }
         let fields = serde_json::to_value(self).expect("an instruction is plain data");
         let constants = fields.as_object().into_iter().flatten().filter(|(name, _)| *name != "op");
         let words = constants.map(|(name, value)| match value {

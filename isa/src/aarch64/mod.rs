@@ -7,10 +7,12 @@ pub(crate) mod cost;
 mod instruction;
 mod machine;
 mod order;
+mod run_time;
 mod semantics;
 
 pub use instruction::{Form, Instruction, Lanes, Lookup, Resize, Shift};
 pub use machine::{MachineCode, Passing};
+pub use run_time::{Constants, Tables};
 
 use crate::architecture::Architecture;
 use crate::{
@@ -65,13 +67,18 @@ impl Architecture for Aarch64 {
     }
 
     fn needs(&self, op: &Op) -> Vec<String> {
-        op.as_aarch64().map(catalogue::name).into_iter().collect()
+        let name = |instruction: &Instruction| match instruction.is_run_time() {
+            true => run_time::needs(instruction),
+            false => Some(catalogue::name(instruction)),
+        };
+        op.as_aarch64().and_then(name).into_iter().collect()
     }
 
     fn check(&self, op: &Op, target: Target) -> Result<(), String> {
         let instruction =
             op.as_aarch64().ok_or_else(|| format!("{target} has no {}", op.name()))?;
-        catalogue::check(instruction, target)
+        let check = if instruction.is_run_time() { run_time::check } else { catalogue::check };
+        check(instruction, target)
     }
 
     fn picks(&self, op: &Op, target: Target, _operands: usize) -> Option<Vec<Pick>> {

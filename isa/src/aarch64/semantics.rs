@@ -91,7 +91,9 @@ fn pick(instruction: &Instruction, width: usize, register_bytes: usize, at: usiz
         Shrnt(resize) if split(at, resize.bits).0 % 2 == 1 => narrowed(resize, 1, at, 2),
         Shrn(_) | Shrnb(_) | Zero { .. } => ZERO,
         Shrn2(_) | Shrnt(_) => byte(0, at),
-        Cmpne {} => return None,
+        Cmpne {} | Index { .. } | Sub(_) | Orr(_) | Uqshl { .. } | TblBy(_) | TbxBy(_) => {
+            return None;
+        }
     })
 }
 

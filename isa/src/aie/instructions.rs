@@ -3,10 +3,11 @@
 use super::modes::{first_unconfirmed_byte, shuffle_modes};
 use super::semantics::ALIGN_SKIP;
 use crate::error::choices;
-use crate::{Carrier, Op, Profile, SelectMask, Target, TargetName};
+use crate::{Carrier, MAX_REGISTERS, Op, Profile, SelectMask, Target, TargetName};
 
 /// The widths of selects and of splats.
 pub(crate) const SCALAR_BITS: [u8; 3] = [8, 16, 32];
+const LANE_BITS: [u8; 4] = [8, 16, 32, 64];
 const ALIGN_STEP: u8 = 3;
 const INTO_ACCUMULATOR: &str = "shuffle:accumulator";
 
@@ -75,6 +76,9 @@ pub(crate) fn needs(op: &Op) -> Vec<String> {
         Op::BroadcastShuffle { bits, mode, .. } => {
             vec![format!("{name}:{bits}"), format!("broadcast:{bits}"), format!("shuffle:{mode}")]
         }
+        Op::ShiftBy { .. } => vec!["shift".to_owned()],
+        Op::SelectIf { .. } => vec!["select:16".to_owned()],
+        Op::BroadcastBy { bits, .. } => vec![format!("broadcast:{bits}")],
         _ => vec![name.to_owned()],
     }
 }
@@ -129,6 +133,16 @@ pub(crate) fn check(op: &Op, target: Target) -> Result<(), String> {
             match u64::from(value) >> bits {
                 0 => Ok(()),
                 _ => Err(format!("value {value} does not fit {bits} bits")),
+            }
+        }
+        Op::ShiftBy { bytes: ref amount } | Op::SelectIf { ref amount } => amount.check(target),
+        Op::BroadcastBy { bits, ref lane } => width(bits, &LANE_BITS).and(lane.check(target)),
+        Op::LoadLane { bits, lane, table_lanes } => {
+            width(bits, &LANE_BITS)?;
+            within("lane", lane, 0, lanes(bits) - 1)?;
+            match MAX_REGISTERS * lanes(bits) {
+                most if (1..=most).contains(&table_lanes.into()) => Ok(()),
+                most => Err(format!("table_lanes of {name} is {table_lanes}, outside 1..{most}")),
             }
         }
         Op::Aarch64(_) => Err(format!("{target} has no {name}")),

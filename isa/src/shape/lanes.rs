@@ -1,7 +1,13 @@
 //! What a shape means: the source of each of its lanes.
 
-use super::{Node, Shape};
+use super::{Node, RunTime, Shape};
 use crate::Lane;
+
+/// Where a lane comes from, as far back as is known before run time.
+pub(crate) enum Origination<'a> {
+    Fixed(Lane),
+    RunTime { of: &'a Shape, operand: &'a RunTime, lane: usize },
+}
 
 impl Shape {
     /// The plain mask of a shape that has no run-time operand.
@@ -10,24 +16,36 @@ impl Shape {
     }
 
     pub fn lane(&self, index: usize) -> Lane {
-        match self.node() {
-            Node::Source(source) => Lane::Source((source * self.lanes + index) as u32),
+        match self.origination(index) {
+            Origination::Fixed(lane) => lane,
+            Origination::RunTime { .. } => unreachable!("a run-time operand has no mask"),
+        }
+    }
+
+    pub fn origination(&self, index: usize) -> Origination<'_> {
+        let (part, lane) = match self.node() {
+            Node::Source(source) => {
+                return Origination::Fixed(Lane::Source((source * self.lanes + index) as u32));
+            }
             Node::Concat { parts, starts } => {
                 let part = part_at(starts, index);
-                parts[part].lane(index - starts[part])
+                (&parts[part], index - starts[part])
             }
-            Node::Interleave(parts) => parts[index % parts.len()].lane(index / parts.len()),
-            Node::Slice { of, start, stride } => of.lane(strided(*start, *stride, index)),
-            Node::Permute { of, dims, axes } => of.lane(permuted(dims, axes, index)),
-            Node::Rotate { of, by } => of.lane((index + by) % self.lanes),
-            Node::Zext { of, factor } if index.is_multiple_of(*factor) => of.lane(index / factor),
-            Node::Zext { .. } => Lane::Zero,
+            Node::Interleave(parts) => (&parts[index % parts.len()], index / parts.len()),
+            Node::Slice { of, start, stride } => (of, strided(*start, *stride, index)),
+            Node::Permute { of, dims, axes } => (of, permuted(dims, axes, index)),
+            Node::Rotate { of, by } => (of, (index + by) % self.lanes),
+            Node::Zext { of, factor } if index.is_multiple_of(*factor) => (of, index / factor),
+            Node::Zext { .. } => return Origination::Fixed(Lane::Zero),
             Node::Gather { of, indices } => match indices[index] {
-                Lane::Source(index) => of.lane(index as usize),
-                constant => constant,
+                Lane::Source(index) => (of, index as usize),
+                constant => return Origination::Fixed(constant),
             },
-            Node::RunTime { .. } => unreachable!("a run-time operand has no mask"),
-        }
+            Node::RunTime { of, operand } => {
+                return Origination::RunTime { of, operand, lane: index };
+            }
+        };
+        part.origination(lane)
     }
 }
 

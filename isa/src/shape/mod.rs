@@ -5,13 +5,16 @@ mod parse;
 mod print;
 mod ramp;
 mod recognize;
+mod run_time;
 mod simplify;
 mod syntax;
 
 use crate::Lane;
 
+pub(crate) use lanes::Origination;
 pub use print::ShapeName;
 pub(crate) use ramp::{Origin, Ramp};
+pub(crate) use run_time::RunTime;
 
 /// The sources that a shape draws on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,13 +24,13 @@ pub(crate) struct Inputs {
 }
 
 /// A simplified expression over the sources. Build one with its constructors, which simplify.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Shape {
     lanes: usize,
     node: Box<Node>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Node {
     Source(usize),
     Concat {
@@ -66,24 +69,6 @@ pub(crate) enum Node {
     },
 }
 
-/// An operation whose operand is a named parameter.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum RunTime {
-    Rotate {
-        amount: String,
-    },
-    /// A broadcast has stride 0.
-    Slice {
-        start: String,
-        stride: i64,
-        count: usize,
-    },
-    Gather {
-        indices: String,
-        count: usize,
-    },
-}
-
 impl Shape {
     fn new(lanes: usize, node: Node) -> Self {
         Self { lanes, node: Box::new(node) }
@@ -91,14 +76,6 @@ impl Shape {
 
     pub fn source(index: usize, lanes: usize) -> Self {
         Self::new(lanes, Node::Source(index))
-    }
-
-    pub fn run_time(self, operand: RunTime) -> Self {
-        let lanes = match operand {
-            RunTime::Rotate { .. } => self.lanes,
-            RunTime::Slice { count, .. } | RunTime::Gather { count, .. } => count,
-        };
-        Self::new(lanes, Node::RunTime { of: self, operand })
     }
 
     pub fn lanes(&self) -> usize {

@@ -1,9 +1,11 @@
 //! Gives meaning to a shape's text, and checks each operand against the lanes that it works on.
 
+use std::collections::BTreeMap;
+
 use super::syntax::{self, Flaw, Kind, Term};
 use super::{Inputs, RunTime, Shape};
 use crate::error::choices;
-use crate::{Lane, RequestError};
+use crate::{Lane, Parameter, RequestError};
 
 /// A part of a shape may be longer than a result, as when several sources are cut down to one.
 const MAX_PART_LANES: usize = 1 << 20;
@@ -23,26 +25,21 @@ const USAGES: [&str; 11] = [
 ];
 
 impl Shape {
-    /// Reads a shape that has no run-time operand. Errors blame `field`.
-    pub fn parse(field: &str, text: &str, inputs: Inputs) -> Result<Self, RequestError> {
-        Self::parse_with(field, text, inputs, &|_| None)
-    }
-
-    /// `parameter` gives the lanes of each run-time parameter: 1 for a number.
-    pub fn parse_with(
+    /// Errors blame `field`.
+    pub fn parse(
         field: &str,
         text: &str,
         inputs: Inputs,
-        parameter: &dyn Fn(&str) -> Option<usize>,
+        parameters: &BTreeMap<String, Parameter>,
     ) -> Result<Self, RequestError> {
-        let shape = syntax::read(text).and_then(|term| Scope { inputs, parameter }.shape(&term));
+        let shape = syntax::read(text).and_then(|term| Scope { inputs, parameters }.shape(&term));
         shape.map_err(|flaw| flaw.in_field(field, text))
     }
 }
 
 struct Scope<'a> {
     inputs: Inputs,
-    parameter: &'a dyn Fn(&str) -> Option<usize>,
+    parameters: &'a BTreeMap<String, Parameter>,
 }
 
 impl Scope<'_> {
@@ -100,18 +97,26 @@ impl Scope<'_> {
         terms.iter().map(|term| self.shape(term)).collect()
     }
 
-    /// The name and lanes of the parameter that a term names, if it is a name.
-    fn parameter(&self, term: &Term) -> Result<Option<(String, usize)>, Flaw> {
+    /// The name and range of the parameter that a term names, if it is a name.
+    fn parameter(&self, term: &Term) -> Result<Option<(String, Parameter)>, Flaw> {
         let Kind::Name(name) = term.kind else { return Ok(None) };
-        let lanes = (self.parameter)(name);
-        let lanes = lanes.ok_or_else(|| term.flaw(format!("{name:?} is not in `parameters`")))?;
-        Ok(Some((name.to_owned(), lanes)))
+        let range = self.parameters.get(name);
+        let range = range.ok_or_else(|| term.flaw(format!("{name:?} is not in `parameters`")))?;
+        Ok(Some((name.to_owned(), *range)))
     }
 
     fn slice(&self, of: Shape, start: &Term, stride: i64, length: &Term) -> Result<Shape, Flaw> {
         let count = length.count()?;
-        if let Some((start, _)) = self.parameter(start)? {
-            return Ok(of.run_time(RunTime::Slice { start, stride, count }));
+        if let Some((name, Parameter { min, max })) = self.parameter(start)? {
+            for (value, step) in [(min, 0), (max, 0), (min, count - 1), (max, count - 1)] {
+                let lane = i64::from(value) + stride * step as i64;
+                if !(0..of.lanes as i64).contains(&lane) {
+                    let end = of.lanes - 1;
+                    let detail = format!("when {name} is {value}, lane {lane} is outside 0..{end}");
+                    return Err(start.flaw(detail));
+                }
+            }
+            return Ok(of.run_time(RunTime::Slice { start: name, stride, count }));
         }
         let start = start.index(of.lanes)?;
         let last = start as i64 + stride * (count as i64 - 1);
@@ -122,8 +127,8 @@ impl Scope<'_> {
     }
 
     fn gather(&self, of: Shape, indices: &Term) -> Result<Shape, Flaw> {
-        if let Some((indices, count)) = self.parameter(indices)? {
-            return Ok(of.run_time(RunTime::Gather { indices, count }));
+        if let Kind::Name(_) | Kind::Call(..) = indices.kind {
+            return Ok(of.run_time(RunTime::Gather { indices: self.shape(indices)? }));
         }
         let lanes = indices.list(|term| match term.kind {
             Kind::Number(-1) | Kind::Name("null") => Ok(Lane::Any),

@@ -62,7 +62,15 @@ impl Shape {
             Node::Rotate { by, .. } => format!("rotate by {by}"),
             Node::Zext { factor, .. } => format!("zext ×{factor}"),
             Node::Gather { .. } => "gather".to_owned(),
-            Node::RunTime { .. } => "run-time operation".to_owned(),
+            Node::RunTime { operand, .. } => match operand {
+                RunTime::Rotate { amount } => format!("rotate by {amount}"),
+                RunTime::Slice { start, stride: 0, .. } => format!("broadcast lane {start}"),
+                RunTime::Slice { start, stride: 1, .. } => format!("slice from {start}"),
+                RunTime::Slice { start, stride, .. } => {
+                    format!("slice from {start}, stride {stride}")
+                }
+                RunTime::Gather { .. } => "run-time gather".to_owned(),
+            },
         };
         match self.children() {
             [only] if !only.is_sources() => format!("{own} of {}", only.words()),
@@ -98,10 +106,13 @@ impl fmt::Display for Shape {
             Node::Gather { of, indices } => write!(f, "gather({of}, [{}])", choices(indices)),
             Node::RunTime { of, operand } => match operand {
                 RunTime::Rotate { amount } => write!(f, "rotate({of}, {amount})"),
+                RunTime::Slice { start, stride: 0, count } => {
+                    write!(f, "broadcast({of}, {start}, {count})")
+                }
                 RunTime::Slice { start, stride, count } => {
                     write!(f, "slice({of}, {start}, {stride}, {count})")
                 }
-                RunTime::Gather { indices, .. } => write!(f, "gather({of}, {indices})"),
+                RunTime::Gather { indices } => write!(f, "gather({of}, {indices})"),
             },
         }
     }

@@ -55,6 +55,7 @@ impl Problem {
             objective: self.objective,
             limits: self.limits,
             longer: Vec::new(),
+            run_time: None,
         };
         (problem, circuit)
     }

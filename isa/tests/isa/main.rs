@@ -8,6 +8,7 @@ mod polish;
 mod programs;
 mod requests;
 mod routings;
+mod run_time;
 mod scalable;
 mod shapes;
 mod wide;

@@ -40,6 +40,7 @@ pub fn may_refit(question: &Question, circuit: &Circuit) -> bool {
     let problem = question.problem();
     problem.objective() != Objective::Ops
         && !problem.is_scalable()
+        && problem.run_time().is_none()
         && circuit.ops() <= MAX_OPS
         && question.copies(circuit) > 0
 }

@@ -1,5 +1,6 @@
 mod aarch64;
 mod aie;
+mod run_time;
 mod verdicts;
 
 use lanewright_isa::{Program, Question, from_json};

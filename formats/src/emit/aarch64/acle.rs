@@ -4,7 +4,8 @@ use lanewright_isa::aarch64::Passing;
 use lanewright_isa::{Carrier, Element, Op};
 
 use super::loops::Looped;
-use super::{Body, Place, listed, name, neon_acle, sve_acle};
+use super::{Body, Place, listed, name, neon_acle, run_time, sve_acle};
+use crate::emit::parameters;
 
 /// The table that one step reads, if any.
 pub(super) struct Step {
@@ -140,6 +141,7 @@ fn statements(body: &Body, interface: &Interface) -> Vec<String> {
     let steps = body.steps().flat_map(|(result, instruction, args)| {
         let mut step = Step { table_name: format!("{result}_table"), table: Vec::new() };
         let value = match body.is_sve() {
+            _ if instruction.is_run_time() => run_time::acle(body, instruction, &args, &mut step),
             true => sve_acle::expression(instruction, &args, body.target, &mut step),
             false => neon_acle::expression(instruction, &args, &mut step),
         };
@@ -155,12 +157,13 @@ fn statements(body: &Body, interface: &Interface) -> Vec<String> {
             .chain([format!("{holder} {result} = {value};")])
     });
     let outputs = (0..body.circuit.outputs.len()).map(|output| give(body, interface, output));
-    inputs.chain(steps).chain(outputs).collect()
+    parameters::unread(body.function).chain(inputs).chain(steps).chain(outputs).collect()
 }
 
 fn signature(body: &Body, Interface { scalar, vector, .. }: &Interface) -> String {
     let (name, results) = (&body.function.name, body.circuit.outputs.len());
     let sources = body.inputs().into_iter().map(|input| format!("{vector} src{input}"));
+    let sources = sources.chain(parameters::declarations(body.function.question));
     match (body.passing, results) {
         (Passing::Memory, _) => format!("void {name}(const {scalar} *src, {scalar} *out)"),
         (_, 1) => format!("{vector} {name}({})", listed(sources)),

@@ -7,7 +7,8 @@ use lanewright_isa::aarch64::Passing;
 use lanewright_isa::{Carrier, Element, Op, Value};
 
 use super::loops::Looped;
-use super::{Body, Place, listed, name, neon_llvm, sve_llvm};
+use super::{Body, Place, listed, name, neon_llvm, run_time, sve_llvm};
+use crate::emit::parameters;
 
 /// An operand with its type.
 #[derive(Clone)]
@@ -170,7 +171,9 @@ fn interface(body: &Body) -> String {
 }
 
 fn signature(body: &Body, interface: &str) -> (String, String) {
-    let sources = listed(body.inputs().into_iter().map(|input| format!("{interface} %src{input}")));
+    let sources = body.inputs().into_iter().map(|input| format!("{interface} %src{input}"));
+    let scalars = parameters::identifiers(body.function.question).into_iter();
+    let sources = listed(sources.chain(scalars.map(|name| format!("i32 %{name}"))));
     match (body.passing, body.circuit.outputs.len()) {
         (Passing::Memory, _) => {
             ("void".to_owned(), "ptr noalias %src, ptr noalias %out".to_owned())
@@ -202,6 +205,7 @@ fn statements(body: &Body, result: &str, builder: &mut Builder) -> String {
         builder.begin(step.clone());
         let args: Vec<Typed> = args.iter().map(|arg| values[arg].clone()).collect();
         let value = match body.is_sve() {
+            _ if instruction.is_run_time() => run_time::llvm(body, instruction, &args, builder),
             true => sve_llvm::execute(instruction, &args, body.target, builder),
             false => neon_llvm::execute(instruction, &args, builder),
         };

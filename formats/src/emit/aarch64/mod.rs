@@ -6,13 +6,14 @@ mod llvm;
 mod loops;
 mod neon_acle;
 mod neon_llvm;
+mod run_time;
 mod sve_acle;
 mod sve_llvm;
 
 use lanewright_isa::aarch64::{Instruction, Passing};
 use lanewright_isa::{Carrier, Circuit, Format, Nest, RequestError, Target, TargetName, Value};
 
-use super::Function;
+use super::{Function, parameters};
 pub(super) use loops::loops;
 
 pub(super) fn module(format: Format, functions: &[Function]) -> Result<String, RequestError> {
@@ -109,7 +110,8 @@ impl<'a> Body<'a> {
                 "The two must not overlap.",
             ],
         };
-        let notes = notes.iter().map(|&note| note.to_owned());
+        let places = parameters::places(self.function.question);
+        let notes = notes.iter().map(|&note| note.to_owned()).chain(places);
         self.function.comment(marker, self.needs().into_iter().chain(notes))
     }
 }

@@ -9,12 +9,12 @@ use super::listed;
 
 const ALL: &str = "svptrue_b8()";
 
-fn view(register: &str, bits: u8) -> String {
+pub(super) fn view(register: &str, bits: u8) -> String {
     if bits == 8 { register.to_owned() } else { format!("svreinterpret_u{bits}({register})") }
 }
 
 /// Calls the intrinsic whose result has lanes of `bits`, and gives that result as bytes.
-fn call(name: &str, bits: u8, args: &[&str]) -> String {
+pub(super) fn call(name: &str, bits: u8, args: &[&str]) -> String {
     let value = format!("sv{name}({})", listed(args));
     if bits == 8 { value } else { format!("svreinterpret_u8({value})") }
 }

@@ -3,7 +3,7 @@
 use lanewright_isa::aie::schedule_loops;
 use lanewright_isa::{Bundle, MAX_REGISTERS, Schedule};
 
-use crate::emit::{Function, LoopFunction};
+use crate::emit::{Function, LoopFunction, parameters};
 
 const SOURCES_IN_MEMORY: &str = "in: every register of every source, in order, at p1";
 const RESULTS_IN_MEMORY: &str = "out: every register of the result, in order, at p0";
@@ -48,6 +48,7 @@ fn places(function: &Function, schedule: &Schedule) -> Vec<String> {
         let line = |(source, register, place)| format!("in: src{source}[{register}] in {place}");
         sources.into_iter().map(line).collect()
     };
+    lines.extend(parameters::places(function.question));
     if schedule.results.len() > MAX_REGISTERS {
         lines.push(RESULTS_IN_MEMORY.to_owned());
     } else {

@@ -2,12 +2,13 @@
 //! overloads pick the wrong lane width.
 
 pub(super) mod loops;
+mod run_time;
 
 use lanewright_isa::aie::shuffle_modes;
 use lanewright_isa::{Carrier, Element, Op, Question, SourceRegister, TargetName, Value};
 
 use super::walk::{Passed, Printer, extra_instructions, lacks_intrinsic, padded};
-use crate::emit::Function;
+use crate::emit::{Function, parameters};
 
 const WORDS: &str = "v16int32";
 const BYTES: &str = "v64uint8";
@@ -39,6 +40,8 @@ pub(super) fn function(function: &Function) -> String {
         None => format!("const {} *src{index}", users_type(question, source.carrier, 1)),
     };
     let mut parameters: Vec<String> = (0..question.sources().count).map(declare).collect();
+    parameters.extend(parameters::declarations(question));
+    parameters::unread(function).for_each(|statement| printer.line(&statement));
 
     let (passed, results) = (Passed::results(question), printer.walk(function));
     let mut returns = "void".to_owned();
@@ -169,7 +172,7 @@ impl<'a> Cpp<'a> {
         Expression { text: name.to_owned(), ..value }
     }
 
-    fn broadcast(&self, a: &Expression, bits: u8, lane: u8) -> String {
+    fn broadcast(&self, a: &Expression, bits: u8, lane: impl std::fmt::Display) -> String {
         let a = a.cast(lanes_type(bits));
         match (bits, self.question.target().name()) {
             // AIE2's broadcast_elem_s64 takes a 32-bit lane.
@@ -246,6 +249,9 @@ impl Printer for Cpp<'_> {
     }
 
     fn step(&mut self, id: &str, op: &Op, args: &[Expression]) -> Expression {
+        if op.is_run_time() {
+            return self.run_time_step(id, op, args);
+        }
         let (type_name, text) = self.call(op, args);
         let remark = match *op {
             Op::Shuffle { mode, .. } | Op::BroadcastShuffle { mode, .. } => {

@@ -3,6 +3,7 @@
 use lanewright_isa::{Carrier, Nest, Op, Question, SourceRegister, TargetName};
 
 use super::nests::{Buffer, Index, Loop, LoopPrinter};
+use super::run_time::{self, ScalarDialect};
 use super::ssa::{Body, Type, Typed};
 use super::walk::{Passed, Printer, padded};
 use crate::emit::Function;
@@ -165,7 +166,7 @@ fn joined(dialect: &mut impl Dialect, registers: &[Typed], carrier: Carrier) -> 
 
 pub(super) struct Steps<'a, D>(pub &'a mut D);
 
-impl<D: Dialect> Printer for Steps<'_, D> {
+impl<D: ScalarDialect> Printer for Steps<'_, D> {
     type Register = Typed;
 
     fn source(&mut self, SourceRegister { source, register }: SourceRegister) -> Typed {
@@ -180,12 +181,15 @@ impl<D: Dialect> Printer for Steps<'_, D> {
     }
 
     fn step(&mut self, id: &str, op: &Op, args: &[Typed]) -> Typed {
-        let value = self.0.native_step(op, args).unwrap_or_else(|| step(self.0, op, args));
+        let value = match op.is_run_time() {
+            true => run_time::step(self.0, op, args),
+            false => self.0.native_step(op, args).unwrap_or_else(|| step(self.0, op, args)),
+        };
         self.0.body().name(value, id)
     }
 }
 
-impl<D: Dialect> LoopPrinter for Steps<'_, D> {
+impl<D: ScalarDialect> LoopPrinter for Steps<'_, D> {
     fn open(&mut self, loops: &[Loop], _: &Nest) {
         loops.iter().for_each(|each| self.0.open_loop(each));
     }
@@ -208,7 +212,7 @@ impl<D: Dialect> LoopPrinter for Steps<'_, D> {
 
 /// Writes all of a function's body but its return, and gives the values to return. A result that
 /// lies in memory is stored to `%result0`, `%result1` and so on instead.
-pub(super) fn write_body(dialect: &mut impl Dialect, function: &Function) -> Vec<Typed> {
+pub(super) fn write_body(dialect: &mut impl ScalarDialect, function: &Function) -> Vec<Typed> {
     let results = Steps(dialect).walk(function);
     let mut returned = Vec::new();
     for (index, (passed, registers)) in

@@ -1,11 +1,14 @@
 //! LLVM IR with the AIE backend's intrinsics.
 
+mod scalars;
+
 use std::collections::BTreeSet;
 
 use lanewright_isa::{Carrier, Op, Question};
 
 use super::intrinsics::{Dialect, Steps, broadcast, parameters, write_body};
 use super::nests::{Index, Loop, LoopPrinter, buffers};
+use super::run_time::declare;
 use super::ssa::{Body, Scalar, Type, Typed, listed, needs_inreg};
 use super::walk::{Passed, extra_instructions, lacks_intrinsic};
 use crate::emit::{Function, LoopFunction};
@@ -31,7 +34,9 @@ pub(super) fn function(function: &Function, declarations: &mut BTreeSet<String>)
         "{}define {mark}{returns} @{}({}) {{\n{}}}\n",
         function.comment(";", notes(&[*function])),
         function.name,
-        listed(parameters(question).map(parameter)),
+        listed(declare(question, parameters(question).map(parameter).collect(), |name| format!(
+            "i32 %{name}"
+        ))),
         llvm.body.text(),
     )
 }

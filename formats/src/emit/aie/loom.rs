@@ -1,20 +1,25 @@
 //! Loom's Low IR, for AIE2P.
 
 pub(super) mod loops;
+mod run_time;
 
 use std::collections::HashMap;
 
 use lanewright_isa::{Carrier, Op, Question, SourceRegister};
 
 use super::walk::{Printer, extra_instructions, padded};
-use crate::emit::Function;
+use crate::emit::{Function, parameters};
 
 pub(super) fn function(function: &Function) -> String {
     let question = function.question;
     let (sources, carrier) = (question.sources(), question.problem().result_carrier());
     let mut printer = Loom::new(question);
     let parameters = (0..sources.count).flat_map(|source| printer.parameters(source));
-    let parameters = parameters.collect::<Vec<_>>().join(", ");
+    let scalars = parameters::identifiers(question).into_iter();
+    let scalars = scalars.map(|name| format!("%{name}: reg<aie2p.er>"));
+    let parameters = parameters.chain(scalars).collect::<Vec<_>>().join(", ");
+    let notes =
+        extra_instructions(&[*function], takes_two).into_iter().chain(run_time::note(function));
 
     let (mut names, mut types) = (Vec::new(), Vec::new());
     for (index, registers) in printer.walk(function).into_iter().enumerate() {
@@ -35,7 +40,7 @@ pub(super) fn function(function: &Function) -> String {
     format!(
         "{}low.func.def target<amd.xdna.aie2p.core> abi(object_function) @{}({parameters}) \
          -> ({}) asm {{\n{}  return {}\n}}\n",
-        function.comment("//", extra_instructions(&[*function], takes_two)),
+        function.comment("//", notes),
         function.name,
         types.join(", "),
         printer.body,
@@ -46,6 +51,7 @@ pub(super) fn function(function: &Function) -> String {
 fn takes_two(op: &Op) -> Option<&'static str> {
     match op {
         Op::BroadcastShuffle { .. } => Some("Loom has no vextbcstshfl (see the loom profile)"),
+        Op::BroadcastBy { .. } => Some("Loom's vextbcst takes only a constant lane"),
         Op::IsZero {} => Some("Loom has no veqz (see the loom profile)"),
         Op::Shuffle { into: Some(Carrier::Accumulator), .. } => {
             Some("a shuffle reaches an accumulator by a move (see the loom profile)")
@@ -118,6 +124,11 @@ impl<'a> Loom<'a> {
         name
     }
 
+    /// A value that is defined only once while it is in scope.
+    fn shared(&mut self, instruction: String) -> String {
+        self.constant(instruction.clone(), |loom, name| loom.define(name, &instruction))
+    }
+
     fn scalar(&mut self, word: i32) -> String {
         let load = if (-1024..1024).contains(&word) { "mova.i32" } else { "mov.i32" };
         let instruction = format!("{load} {word}");
@@ -168,6 +179,9 @@ impl Printer for Loom<'_> {
     }
 
     fn step(&mut self, id: &str, op: &Op, args: &[String]) -> String {
+        if op.is_run_time() {
+            return self.run_time_step(id, op, args);
+        }
         let words = self.question.problem().instructions().constant_words(op);
         let first_half = format!("{id}_part");
         let instruction = match (op, args) {

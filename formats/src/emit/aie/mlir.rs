@@ -1,5 +1,7 @@
 //! MLIR for mlir-aie. The aievec ops are in generic form, which any MLIR tool can read.
 
+mod scalars;
+
 use std::collections::BTreeSet;
 
 use lanewright_isa::aie::shuffle_modes;
@@ -7,6 +9,7 @@ use lanewright_isa::{Carrier, Op, Question};
 
 use super::intrinsics::{self, Dialect, Steps, broadcast, parameters, write_body};
 use super::nests::{Buffer, Index, Loop, LoopPrinter, buffers};
+use super::run_time::declare;
 use super::ssa::{Body, Scalar, Type, Typed, listed, needs_inreg};
 use super::walk::{Passed, extra_instructions, lacks_intrinsic, padded};
 use crate::emit::{Function, LoopFunction};
@@ -34,7 +37,9 @@ pub(super) fn function(function: &Function, declarations: &mut BTreeSet<String>)
         "{}func.func @{}({}) -> ({returns}) {{\n{}}}\n",
         function.comment("//", notes(&[*function])),
         function.name,
-        listed(parameters(question).map(parameter)),
+        listed(declare(question, parameters(question).map(parameter).collect(), |name| format!(
+            "%{name}: i32"
+        ))),
         mlir.body.text(),
     )
 }
@@ -110,8 +115,8 @@ impl Mlir<'_> {
         self.aievec("shuffle", &args, &attribute, of)
     }
 
-    fn select(&mut self, args: &[Typed], of: Type, mask: i32) -> Typed {
-        let (args, mask) = (self.casts(args, of), self.word(mask));
+    fn select(&mut self, args: &[Typed], of: Type, mask: Typed) -> Typed {
+        let args = self.casts(args, of);
         let unsigned = format!("builtin.unrealized_conversion_cast {} : i32 to ui32", mask.name);
         let mask = self.body.share(Type::I32, unsigned).name;
         let signature = format!("({}, ui32) -> {}", types(&args), spelt(of));
@@ -208,7 +213,8 @@ impl Dialect for Mlir<'_> {
                 self.aievec("shift", &args, "isAcc = false", Type::WORDS)
             }
             Op::Select { bits: bits @ (16 | 32), .. } => {
-                self.select(args, Type::register(bits.into()), words[0])
+                let mask = self.word(words[0]);
+                self.select(args, Type::register(bits.into()), mask)
             }
             Op::Splat { bits, .. } => {
                 let of = Type::register(bits.into());

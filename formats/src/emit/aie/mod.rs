@@ -7,6 +7,7 @@ mod llvm;
 mod loom;
 mod mlir;
 mod nests;
+mod run_time;
 mod ssa;
 mod walk;
 

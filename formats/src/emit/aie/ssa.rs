@@ -4,6 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use lanewright_isa::{Carrier, Element, Question, TargetName};
 
+use super::run_time::Spill;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Scalar {
     Integer(usize),
@@ -80,6 +82,8 @@ pub(super) struct Body {
     /// The value that each cast or constant has already defined.
     shared: HashMap<String, Typed>,
     pub declarations: BTreeSet<String>,
+    /// By the names of the registers that they hold.
+    pub spills: HashMap<Vec<String>, Spill>,
 }
 
 impl Body {

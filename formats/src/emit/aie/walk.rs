@@ -94,6 +94,7 @@ pub(super) fn extra_instructions(
 
 /// The one step that no compiler's input can spell as one instruction.
 pub(super) fn lacks_intrinsic(target: Target, op: &Op) -> Option<&'static str> {
-    let lacks = target.name() == TargetName::Aie2 && matches!(op, Op::Broadcast { bits: 64, .. });
+    let is_wide = matches!(op, Op::Broadcast { bits: 64, .. } | Op::BroadcastBy { bits: 64, .. });
+    let lacks = target.name() == TargetName::Aie2 && is_wide;
     lacks.then_some("no AIE2 intrinsic reaches vextbcst.64, which becomes vextract and vbcst")
 }

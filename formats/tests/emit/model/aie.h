@@ -54,8 +54,8 @@ inline int shuffled(int mode, int byte) {
     int modes = lanes * block.bytes > 64 ? 2 : 1;
     if (mode < modes) {
       int lane = (mode * 64 + byte) / block.bytes, place = lane % lanes;
-      int from = block.rows ? place % block.rows * block.columns + place / block.rows
-                            : lanes - 1 - place;
+      int from =
+          block.rows ? place % block.rows * block.columns + place / block.rows : lanes - 1 - place;
       return (lane - place + from) * block.bytes + byte % block.bytes;
     }
     mode -= modes;
@@ -99,8 +99,9 @@ inline v16int32 shuffle(v16int32 a, v16int32 b, unsigned mode) {
 template <class V> V shuffle(V a, unsigned mode) { return aie_model::by_mode(a, V{}, mode); }
 
 inline v16int32 shiftx(v16int32 a, v16int32 b, int step, int bytes) {
-  if (step != 0 && step != 3)
-    __builtin_trap();
+  if (step != 0 && step != 3) __builtin_trap();
+  // Nobody has confirmed what other amounts give.
+  if (bytes < 1 || bytes > 63) return ~a;
   auto from = [=](int i) { return step && i + bytes < 64 ? i + 16 : i + bytes; };
   return aie_model::pick<v16int32>(a, b, from);
 }
@@ -127,8 +128,7 @@ inline v16int32 broadcast_s32(int value) { return aie_model::repeat<v16int32>(va
 
 inline unsigned long long lt(v64uint8 a, v64uint8 b) {
   unsigned long long bits = 0;
-  for (int i = 0; i < 64; i++)
-    bits |= (unsigned long long)(a[i] < b[i]) << i;
+  for (int i = 0; i < 64; i++) bits |= (unsigned long long)(a[i] < b[i]) << i;
   return bits;
 }
 unsigned long long lt(v64int8, v64int8) = delete;

@@ -9,6 +9,7 @@ mod memory;
 mod operands;
 mod pointers;
 mod registers;
+mod run_time;
 mod spelling;
 mod timing;
 

@@ -43,6 +43,9 @@ impl Lowering {
 
     fn gather(&mut self, instruction: &Instruction, args: &[Value]) -> Operands {
         use Instruction::*;
+        if instruction.is_run_time() {
+            return self.gather_at_run_time(instruction, args);
+        }
         if let Tbl(lookup) | Tbx(lookup) = instruction {
             return self.gather_lookup(lookup, args);
         }

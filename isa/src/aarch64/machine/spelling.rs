@@ -4,7 +4,7 @@ use super::registers::Register;
 use crate::Target;
 use crate::aarch64::Instruction::{self, *};
 use crate::aarch64::constants::Ptrue;
-use crate::aarch64::{Form, Resize, Shift, is_sve};
+use crate::aarch64::{Constants, Form, Lookup, Resize, Shift, Tables, is_sve};
 
 pub(super) struct Operands {
     pub args: Vec<Register>,
@@ -128,17 +128,30 @@ impl Speller<'_> {
                 format!("dup {}, {}", self.lanes(result, bits), self.lane(a, bits, lane))
             }
             Sli(shift) | Sri(shift) => self.shift(name, shift),
-            Tbx(ref lookup) if is_sve(self.target) => self.same(name, lookup.bits, &[b, constant]),
-            Tbl(ref lookup) | Tbx(ref lookup) => {
-                let args = &self.operands.args;
-                let tables =
-                    self.list(&args[args.len() - usize::from(lookup.tables)..], lookup.bits);
-                format!(
-                    "{name} {}, {tables}, {}",
-                    self.lanes(result, lookup.bits),
-                    self.lanes(constant, lookup.bits)
-                )
+            Tbx(Lookup { bits, .. }) | TbxBy(Tables { bits, .. }) if is_sve(self.target) => {
+                self.same("tbx", bits, &[b, constant])
             }
+            Tbl(Lookup { tables, bits, .. })
+            | Tbx(Lookup { tables, bits, .. })
+            | TblBy(Tables { tables, bits })
+            | TbxBy(Tables { tables, bits }) => {
+                let args = &self.operands.args;
+                let tables = self.list(&args[args.len() - usize::from(tables)..], bits);
+                let (result, indices) = (self.lanes(result, bits), self.lanes(constant, bits));
+                format!("{} {result}, {tables}, {indices}", name.trim_end_matches("_by"))
+            }
+            Index { bits, step, .. } => {
+                let start = format!("{}{}", if bits == 64 { 'x' } else { 'w' }, constant.number);
+                match step {
+                    0 => format!("dup {}, {start}", self.lanes(result, bits)),
+                    _ => format!("index {}, {start}, #{step}", self.lanes(result, bits)),
+                }
+            }
+            Orr(_) if is_sve(self.target) => self.same(name, 64, &[a, constant]),
+            Sub(Constants { bits, .. }) | Orr(Constants { bits, .. }) => {
+                self.same(name, bits, &[a, constant])
+            }
+            Uqshl { bits, by } => format!("{}, #{by}", self.same(name, bits, &[a])),
             _ => return None,
         })
     }

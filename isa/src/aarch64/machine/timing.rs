@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Line, MachineCode};
 use crate::Target;
-use crate::aarch64::{Form, Instruction, is_sve};
+use crate::aarch64::{Form, Instruction, Lookup, Tables, is_sve};
 
 const DISPATCH_WIDTH: u32 = 6;
 
@@ -29,6 +29,7 @@ impl Timing {
     pub const PREDICATE: Self = Self::new(2, Unit::Integer, 6);
     pub const PREDICATE_LOGIC: Self = Self::new(1, Unit::Integer, 12);
     pub const ADDRESS: Self = Self::new(1, Unit::Integer, 3);
+    pub const SCALAR: Self = Self::new(1, Unit::Integer, 2);
     pub const RETURN: Self = Self::new(1, Unit::Integer, 6);
     pub const LOAD: Self = Self::new(6, Unit::Memory, 4);
     pub const LOAD_LITERAL: Self = Self::new(7, Unit::Memory, 4);
@@ -46,10 +47,16 @@ impl Timing {
             Sel { .. } if on_predicates => return Self::PREDICATE_LOGIC,
             _ if on_predicates => return Self::PREDICATE,
             Zero { .. } if !is_sve(target) => (0, 2),
-            Tbl(lookup) if !is_sve(target) => {
-                [(2, 6), (2, 6), (4, 12), (4, 18)][usize::from(lookup.tables) - 1]
+            Tbl(Lookup { tables, .. }) | TblBy(Tables { tables, .. }) if !is_sve(target) => {
+                [(2, 6), (2, 6), (4, 12), (4, 18)][usize::from(*tables) - 1]
             }
-            Tbx(lookup) => [(2, 3), (4, 6), (6, 9), (6, 15)][usize::from(lookup.tables) - 1],
+            Tbx(Lookup { tables, .. }) | TbxBy(Tables { tables, .. }) => {
+                [(2, 3), (4, 6), (6, 9), (6, 15)][usize::from(*tables) - 1]
+            }
+            Index { step: 0, .. } => (3, 12),
+            Index { bits: 64, .. } => (8, 24),
+            Index { .. } => (7, 12),
+            Uqshl { .. } => (4, 6),
             Shrn(resize) | Shrn2(resize) if resize.bytes == 0 => return Self::PERMUTE,
             Shl(_) | Ushr(_) | Sli(_) | Sri(_) | Shrn(_) | Shrn2(_) | Shrnb(_) | Shrnt(_) => (2, 6),
             Ushll(_) | Ushll2(_) | Ushllb(_) | Ushllt(_) => (2, 6),

@@ -81,6 +81,7 @@ impl<'a> Names<'a> {
             Operand::Pair(low) => format!("r{}:r{}", self.scalar(low + 1), self.scalar(low)),
             Operand::Immediate(value) => format!("#{value}"),
             Operand::Address(pointer, offset) => format!("[p{pointer}, #{offset}]"),
+            Operand::Indexed(pointer, offset) => format!("[p{pointer}, dj{offset}]"),
             Operand::Moved(pointer) => format!("[p{pointer}]"),
             Operand::Label(block) => format!("#{}", self.label(block)),
             Operand::Fixed(name) => name.to_owned(),
@@ -100,6 +101,7 @@ impl<'a> Names<'a> {
             }
             Register::Scalar(number) => format!("r{}", self.scalar(number)),
             Register::Pointer(number) => format!("p{number}"),
+            Register::Offset(number) => format!("dj{number}"),
             Register::Modifier => "m0".to_owned(),
             Register::Step => "s0".to_owned(),
             Register::Scratch => unreachable!("memory is named by an address"),

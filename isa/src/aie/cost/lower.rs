@@ -6,6 +6,7 @@ use super::convention::{Convention, slot_operand};
 use super::encoding::{Encoding, Style};
 use super::machine::{Instruction, Operand, Unit};
 use super::memory::Memory;
+use super::run_time::RunTimeCode;
 use super::scalars::{self, Need, Scalars};
 use super::timeline::{RETURN_CYCLES, Timeline};
 use super::values::{Uses, Values};
@@ -59,14 +60,19 @@ impl<'a> Lowering<'a> {
         let predicate_registers = 2 * peak_live(problem, &circuit, Carrier::Predicate);
         let limit = problem.limits.scalar_registers.filter(|_| style == Style::Lanewright);
         let limit = limit.map(|limit| limit.saturating_sub(predicate_registers));
-        let pool = scalars::pool(encoding.generation, &needs, predicate_registers > 0, limit);
+        let limit = limit.filter(|_| problem.run_time().is_none());
+        let selects = circuit.nodes.iter().any(|node| matches!(node.op, Op::SelectIf { .. }));
+        let pool =
+            scalars::pool(encoding.generation, &needs, (predicate_registers > 0, selects), limit);
         Self { convention, circuit, encoding, needs, pool, predicate_registers }
+            .sparing(problem.parameter_registers())
     }
 
     pub(super) fn cost(&self) -> Cost {
         let (inline, function) = (self.lower(None, Plan::default()), self.function());
         let constant_registers = inline.constant_registers.max(function.constant_registers);
         let (cycles, bytes) = size(&function);
+        let parameters = self.convention.problem.parameter_count() as u32;
         Cost {
             ops: self.circuit.ops(),
             constants: inline.constants,
@@ -74,7 +80,7 @@ impl<'a> Lowering<'a> {
             cycles,
             bytes,
             vector_registers: peak_live(self.convention.problem, &self.circuit, Carrier::Vector),
-            scalar_registers: constant_registers + self.predicate_registers,
+            scalar_registers: constant_registers + self.predicate_registers + parameters,
         }
     }
 
@@ -103,6 +109,7 @@ impl<'a> Lowering<'a> {
         }
         let mut scalars = Scalars::new(self.encoding, &self.pool, uses.is_some());
         let memory = &mut Memory::new(self.encoding.generation);
+        memory.reserved = RunTimeCode::new(self.convention.problem, circuit).spilled_bytes;
         let values =
             uses.map(|uses| Values::enter(self.convention, circuit, uses, memory, &mut timeline));
         self.steps(&mut timeline, &mut scalars, values, plan);
@@ -155,31 +162,39 @@ impl<'a> Lowering<'a> {
     ) {
         timeline.frontier = timeline.frontier.max(plan.first_operation);
         let mut step_is_set = false;
+        let mut run_time = RunTimeCode::new(self.convention.problem, &self.circuit);
         for (step, node) in self.circuit.nodes.iter().enumerate() {
+            let mut register_of = |timeline: &mut Timeline, arg| match &mut values {
+                Some(values) => values.operand(timeline, arg, step),
+                None => self.virtual_register(arg),
+            };
+            let in_registers = run_time.spill(timeline, node, &mut register_of);
             let mut args = [Operand::STEP; 3];
-            for (operand, &arg) in args.iter_mut().zip(&node.args) {
-                *operand = match &mut values {
-                    Some(values) => values.operand(timeline, arg, step),
-                    None => self.virtual_register(arg),
-                };
+            for (operand, &arg) in args.iter_mut().zip(in_registers) {
+                *operand = register_of(timeline, arg);
             }
             let result = match &mut values {
                 Some(values) => values.result(timeline, step),
                 None => self.virtual_register(Value::Node(step)),
             };
-            let with = |constants| {
-                self.encoding.instruction(&node.op, result, &args[..node.args.len()], constants)
+            let operation = if node.op.is_run_time() {
+                run_time.prepare(timeline, scalars, node, [result, args[0], args[1]])
+            } else {
+                let with = |constants| {
+                    self.encoding.instruction(&node.op, result, &args[..node.args.len()], constants)
+                };
+                let mut due = timeline.turn(&with([Operand::Immediate(0); 2]));
+                if let Op::ShiftAlign { step, .. } = node.op
+                    && !std::mem::replace(&mut step_is_set, true)
+                {
+                    let operands = [Operand::STEP, Operand::Immediate(step.into())];
+                    due = timeline.place(&[Instruction::new("mov", Unit::Move, &operands)], due);
+                    scalars.loads += 1;
+                }
+                with(self.load_constants(scalars, timeline, step, due, plan))
             };
-            let mut due = timeline.turn(&with([Operand::Immediate(0); 2]));
-            if let Op::ShiftAlign { step, .. } = node.op
-                && !std::mem::replace(&mut step_is_set, true)
-            {
-                let operands = [Operand::STEP, Operand::Immediate(step.into())];
-                due = timeline.place(&[Instruction::new("mov", Unit::Move, &operands)], due);
-                scalars.loads += 1;
-            }
-            let constants = self.load_constants(scalars, timeline, step, due, plan);
-            timeline.operate(with(constants).carrying_out(step));
+            scalars.release();
+            timeline.operate(operation.carrying_out(step));
             if let Some(values) = &mut values {
                 values.retire(timeline, step);
             }
@@ -207,7 +222,6 @@ impl<'a> Lowering<'a> {
                 scalars.load(timeline, need, &mut due);
             }
         }
-        scalars.release();
         operands
     }
 

@@ -23,6 +23,8 @@ pub(super) enum Register {
     Accumulator(u32),
     Scalar(u32),
     Pointer(u32),
+    /// `dj0` and so on, which hold offsets from pointers.
+    Offset(u32),
     /// `m0`, which moves a pointer.
     Modifier,
     /// `s0`, the step of `vshift.align`.
@@ -47,6 +49,8 @@ pub(super) enum Operand {
     Immediate(i32),
     /// A pointer register and an offset in bytes.
     Address(u32, i32),
+    /// A pointer register and an offset register.
+    Indexed(u32, u32),
     /// A pointer register that the instruction changes.
     Moved(u32),
     /// The start of the block of that number.
@@ -67,6 +71,9 @@ impl Operand {
             Self::Pair(low) => [low, low + 1].map(|number| Some(Register::Scalar(number))),
             Self::Address(pointer, _) | Self::Moved(pointer) => {
                 [Some(Register::Pointer(pointer)), None]
+            }
+            Self::Indexed(pointer, offset) => {
+                [Some(Register::Pointer(pointer)), Some(Register::Offset(offset))]
             }
             Self::Immediate(_) | Self::Label(_) | Self::Fixed(_) => [None, None],
         }
@@ -186,7 +193,7 @@ impl Instruction {
     }
 
     fn spills(&self) -> bool {
-        matches!(self.operands[1], Operand::Address(SCRATCH_POINTER, _))
+        matches!(self.operands[1], Operand::Address(SCRATCH_POINTER, _) | Operand::Indexed(..))
     }
 
     pub(super) fn for_each_read(&self, mut visit: impl FnMut(Register)) {

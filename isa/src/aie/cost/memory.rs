@@ -18,12 +18,14 @@ pub(super) struct Memory {
     /// Offsets in the scratch area that are free again, and the end of those ever used.
     free_cells: Vec<i32>,
     scratch_bytes: i32,
+    /// Bytes at the start of the scratch area that are in other use.
+    pub reserved: i32,
 }
 
 impl Memory {
     pub(super) fn new(generation: Generation) -> Self {
         let (moved, free_cells) = Default::default();
-        Self { generation, moved, modifier: None, free_cells, scratch_bytes: 0 }
+        Self { generation, moved, modifier: None, free_cells, scratch_bytes: 0, reserved: 0 }
     }
 
     /// Gives up the scratch area, so that the next spill sets its pointer again.
@@ -39,7 +41,7 @@ impl Memory {
             timeline.hoist(Instruction::new("mov", Unit::Move, &[pointer, Operand::Fixed("sp")]));
         }
         let offset = self.free_cells.pop().unwrap_or_else(|| {
-            let end = self.scratch_bytes;
+            let end = self.reserved + self.scratch_bytes;
             self.scratch_bytes += bytes_in_memory(Carrier::Vector);
             end
         });

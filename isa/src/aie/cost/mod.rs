@@ -9,6 +9,7 @@ mod lower;
 mod machine;
 mod masks;
 mod memory;
+mod run_time;
 mod scalars;
 mod timeline;
 mod values;

@@ -3,11 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::encoding::{Class, Constant, Encoding, Style, long_load, short_loads};
-use super::machine::{Generation, Instruction, Operand};
+use super::encoding::{Class, Constant, Encoding, FUSED_MODE, Style, long_load, short_loads};
+use super::machine::{Generation, Instruction, Operand, Register};
 use super::timeline::{Spot, Timeline};
 
 const NEVER: u32 = u32::MAX;
+/// For a word that run-time code may want again, but less urgently than any step's constant.
+const SOMETIME: u32 = NEVER - 1;
+/// The cycles over which the loads of neighbouring gathered lanes can overlap.
+const OVERLAP: u32 = 20;
 /// AIE2's mask registers are callee-saved. Each is kept in the register this far below it.
 const SAVE_DISTANCE: u32 = 4;
 
@@ -47,11 +51,12 @@ fn reused(constant: &Constant, style: Style) -> bool {
 pub(super) fn pool(
     generation: Generation,
     needs: &[[Option<Need>; 2]],
-    predicates: bool,
+    (predicates, computed_masks): (bool, bool),
     limit: Option<u32>,
 ) -> Vec<u32> {
     let wants = |class| needs.iter().flatten().flatten().any(|need| need.constant.class == class);
-    let (mask, pair, fused) = (wants(Class::Mask), wants(Class::Pair), wants(Class::FusedMode));
+    let mask = computed_masks || wants(Class::Mask);
+    let (pair, fused) = (wants(Class::Pair), wants(Class::FusedMode));
     // Predicates travel in r0-r7, and on AIE2 are worked on in r28-r31.
     let low = if predicates { 0..0 } else { 0..8 };
     let pairs = if predicates { 24..28 } else { 24..32 };
@@ -68,9 +73,16 @@ pub(super) fn pool(
     ranges.into_iter().flatten().take(length).collect()
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Word {
+    Constant(i32),
+    /// Worked out at run time. It has a tag if it may be asked for again.
+    Computed(Option<usize>),
+}
+
 #[derive(Clone, Copy)]
 struct Held {
-    word: i32,
+    word: Word,
     next_use: u32,
     /// The instruction being placed reads it.
     pinned: bool,
@@ -121,12 +133,9 @@ impl<'a> Scalars<'a> {
         let words = &mut words[..constant.words().len()];
         words.sort_by_key(|&index| !self.encoding.is_long(constant, index));
         for &index in words.iter() {
-            let (register, word) = (base + index as u32, constant.words[index]);
+            let (register, word) = (base + index as u32, Word::Constant(constant.words[index]));
             if !self.holds(register, constant, index) {
-                if self.needs_saving(register) {
-                    let copies = Instruction::copies(register - SAVE_DISTANCE, register);
-                    timeline.place(&copies, due.saturating_sub(1));
-                }
+                self.save(timeline, register, due.saturating_sub(1));
                 let (_, load) = self.spot(timeline, register, constant, index, *due);
                 *due = timeline.place(&[load], *due);
                 self.loads += 1;
@@ -134,7 +143,8 @@ impl<'a> Scalars<'a> {
             self.held[register as usize] = Some(Held { word, next_use: NEVER, pinned: true });
         }
         for (&word, next_use) in constant.words().iter().zip(need.next_use) {
-            let holders = self.held.iter_mut().flatten().filter(|held| held.word == word);
+            let holders =
+                self.held.iter_mut().flatten().filter(|held| held.word == Word::Constant(word));
             holders.for_each(|held| held.next_use = next_use);
         }
         Some(if constant.class == Class::Pair {
@@ -142,6 +152,56 @@ impl<'a> Scalars<'a> {
         } else {
             Operand::scalar(base)
         })
+    }
+
+    /// A constant of run-time code, loaded as early as it can be. It stays until `release`.
+    pub(super) fn word(&mut self, timeline: &mut Timeline, class: Class, word: i32) -> Operand {
+        let need = Need { constant: Constant { class, words: [word, 0] }, next_use: [SOMETIME; 2] };
+        self.load(timeline, need, &mut 0).expect("run-time code has the whole pool")
+    }
+
+    /// The register that still holds the computed word with that tag. It stays until `release`.
+    pub(super) fn computed(&mut self, tag: usize) -> Option<Operand> {
+        let mut holders =
+            (0..).zip(&mut self.held).filter_map(|(at, held)| Some((at, held.as_mut()?)));
+        let (register, held) = holders.find(|(_, held)| held.word == Word::Computed(Some(tag)))?;
+        held.pinned = true;
+        Some(Operand::scalar(register))
+    }
+
+    /// A register to compute a word in, which stays until `release`. To `overlap` with earlier code
+    /// it takes one that has been idle for long, even if that adds to those in use.
+    pub(super) fn temporary(
+        &mut self,
+        timeline: &mut Timeline,
+        class: Class,
+        tag: Option<usize>,
+        overlap: bool,
+    ) -> Operand {
+        let held = |register: u32| self.held[register as usize];
+        let open = self.pool.iter().copied().filter(|&register| {
+            class.admits(self.encoding.generation, register)
+                && register != FUSED_MODE
+                && held(register).is_none_or(|held| !held.pinned)
+        });
+        let price = |&register: &u32| {
+            let idle_from = timeline.free_from(Register::Scalar(register));
+            let wait = if overlap { (idle_from + OVERLAP).saturating_sub(timeline.end) } else { 0 };
+            let wanted = held(register).is_some_and(|held| held.next_use != NEVER);
+            (wanted, self.needs_saving(register), wait, held(register).is_none())
+        };
+        let register = open.min_by_key(price).expect("run-time code has the whole pool");
+        self.save(timeline, register, 0);
+        let next_use = tag.map_or(NEVER, |_| SOMETIME);
+        self.held[register as usize] =
+            Some(Held { word: Word::Computed(tag), next_use, pinned: true });
+        Operand::scalar(register)
+    }
+
+    fn save(&self, timeline: &mut Timeline, register: u32, due: u32) {
+        if self.needs_saving(register) {
+            timeline.place(&Instruction::copies(register - SAVE_DISTANCE, register), due);
+        }
     }
 
     pub(super) fn release(&mut self) {
@@ -169,7 +229,8 @@ impl<'a> Scalars<'a> {
 
     fn holds(&self, register: u32, constant: Constant, index: usize) -> bool {
         reused(&constant, self.encoding.style)
-            && self.held[register as usize].is_some_and(|held| held.word == constant.words[index])
+            && self.held[register as usize]
+                .is_some_and(|held| held.word == Word::Constant(constant.words[index]))
     }
 
     fn choose(&self, timeline: &Timeline, constant: Constant, due: u32) -> Option<u32> {

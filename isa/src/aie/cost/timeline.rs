@@ -1,7 +1,9 @@
 //! Bundles under construction. Instructions are added in program order, each in a cycle that keeps
 //! its distance from the ones before it; the hardware never waits.
 
-use super::machine::{ALU, Generation, Instruction, LONG, Register, Slots, Unit, bundle_bytes};
+use super::machine::{
+    ALU, Generation, Instruction, LONG, POINTERS, Register, Slots, Unit, bundle_bytes,
+};
 
 /// How far an instruction may move up from the end. It bounds the work for each one.
 const REACH: u32 = 20;
@@ -55,6 +57,7 @@ fn position(register: Register) -> (usize, usize) {
         Register::Modifier => (3, 0),
         Register::Step => (3, 1),
         Register::Scratch => (3, 2),
+        Register::Offset(number) => (3, 3 + (POINTERS + number) as usize),
         Register::Pointer(number) => (3, 3 + number as usize),
     }
 }

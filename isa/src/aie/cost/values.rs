@@ -54,7 +54,7 @@ struct Slot {
     value: Option<usize>,
     /// The step that will write a result here.
     wanted_at: Option<usize>,
-    /// It holds a finished result.
+    /// It holds a finished result, or a parameter.
     locked: bool,
     touched: bool,
 }
@@ -88,6 +88,10 @@ impl<'a> Values<'a> {
             homes: vec![None; inputs + circuit.nodes.len()],
             memory,
         };
+        let parameters = convention.problem.parameter_registers();
+        for slot in &mut values.slots {
+            slot.locked = matches!(slot.register, Operand::Pair(low) if parameters.contains(&low));
+        }
         for (register, &output) in circuit.outputs.iter().enumerate() {
             if let Some(slot) = values.slot_of_register(convention.result(register)) {
                 values.slots[slot].wanted_at = Some(output.number(inputs).saturating_sub(inputs));

@@ -55,11 +55,6 @@ fn carried(index: &str, nest: &Nest, depth: usize) -> Vec<(String, i32)> {
 }
 
 impl Loom<'_> {
-    /// A value that is defined only once while it is in scope.
-    fn shared(&mut self, instruction: String) -> String {
-        self.constant(instruction.clone(), |loom, name| loom.define(name, &instruction))
-    }
-
     /// A mnemonic's suffix and its address operands. `padda` consumes its pointer, hence the copy.
     fn address(&mut self, buffer: &Buffer, index: Index) -> (&'static str, String) {
         let mut bytes = self.scalar(index.first as i32 * REGISTER_BYTES);

@@ -1,0 +1,25 @@
+//! Cases with run-time operands.
+
+use lanewright_isa::Target;
+
+use crate::programs::Case;
+
+#[path = "../shared/run_time.rs"]
+mod calls;
+
+/// A parameter is passed as one more source, of one word.
+pub fn cases(target: &str, each: usize) -> Vec<Case> {
+    let target = Target::new(target.parse().unwrap(), None).unwrap();
+    let case = |(index, call): (usize, calls::Call)| {
+        let registers = Vec::from_iter(call.packed_sources());
+        let sources = registers.chunks(call.question.sources().registers_each).map(<[_]>::to_vec);
+        let words = call.arguments.iter().map(|value| vec![value.to_le_bytes().to_vec()]);
+        let (sources, wanted) = (sources.chain(words).collect(), Some(call.results));
+        Case {
+            sources,
+            wanted,
+            ..Case::new(format!("varying{index}"), call.question, call.circuit)
+        }
+    };
+    calls::calls(target, each).into_iter().enumerate().map(case).collect()
+}
