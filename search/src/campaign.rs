@@ -20,7 +20,7 @@ use crate::{Options, Outcome, bounds, lookups, solver};
 const EFFORTS: [(Effort, u64); 3] = [
     (Effort::Quick, 10_000_000),
     (Effort::Standard, 1_000_000_000),
-    (Effort::Thorough, 60_000_000_000),
+    (Effort::Thorough, 15_000_000_000),
 ];
 /// Work spent on equally short programs once the length is settled, for `ops`.
 const VARYING: u64 = 1_000_000;
@@ -31,12 +31,13 @@ struct Front {
     only_confirmed: bool,
     best: Option<Plan>,
     bound: u32,
+    next_exhaustion: u64,
     is_varied: bool,
 }
 
 impl Front {
     fn new(tables: Arc<Tables>, only_confirmed: bool) -> Self {
-        Self { tables, only_confirmed, best: None, bound: 0, is_varied: false }
+        Self { tables, only_confirmed, best: None, bound: 0, next_exhaustion: 0, is_varied: false }
     }
 }
 
@@ -65,10 +66,11 @@ impl Campaign<'_> {
         let mut whole = Front::new(self.tables.clone(), false);
         let mut confirmed = Front::new(self.tables.clone(), true);
         let mut frugal = self.frugal_fronts();
+        self.raise_bound(0);
         for (effort, allowance) in
             EFFORTS.into_iter().filter(|&(effort, _)| effort <= self.options.effort)
         {
-            if effort == Effort::Thorough && self.options.threads > 1 {
+            if effort > Effort::Quick && self.options.threads > 1 && self.threads.is_none() {
                 self.threads =
                     rayon::ThreadPoolBuilder::new().num_threads(self.options.threads).build().ok();
             }
@@ -169,6 +171,7 @@ impl Campaign<'_> {
         record.to_beat =
             front.best.as_ref().map_or(UNBEATEN, |best| best.ops(machine, task)).min(ceiling);
         (record.best, record.bound) = (front.best.take(), front.bound);
+        record.next_exhaustion = front.next_exhaustion;
         self.metered(allowance, |meter| solver::improve(context, &mut record, exhaust_to, meter));
         if record.is_settled() && record.best.is_some() && !front.is_varied {
             self.metered(VARYING, |meter| solver::vary(context, &mut record, 1, meter));
@@ -178,6 +181,7 @@ impl Campaign<'_> {
             front.is_varied = true;
         }
         (front.best, front.bound) = (record.best, record.bound);
+        front.next_exhaustion = record.next_exhaustion;
     }
 
     /// Takes a bound on the task's steps.

@@ -26,6 +26,8 @@ pub(crate) struct Machine {
     pub useful: Vec<MoveId>,
     /// The same, those that hold the most different bytes first.
     pub by_capacity: Vec<MoveId>,
+    /// The most different bytes that the result of a useful move holds, if it is not wide.
+    pub narrow_capacity: u32,
     /// The moves that can also write the result's carrier, where that is not their own.
     pub finishers: Vec<MoveId>,
     /// The narrowest lane that a select can take from either operand.
@@ -36,7 +38,7 @@ pub(crate) struct Machine {
     routes: Vec<Vec<u16>>,
     /// For each result byte, every move's index there.
     columns: Vec<Vec<u8>>,
-    views: [OnceLock<View>; LANE_SIZES],
+    views: [[OnceLock<View>; 2]; LANE_SIZES],
     bit_moves: OnceLock<BitMoves>,
     pub skeletons: Skeletons,
 }
@@ -61,7 +63,9 @@ impl Machine {
             }
         }
         let columns = (0..width).map(|to| moves.iter().map(|m| m.index.0[to]).collect()).collect();
+        let narrow = useful.iter().map(|&id| &moves[id]).filter(|step| !step.is_wide(width));
         Self {
+            narrow_capacity: narrow.map(Move::capacity).max().unwrap_or(0),
             width,
             moves,
             useful,
@@ -102,9 +106,10 @@ impl Machine {
         mask
     }
 
-    /// The moves that keep lanes of that many bytes whole.
-    pub fn view(&self, lane: usize) -> &View {
-        self.views[lane.ilog2() as usize].get_or_init(|| View::new(self, lane))
+    /// The moves that keep lanes of that many bytes whole; all of them, or only the wide ones.
+    pub fn view(&self, lane: usize, only_wide: bool) -> &View {
+        self.views[lane.ilog2() as usize][usize::from(only_wide)]
+            .get_or_init(|| View::new(self, lane, only_wide))
     }
 
     pub fn bit_moves(&self) -> &BitMoves {

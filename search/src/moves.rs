@@ -74,6 +74,11 @@ impl Move {
         self.reads[0].count_ones() + self.reads[1].count_ones()
     }
 
+    /// Whether its result can hold at least half a register of different bytes.
+    pub fn is_wide(&self, width: usize) -> bool {
+        2 * self.capacity() as usize >= width
+    }
+
     /// Whether it does all that `other` does.
     pub fn subsumes(&self, other: &Self) -> bool {
         let within = |a: u64, b: u64| a & !b == 0;
@@ -121,6 +126,24 @@ impl Move {
             operand.want(read, label);
         }
         Some(operands)
+    }
+
+    /// What one operand must hold, and where, for those bytes of the result to hold the labels.
+    /// Of bytes that would ask different things of one place, the first has its way.
+    #[inline]
+    pub fn pull(&self, simd: Simd, labels: &Bytes, result: u64, operand: usize) -> (Bytes, u64) {
+        if let Some(inverse) = &self.inverse {
+            return simd.pulled(labels, result, &inverse[operand]);
+        }
+        let (mut asked, mut places) = (Bytes([ANY; 64]), 0u64);
+        for position in bits(result & self.takes[operand]) {
+            let read = self.index.0[position];
+            if places >> read & 1 == 0 {
+                asked.0[usize::from(read)] = labels.0[position];
+                places |= 1 << read;
+            }
+        }
+        (asked, places)
     }
 
     /// The bytes of each operand that reach those bytes of the result.

@@ -22,12 +22,14 @@ pub(crate) struct Record<'a> {
     pub to_beat: u32,
     /// No plan on this machine is shorter.
     pub bound: u32,
+    /// A low guess at the work of exhausting that length.
+    pub next_exhaustion: u64,
     watcher: Option<&'a dyn Fn(News)>,
 }
 
 impl<'a> Record<'a> {
     pub fn new(context: Context<'a>, task: &'a Task, watcher: Option<&'a dyn Fn(News)>) -> Self {
-        Self { context, task, best: None, to_beat: UNBEATEN, bound: 0, watcher }
+        Self { context, task, best: None, to_beat: UNBEATEN, bound: 0, next_exhaustion: 0, watcher }
     }
 
     pub fn is_settled(&self) -> bool {

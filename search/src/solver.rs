@@ -5,12 +5,10 @@ use crate::meter::Meter;
 use crate::plan::Plan;
 use crate::record::Record;
 use crate::task::{Context, Task};
-use crate::{algebra, beam, bounds, network, parts, riffles, windows};
+use crate::{algebra, beam, bounds, graft, network, parts, riffles, windows};
 
 /// Equally short plans to collect, for the cost model to choose from.
 const ALTERNATIVES: usize = 12;
-/// The least by which one more step multiplies the work of an exhaustion.
-const GROWTH: u64 = 25;
 
 /// Solves a task that another method has cut out.
 pub(crate) fn solve_part(context: Context, task: &Task, meter: &mut Meter) -> Option<Plan> {
@@ -21,61 +19,81 @@ pub(crate) fn solve_part(context: Context, task: &Task, meter: &mut Meter) -> Op
 
 /// Every length up to `exhaust_to` is settled, whatever work that takes.
 pub(crate) fn improve(context: Context, record: &mut Record, exhaust_to: u32, meter: &mut Meter) {
-    let (task, whole) = (record.task, meter.left());
-    let view = context.machine.view(task.lane_bytes(context.machine.width));
-    record.raise_bound(bounds::by_counting(context.simd, task, 2));
+    let (task, Context { machine, simd, .. }) = (record.task, context);
+    let lane = task.lane_bytes(machine.width);
+    // Moves that spread a few bytes far outnumber the others, and seldom help a one-to-one map.
+    let (wide, whole) = (machine.view(lane, true), machine.view(lane, false));
+    let has_repeats = task.has_repeats(simd);
+    let fitting = if has_repeats { whole } else { wide };
+    record.raise_bound(bounds::by_counting(simd, task, 2));
     for share in [false, true].into_iter().take(task.goals.len()) {
-        record.offer(beam::cover(context, task, view, share), meter);
+        record.offer(beam::cover(context, task, whole, share), meter);
     }
-    let mut spend =
-        |record: &mut Record, allowance: u64, method: &dyn Fn(&mut Record, &mut Meter)| {
-            if !record.is_settled() && !meter.is_stopped() {
-                meter.lend(allowance, |meter| method(record, meter));
-            }
-            meter.left()
-        };
-    spend(record, whole / 5, &|record, meter| deepen(context, record, 3, meter));
-    spend(record, whole / 5, &|record, meter| {
-        record.offer(algebra::search(context, task, record.to_beat, meter), meter)
-    });
-    spend(record, whole / 4, &|record, meter| {
-        record.offer(riffles::search(context, task, record.to_beat, meter), meter)
-    });
+
+    let mut shares = Shares { hundredth: meter.left() / 100, record, meter };
+    shares.spend(20, |record, meter| deepen(context, record, 3, meter));
+    shares.try_for_plan(15, |to_beat, meter| algebra::search(context, task, to_beat, meter));
+    shares.try_for_plan(25, |to_beat, meter| riffles::search(context, task, to_beat, meter));
     let groups = parts::independent_groups(task);
     if groups.len() > 1 {
-        spend(record, whole / 2, &|record, meter| {
-            record.offer(parts::solve_groups(context, task, &groups, meter), meter)
-        });
+        shares.try_for_plan(70, |_, meter| parts::solve_groups(context, task, &groups, meter));
+        shares.hundredth /= 3;
     }
-    if groups.len() < task.goals.len() {
+    if has_repeats {
+        shares.spend(12, |record, meter| graft::search(context, whole, record, meter));
+    }
+    shares.spend(50, |record, meter| graft::search(context, wide, record, meter));
+    if groups.len() < task.goals.len() && shares.record.to_beat > 3 * task.goals.len() as u32 {
         let each: Vec<Vec<usize>> = (0..task.goals.len()).map(|result| vec![result]).collect();
-        spend(record, whole / 5, &|record, meter| {
-            record.offer(parts::solve_groups(context, task, &each, meter), meter)
-        });
+        shares.try_for_plan(25, |_, meter| parts::solve_groups(context, task, &each, meter));
     }
-    spend(record, whole / 10, &|record, meter| network::search(context, record, meter));
-    spend(record, u64::MAX / 2, &|record, meter| deepen(context, record, exhaust_to, meter));
-    let left =
-        spend(record, whole / 30, &|record, meter| beam::search(context, view, record, meter));
-    let left = spend(record, left / 3, &|record, meter| deepen(context, record, u32::MAX, meter));
-    let left =
-        spend(record, left * 9 / 10, &|record, meter| beam::search(context, view, record, meter));
-    spend(record, left.max(whole / 20), &|record, meter| windows::shorten(context, record, meter));
+    shares.spend(8, |record, meter| network::search(context, record, meter));
+    shares.spend(35, |record, meter| beam::search(context, fitting, record, meter));
+    shares.spend(3, |record, meter| windows::shorten(context, record, meter));
+    shares.spend(u64::MAX, |record, meter| deepen(context, record, exhaust_to, meter));
+    // An exhaustion that would settle the task is worth far more than one that lifts the bound.
+    let would_settle = shares.record.to_beat == shares.record.bound + 1;
+    shares.spend(if would_settle { 150 } else { 10 }, |record, meter| {
+        deepen(context, record, u32::MAX, meter)
+    });
 }
 
-/// Exhausts one length after another, up to `longest`.
+/// Runs methods on so many hundredths of an allowance each, until the task is settled.
+struct Shares<'a, 'b, 'c> {
+    hundredth: u64,
+    record: &'a mut Record<'b>,
+    meter: &'a mut Meter<'c>,
+}
+
+impl Shares<'_, '_, '_> {
+    fn spend(&mut self, share: u64, method: impl FnOnce(&mut Record, &mut Meter)) {
+        if !self.record.is_settled() && !self.meter.is_stopped() {
+            let allowance = self.hundredth.max(1).saturating_mul(share);
+            self.meter.lend(allowance, |meter| method(self.record, meter));
+        }
+    }
+
+    fn try_for_plan(&mut self, share: u64, method: impl FnOnce(u32, &mut Meter) -> Option<Plan>) {
+        self.spend(share, |record, meter| record.offer(method(record.to_beat, meter), meter));
+    }
+}
+
+/// Exhausts one length after another, up to `longest`, while the next looks affordable.
 fn deepen(context: Context, record: &mut Record, longest: u32, meter: &mut Meter) {
-    while !record.is_settled() && record.bound <= longest {
+    while !record.is_settled() && record.bound <= longest && record.next_exhaustion <= meter.left()
+    {
         let before = meter.spent();
-        match exhaust(context, record.task, record.bound, 1, meter) {
+        let verdict = exhaust(context, record.task, record.bound, 1, meter);
+        record.next_exhaustion = meter.spent() - before;
+        match verdict {
             Verdict::Found(plans) => {
                 plans.into_iter().for_each(|plan| record.offer(Some(plan), meter))
             }
-            Verdict::Impossible => record.raise_bound(record.bound + 1),
-            Verdict::Undecided => return,
-        }
-        if (meter.spent() - before).saturating_mul(GROWTH) > meter.left() {
-            return;
+            Verdict::Impossible => {
+                record.raise_bound(record.bound + 1);
+                record.next_exhaustion *= u64::from(record.bound).pow(3).min(100);
+            }
+            Verdict::Undecided => return record.next_exhaustion *= 2,
         }
     }
 }

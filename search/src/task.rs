@@ -84,6 +84,12 @@ impl Task {
         self.goals.iter().any(|goal| goal.zeros(simd) != 0)
     }
 
+    /// Whether some result wants one source byte in two places.
+    pub fn has_repeats(&self, simd: Simd) -> bool {
+        let copied = |goal: &Goal| (goal.cared & !goal.zeros(simd)).count_ones();
+        self.goals.iter().any(|goal| goal.distinct_bytes() < copied(goal))
+    }
+
     /// The widest lanes that every goal moves whole.
     pub fn lane_bytes(&self, width: usize) -> usize {
         let keeps = |goal: &Goal, lane: usize| {

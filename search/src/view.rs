@@ -1,8 +1,12 @@
 //! The moves that keep lanes of one size whole. Heuristics look no further; proofs cannot use it.
 
+use std::sync::OnceLock;
+
 use crate::content::{bits, mask_of};
 use crate::machine::{Machine, MoveId};
+use crate::pairs::Pairs;
 use crate::simd::Bytes;
+use crate::task::Context;
 
 /// A second move that reads just what the first leaves of the same two operands.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +22,9 @@ pub(crate) struct View {
     pub moves: Vec<MoveId>,
     /// Their indices, side by side for scanning.
     pub rows: Vec<Bytes>,
+    /// The bytes that each takes from its second operand.
+    pub seconds: Vec<u64>,
+    pairs: OnceLock<Pairs>,
     pub siblings: Vec<(MoveId, Sibling)>,
     /// Whether any one lane can be put anywhere by a move and a select.
     pub places_any_lane: bool,
@@ -26,8 +33,12 @@ pub(crate) struct View {
 }
 
 impl View {
-    pub fn new(machine: &Machine, lane: usize) -> Self {
-        let kept = machine.useful.iter().copied().filter(|&id| machine.moves[id].keeps_lanes(lane));
+    pub fn new(machine: &Machine, lane: usize, only_wide: bool) -> Self {
+        let is_kept = |&id: &MoveId| {
+            machine.moves[id].keeps_lanes(lane)
+                && (machine.moves[id].is_wide(machine.width) || !only_wide)
+        };
+        let kept = machine.useful.iter().copied().filter(is_kept);
         let moves: Vec<MoveId> = [machine.identity()].into_iter().chain(kept).collect();
         let mut reached = vec![0u64; machine.width];
         for step in moves.iter().map(|&id| &machine.moves[id]) {
@@ -37,12 +48,22 @@ impl View {
         Self {
             lane,
             rows: moves.iter().map(|&id| machine.moves[id].index).collect(),
+            seconds: moves.iter().map(|&id| machine.moves[id].takes[1]).collect(),
+            pairs: OnceLock::new(),
             siblings: siblings(machine, &moves),
             places_any_lane: reached.iter().all(reaches_all)
                 && machine.select_bytes.is_some_and(|bytes| bytes <= lane),
             inserts: inserts(machine, &moves, lane),
             moves,
         }
+    }
+
+    pub fn pairs(&self, context: Context) -> &Pairs {
+        self.pairs.get_or_init(|| Pairs::new(context, self))
+    }
+
+    pub fn is_insert(&self, id: MoveId) -> bool {
+        self.inserts.iter().flatten().any(|to| to.contains(&id))
     }
 
     pub fn has_inserts(&self) -> bool {

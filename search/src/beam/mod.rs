@@ -15,6 +15,7 @@ use crate::plan::Plan;
 use crate::record::Record;
 use crate::task::{Context, Task};
 use crate::view::View;
+use crate::widening::widen;
 use children::{Child, Expander};
 use state::{Change, State};
 
@@ -36,21 +37,10 @@ pub(crate) fn cover(context: Context, task: &Task, view: &View, share: bool) -> 
     State::start(context, task, share).completed(&mut Coverer::new(context, view, task.free_zero))
 }
 
-/// Runs ever wider beams until the meter is out. Beams are not monotone, so each one counts.
 pub(crate) fn search(context: Context, view: &View, record: &mut Record, meter: &mut Meter) {
-    let mut width = 1;
-    while !record.is_settled() {
-        let before = meter.spent();
-        let was_full = Beam { context, view, width, seen: FxHashSet::default() }.run(record, meter);
-        let affordable = (meter.left() * width as u64 / (meter.spent() - before).max(1)) as usize;
-        // The last beam takes all that is left.
-        let next =
-            if affordable < 16 * width { affordable * 9 / 10 } else { 4 * width }.min(WIDEST);
-        if !was_full || next <= width {
-            return;
-        }
-        width = next;
-    }
+    widen(WIDEST, record, meter, |width, record, meter| {
+        Beam { context, view, width, seen: FxHashSet::default() }.run(record, meter)
+    });
 }
 
 struct Beam<'a> {

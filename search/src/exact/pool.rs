@@ -79,6 +79,15 @@ impl<'a> Pool<'a> {
             .fold(goal.cared, |left, plane| left & !simd.same(plane, &goal.wanted))
     }
 
+    /// No one step brings more of the goal's different bytes from these values. Also gives the
+    /// work that took.
+    pub fn most_brought(&self, goal: &Goal) -> (u32, u64) {
+        let Context { machine, simd, .. } = self.context;
+        let rows = &machine.view(1, true).rows;
+        let by_wide_moves = simd.most_matched(&self.planes, rows, &goal.wanted);
+        (by_wide_moves.max(machine.narrow_capacity), (rows.len() * (1 + self.planes.len())) as u64)
+    }
+
     /// Lists every step over these values that meets the goal. Gives the work that took.
     pub fn steps_meeting(&self, goal: &Goal, steps: &mut Vec<Step>, most: usize) -> u64 {
         let mut work = 30 + 12 * self.planes.len() as u64;

@@ -9,6 +9,7 @@ use lanewright_isa::Value;
 
 use super::pool::Making;
 use super::walk::{Flow, Halt, Pending, Walk};
+use crate::machine::MoveId;
 use crate::plan::Step;
 
 impl Walk<'_> {
@@ -64,7 +65,15 @@ impl Walk<'_> {
             return Continue(());
         }
         let (machine, slots) = (self.context.machine, self.pool.len());
-        let moves = machine.useful.iter().map(|&id| Making::Move(id));
+        // With one step left after this one, the bytes that it cannot bring must all be in this one.
+        let mut least_capacity = 0;
+        if ops == 2 {
+            let (brought, work) = self.pool.most_brought(&select.goal);
+            self.meter.charge(work);
+            least_capacity = select.goal.distinct_bytes().saturating_sub(brought);
+        }
+        let can_hold = |&&id: &&MoveId| machine.moves[id].capacity() >= least_capacity;
+        let moves = machine.by_capacity.iter().take_while(can_hold).map(|&id| Making::Move(id));
         let zero = (self.wants_zeros && machine.has_zero).then_some(Making::Zero);
         for making in zero.into_iter().chain([Making::Select]).chain(moves) {
             if self.meter.is_out() {

@@ -19,7 +19,7 @@ use skeleton::{Shape, Skeleton};
 use wiring::Wiring;
 
 /// A network seldom beats a plan this short, so its skeletons need not be found.
-const SHORTEST: u32 = 7;
+const SHORTEST: u32 = 11;
 
 struct Network<'a> {
     context: Context<'a>,
@@ -89,7 +89,7 @@ impl<'a> Network<'a> {
         let registers = task.sources.max(task.goals.len()).next_power_of_two();
         let variety = match allowance {
             ..10_000_000 => 12,
-            10_000_000..1_000_000_000 => 400,
+            10_000_000..500_000_000 => 400,
             _ => 3_000 / registers,
         };
         Some(Self { context, task, shape: Shape { lane, registers, variety }, lanes, has_repeats })

@@ -63,6 +63,19 @@ dispatched! {
         agreement::<V>(gathered(value, index), planes(wanted))
     }
 
+    /// The most bytes of `wanted` that one row gets right, if each may come from any of the values.
+    fn most_matched<V>(values: &[Content], rows: &[Bytes], wanted: &Content) -> u32 {
+        let (wanted, mut most) = (planes::<V>(wanted), 0);
+        for row in rows {
+            let mut matched = 0;
+            for value in values {
+                matched |= agreement::<V>(gathered(value, row), wanted);
+            }
+            most = most.max(matched.count_ones());
+        }
+        most
+    }
+
     /// The goal whose byte i is byte `index[i]` of `wanted`.
     fn permuted_goal<V>(wanted: &Content, index: &Bytes) -> Goal {
         let [at, from] = gathered::<V>(wanted, index);

@@ -6,11 +6,14 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod kernels;
+mod planes;
 mod portable;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
+
+pub(crate) use planes::Tally;
 
 /// One register's worth of bytes. A narrower target uses the first of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,7 +57,7 @@ impl Simd {
             use std::arch::is_x86_feature_detected as has;
             let avx2 = has!("avx2") && has!("popcnt");
             let avx512 = avx2 && has!("avx512bw");
-            let vbmi = avx512 && has!("avx512vbmi");
+            let vbmi = avx512 && has!("avx512vbmi") && has!("avx512vpopcntdq");
             [(avx2, Level::Avx2), (avx512, Level::Avx512), (vbmi, Level::Avx512Vbmi)]
         };
         #[cfg(not(target_arch = "x86_64"))]
@@ -108,7 +111,7 @@ macro_rules! dispatched {
                     generic::<super::avx512::Avx512<false>>($($arg),*)
                 }
                 #[cfg(target_arch = "x86_64")]
-                #[target_feature(enable = "avx512bw,avx512vbmi,popcnt")]
+                #[target_feature(enable = "avx512bw,avx512vbmi,avx512vpopcntdq,popcnt")]
                 fn vbmi($($arg: $type),*) -> $result {
                     generic::<super::avx512::Avx512<true>>($($arg),*)
                 }
@@ -122,7 +125,7 @@ macro_rules! dispatched {
                     // SAFETY: this level is only made after detecting AVX-512 BW too.
                     super::Level::Avx512 => unsafe { avx512($($arg),*) },
                     #[cfg(target_arch = "x86_64")]
-                    // SAFETY: this level is only made after detecting AVX-512 VBMI too.
+                    // SAFETY: this level is only made after detecting VBMI and VPOPCNTDQ too.
                     super::Level::Avx512Vbmi => unsafe { vbmi($($arg),*) },
                 }
             }
