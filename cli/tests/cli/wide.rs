@@ -75,6 +75,19 @@ fn a_register_that_reads_more_than_one_search_takes_is_built_in_parts() {
 }
 
 #[test]
+fn lanes_at_any_other_stride_are_selected_into_one_register_and_then_sorted() {
+    let server = Server::start(&[]);
+    for factor in [9, 10, 12] {
+        let request = shaped("i8", 64 * factor, &format!("deinterleave(src0, {factor}, 3)"));
+        let plain = with_mask(&request, (3..64 * factor as i64).step_by(factor));
+        let answer = server.answer(&request);
+        // A shift and a select for each source, and a network for the one register.
+        let most = 2 * factor as i64 + 24;
+        assert!(check_flat(&server, &plain, &answer) <= most, "{}", answer["tiles"]);
+    }
+}
+
+#[test]
 fn each_distinct_tile_is_searched_once_and_stored() {
     let server = Server::start(&[]);
     let interleave =
@@ -92,7 +105,8 @@ fn each_distinct_tile_is_searched_once_and_stored() {
     for request in
         [interleave(32), interleave(6400), with(interleave(960), json!({"form": "loops"}))]
     {
-        assert_eq!(server.answer(&only(request))["cached"], true);
+        let answer = server.answer(&only(request));
+        assert_eq!((&answer["cached"], &answer["status"]), (&json!(true), &json!("optimal")));
     }
 }
 

@@ -3,6 +3,7 @@
 //! Each source is a buffer of whole registers, and so are the results together. For a regular
 //! shape, neither the loops nor the time to find them grow with the number of lanes.
 
+mod bound;
 mod cost;
 mod roll;
 

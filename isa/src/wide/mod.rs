@@ -91,6 +91,7 @@ impl Tiling {
         if parts_pay || parts_needed {
             plans.push(staged(&stages::in_parts(&whole)));
         }
+        plans.extend(parts_pay.then(|| staged(&stages::packed(&whole))));
         plans.dedup();
         Self::ranked(plans, cared_bytes(problem), effort)
     }

@@ -1,5 +1,7 @@
 //! Ways to write one map as several, each of which reads few registers.
 
+use std::collections::BTreeSet;
+
 use super::Stage;
 use crate::{Lane, MAX_REGISTERS};
 
@@ -161,6 +163,44 @@ pub(super) fn in_parts(whole: &Stage) -> [Stage; 2] {
         }
     }
     [parts, union]
+}
+
+/// Stages that first put each register's lanes wherever is cheap, and then sort them within it.
+pub(super) fn packed(whole: &Stage) -> Vec<Stage> {
+    let mut packing = Stage { lanes: whole.lanes, map: Vec::new() };
+    let mut sorting = whole.clone();
+    for register in sorting.map.chunks_mut(whole.lanes) {
+        let places = packed_register(whole, register);
+        for lane in register.iter_mut().filter(|lane| lane.number() >= 0) {
+            let place = places.iter().take_while(|held| *held != lane).count();
+            *lane = Lane::Source((packing.map.len() + place) as u32);
+        }
+        packing.map.extend(places);
+    }
+    in_parts(&packing).into_iter().chain([sorting]).collect()
+}
+
+/// Each source lane once. Those of one source are turned together, by as little as lets most fit.
+fn packed_register(whole: &Stage, register: &[Lane]) -> Vec<Lane> {
+    let (lanes, mut places) = (whole.lanes, vec![Lane::Any; whole.lanes]);
+    let wanted = register.iter().filter_map(|lane| usize::try_from(lane.number()).ok());
+    let wanted = Vec::from_iter(BTreeSet::from_iter(wanted));
+    for source in wanted.chunk_by(|a, b| a / lanes == b / lanes) {
+        let mut left = source.to_vec();
+        while !left.is_empty() {
+            let blocked = |turn: &usize| {
+                left.iter().filter(|&index| places[(index + turn) % lanes] != Lane::Any).count()
+            };
+            let turn = (0..lanes).min_by_key(blocked).expect("a register has lanes");
+            left.retain(|&index| {
+                let place = &mut places[(index + turn) % lanes];
+                let is_taken = *place != Lane::Any;
+                *place = if is_taken { *place } else { Lane::Source(index as u32) };
+                is_taken
+            });
+        }
+    }
+    places
 }
 
 impl Stage {

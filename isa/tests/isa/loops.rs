@@ -48,6 +48,7 @@ fn check(request: &Request) -> Loops {
             }
         }
     }
+    assert!(loops.counted_bound() <= flat.problem().counted_bound(), "{request:?}");
     let padded = flat.masks().iter().flat_map(|mask| {
         let padding = mask.len().next_multiple_of(lanes) - mask.len();
         mask.iter().copied().chain(std::iter::repeat_n(Lane::Any, padding))
@@ -114,4 +115,17 @@ fn the_key_text_lists_each_nest() {
         loops.key_text(),
         format!("lanewright-loops 1\nnest {body} 10\nload 0 9 -1\nstore 0 1\n")
     );
+}
+
+#[test]
+fn the_bound_counts_every_trip_that_gives_a_new_value() {
+    for (shape, bound) in [
+        ("reverse(src0)", 256),
+        ("transpose(src0, 64, 64)", 256),
+        ("zext(src0, 2)", 512),
+        ("broadcast(src0, 5, 4096)", 1),
+        ("concat(rotate(src0, 16), src0)", 0),
+    ] {
+        assert_eq!(check(&shaped("i32", 4096, shape)).counted_bound(), bound, "{shape}");
+    }
 }

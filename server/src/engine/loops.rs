@@ -94,7 +94,9 @@ fn render(request: &Request, loops: &Loops, bodies: &[Solved]) -> Result<Answer,
 fn lower_bound(objective: Objective, loops: &Loops, bodies: &[Answer]) -> u32 {
     match (loops.nests(), objective) {
         ([only], _) if only.counts.is_empty() => bodies[0].lower_bound,
-        (_, Objective::Ops) => bodies.iter().any(|body| body.lower_bound > 0).into(),
+        (_, Objective::Ops) => {
+            loops.counted_bound().max(bodies.iter().any(|body| body.lower_bound > 0).into())
+        }
         _ => 0,
     }
 }
