@@ -9,10 +9,20 @@ use crate::{Error, ErrorCode};
 
 type Job = Box<dyn FnOnce() + Send>;
 
+/// A thread's Z3 context grows a little with every proof, so the thread is replaced in time.
+const JOBS_PER_THREAD: u32 = 4096;
+
+/// It ends when the last clone is dropped.
+#[derive(Clone)]
+struct Thread {
+    jobs: mpsc::Sender<Job>,
+    jobs_left: u32,
+}
+
 pub(super) struct Pool {
     pub name: String,
     /// The thread that finished last goes first, so only as many hold memory as were ever busy.
-    resting: Arc<Mutex<Vec<mpsc::Sender<Job>>>>,
+    resting: Arc<Mutex<Vec<Thread>>>,
     niceness: i32,
     workers: usize,
     queue: usize,
@@ -36,18 +46,18 @@ impl Pool {
         Self { name, resting, niceness, workers, queue, idle, places }
     }
 
-    fn thread(&self) -> Result<mpsc::Sender<Job>, Error> {
+    fn thread(&self) -> Result<Thread, Error> {
         if let Some(thread) = self.resting.lock().expect("no panic holds this lock").pop() {
             return Ok(thread);
         }
-        let ((thread, jobs), niceness) = (mpsc::channel::<Job>(), self.niceness);
+        let ((jobs, received), niceness) = (mpsc::channel::<Job>(), self.niceness);
         let work = move || {
             lower_priority(niceness);
-            jobs.into_iter().for_each(|job| job());
+            received.into_iter().for_each(|job| job());
         };
         let spawned = std::thread::Builder::new().name(self.name.clone()).spawn(work);
         spawned.map_err(|cause| Error::internal("a thread could not be started", cause))?;
-        Ok(thread)
+        Ok(Thread { jobs, jobs_left: JOBS_PER_THREAD })
     }
 
     /// Waits in turn for a worker, unless the queue is full.
@@ -90,14 +100,16 @@ impl Worker<'_> {
         let (sender, receiver) = oneshot::channel();
         let span = tracing::Span::current();
         let thread = pool.thread()?;
-        let (resting, own) = (pool.resting.clone(), thread.clone());
+        let resting = pool.resting.clone();
+        let again = Some(Thread { jobs_left: thread.jobs_left - 1, ..thread.clone() });
         let job = move || {
             let result = catch_unwind(AssertUnwindSafe(|| span.in_scope(job)));
-            resting.lock().expect("no panic holds this lock").push(own);
+            let again = again.filter(|thread| thread.jobs_left > 0);
+            resting.lock().expect("no panic holds this lock").extend(again);
             drop(permits);
             sender.send(result).ok();
         };
-        thread.send(Box::new(job)).ok();
+        thread.jobs.send(Box::new(job)).ok();
         let result = receiver.await.ok().and_then(Result::ok);
         result.ok_or_else(|| Error::internal(&format!("a {} worker failed", pool.name), "a panic"))
     }
@@ -117,11 +129,14 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn jobs_that_come_one_by_one_share_a_thread_even_after_a_panic() {
+    async fn jobs_that_come_one_by_one_share_a_thread_through_a_panic_until_it_retires() {
         let pool = Pool::new("test", 8, 0, 0);
         let thread = || pool.run(|| std::thread::current().id());
         let first = thread().await.unwrap();
         assert_eq!(pool.run(|| panic!()).await.unwrap_err().code, ErrorCode::Internal);
-        assert_eq!(thread().await.unwrap(), first);
+        for _ in 2..JOBS_PER_THREAD {
+            assert_eq!(thread().await.unwrap(), first);
+        }
+        assert_ne!(thread().await.unwrap(), first);
     }
 }
