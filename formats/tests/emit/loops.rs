@@ -133,6 +133,16 @@ fn constants_are_loaded_ahead_of_a_loop() {
 }
 
 #[test]
+fn a_nest_reuses_the_constants_that_the_one_before_it_left() {
+    let case = reversal(1605);
+    let (loops, bodies) = case.loops.as_ref().unwrap();
+    let apart = loops.nests().iter().zip(bodies).map(|(nest, body)| nest.body.cost(body).constants);
+    let apart = Vec::from_iter(apart);
+    assert!(apart.len() == 2 && apart[1] > 0, "{apart:?}");
+    assert_eq!(case.cost().constants, apart[0]);
+}
+
+#[test]
 fn loom_refuses_loops_over_predicates_before_any_search() {
     let error = check(&request(json!({
         "target": "aie2p", "element": "i1", "mask": [0], "form": "loops", "emit": ["loom"],

@@ -100,7 +100,7 @@ fn a_name_is_an_identifier_and_never_code() {
     let circuit = question.baseline();
     let prints =
         |name, format| Function::new(name, &question, &circuit, 0).unwrap().text(format).is_ok();
-    for name in ["shuffle", "v16int32", "broadcast_s16"] {
+    for name in ["shuffle", "v16int32", "bfloat16", "broadcast_s16"] {
         assert!(prints(name, Format::Llvm) && !prints(name, Format::Cpp), "{name}");
     }
     for name in ["_f", "Reverse_2", "v2", "broadcast_row", "shuffle_rgb"] {

@@ -27,6 +27,7 @@ pub(in crate::emit) fn is_peano_name(name: &str) -> bool {
     let splat = name.strip_prefix("broadcast_").map(|rest| rest.trim_end_matches(digit));
     INTRINSICS.contains(&name)
         || INTRINSIC_FAMILIES.iter().any(|family| name.starts_with(family))
+        || name.ends_with(digit) && LANE_TYPES.contains(&name.trim_end_matches(digit))
         || matches!(splat, Some("s" | "u"))
         || lane.is_some_and(|lane| LANE_TYPES.contains(&lane.trim_matches(digit)))
 }

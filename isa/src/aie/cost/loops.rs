@@ -14,7 +14,7 @@ use super::machine::{
     SOURCE_POINTER, Unit,
 };
 use super::memory::Memory;
-use super::scalars::Scalars;
+use super::scalars::Leftovers;
 use super::timeline::Timeline;
 use crate::{Address, Bundle, Circuit, Cost, Loops, Nest, Problem};
 
@@ -77,14 +77,23 @@ pub(super) struct LoopCode {
     style: Style,
     runs: Vec<Run>,
     memory: Memory,
+    leftovers: Leftovers,
+    constants: u32,
     scalar_registers: u32,
 }
 
 impl LoopCode {
     pub(super) fn new(loops: &Loops, bodies: &[&Circuit], style: Style) -> Self {
         let generation = loops.nests()[0].body.target().into();
-        let memory = Memory::new(generation);
-        let mut code = Self { generation, style, runs: Vec::new(), memory, scalar_registers: 0 };
+        let mut code = Self {
+            generation,
+            style,
+            runs: Vec::new(),
+            memory: Memory::new(generation),
+            leftovers: Leftovers::default(),
+            constants: 0,
+            scalar_registers: 0,
+        };
         code.begin(1, false);
         for (nest, circuit) in loops.nests().iter().zip(bodies) {
             let accesses = accesses(loops, nest);
@@ -101,6 +110,7 @@ impl LoopCode {
     pub(super) fn cost(&self, sum: Cost) -> Cost {
         let cycles = |run: &Run| (run.trips * run.timeline.bundle_sizes().len()) as u32;
         Cost {
+            constants: self.constants,
             cycles: self.runs.iter().map(cycles).sum(),
             bytes: self.runs.iter().flat_map(|run| run.timeline.bundle_sizes()).sum(),
             scalar_registers: sum.scalar_registers.max(self.scalar_registers),
@@ -150,6 +160,7 @@ impl LoopCode {
         let convention = Convention::at(body.problem, sources, results);
         let lowering = Lowering::new(convention, body.circuit, self.style).sparing(self.counters());
 
+        let leftovers = self.leftovers;
         let may_hoist = !counts.is_empty() && self.style == Style::Lanewright;
         let (timeline, memory) = self.timeline();
         for Cursor { register, lowest } in cursors.iter().rev().filter(|_| !counts.is_empty()) {
@@ -160,11 +171,23 @@ impl LoopCode {
             }
             memory.point(timeline, *register, lowest.offset);
         }
-        let hoisted = may_hoist.then(|| lowering.hoist(timeline)).flatten();
-        self.repeat(counts, 0, cursors, &lowering, hoisted.as_ref());
-        if let Some(scalars) = hoisted {
+        let hoisted = may_hoist.then(|| lowering.hoist(timeline, &leftovers)).flatten();
+        // A later trip would not find what the body has overwritten.
+        let at_entry = if counts.is_empty() { leftovers } else { Leftovers::default() };
+        let mut scalars = hoisted.clone().unwrap_or_else(|| lowering.scalars(&at_entry));
+        let mut registers = 0;
+        self.repeat(counts, 0, cursors, &mut |timeline, memory| {
+            registers = lowering.trip(timeline, &mut scalars, memory);
+            if hoisted.is_none() {
+                scalars.restore(timeline);
+            }
+        });
+        if hoisted.is_some() {
             scalars.restore(self.timeline().0);
         }
+        self.leftovers = scalars.leftovers();
+        self.constants += scalars.loads;
+        self.scalar_registers = self.scalar_registers.max(registers);
     }
 
     /// The loops from `depth` inward, and the body.
@@ -173,10 +196,12 @@ impl LoopCode {
         counts: &[usize],
         depth: usize,
         cursors: &[Cursor],
-        lowering: &Lowering,
-        hoisted: Option<&Scalars>,
+        trip: &mut dyn FnMut(&mut Timeline, &mut Memory),
     ) {
-        let Some(&count) = counts.get(depth) else { return self.trip(lowering, hoisted) };
+        let Some(&count) = counts.get(depth) else {
+            let (timeline, memory) = self.timeline();
+            return trip(timeline, memory);
+        };
         let counter = Operand::scalar(self.counters().start + depth as u32);
         let (starts, outer_trips) = (self.memory.moved, counts[..depth].iter().product::<usize>());
         let (timeline, memory) = self.timeline();
@@ -188,7 +213,7 @@ impl LoopCode {
         self.begin(outer_trips * count, true);
         let decrement = [counter, counter, Operand::Immediate(-1)];
         self.timeline().0.hoist(Instruction::new("add", Unit::Alu, &decrement));
-        self.repeat(counts, depth + 1, cursors, lowering, hoisted);
+        self.repeat(counts, depth + 1, cursors, trip);
 
         let (timeline, memory) = self.timeline();
         for Cursor { register, lowest } in cursors {
@@ -198,20 +223,6 @@ impl LoopCode {
         }
         timeline.close(Instruction::new("jnz", Unit::Branch, &[counter, label]));
         self.begin(outer_trips, false);
-    }
-
-    fn trip(&mut self, lowering: &Lowering, hoisted: Option<&Scalars>) {
-        let (timeline, memory) = self.timeline();
-        let registers = match hoisted {
-            Some(scalars) => lowering.trip(timeline, &mut scalars.clone(), memory),
-            None => {
-                let mut scalars = lowering.scalars();
-                let registers = lowering.trip(timeline, &mut scalars, memory);
-                scalars.restore(timeline);
-                registers
-            }
-        };
-        self.scalar_registers = self.scalar_registers.max(registers);
     }
 }
 

@@ -7,7 +7,7 @@ use super::encoding::{Encoding, Style};
 use super::machine::{Instruction, Operand, Unit};
 use super::memory::Memory;
 use super::run_time::RunTimeCode;
-use super::scalars::{self, Need, Scalars};
+use super::scalars::{self, Leftovers, Need, Scalars};
 use super::timeline::{RETURN_CYCLES, Timeline};
 use super::values::{Uses, Values};
 use crate::cost::peak_live;
@@ -124,8 +124,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// Loads every constant, ahead of a loop, if the registers can hold them all at once.
-    pub(super) fn hoist(&self, timeline: &mut Timeline) -> Option<Scalars<'_>> {
-        let (mut trial, mut scalars) = (timeline.clone(), self.scalars());
+    pub(super) fn hoist(
+        &self,
+        timeline: &mut Timeline,
+        leftovers: &Leftovers,
+    ) -> Option<Scalars<'_>> {
+        let (mut trial, mut scalars) = (timeline.clone(), self.scalars(leftovers));
         let mut due = trial.end;
         for need in self.needs.iter().flat_map(|needs| needs.iter().rev()).flatten() {
             scalars.load(&mut trial, *need, &mut due)?;
@@ -134,8 +138,8 @@ impl<'a> Lowering<'a> {
         Some(scalars)
     }
 
-    pub(super) fn scalars(&self) -> Scalars<'_> {
-        Scalars::new(self.encoding, &self.pool, true)
+    pub(super) fn scalars(&self, leftovers: &Leftovers) -> Scalars<'_> {
+        Scalars::new(self.encoding, &self.pool, true).inheriting(leftovers, &self.needs)
     }
 
     /// Adds one trip of a loop's body, with its loads and stores, and gives the scalar registers

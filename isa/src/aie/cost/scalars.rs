@@ -8,7 +8,7 @@ use super::machine::{Generation, Instruction, Operand, Register};
 use super::timeline::{Spot, Timeline};
 
 const NEVER: u32 = u32::MAX;
-/// For a word that run-time code may want again, but less urgently than any step's constant.
+/// For a word that may be wanted again, but less urgently than any step's constant.
 const SOMETIME: u32 = NEVER - 1;
 /// The cycles over which the loads of neighbouring gathered lanes can overlap.
 const OVERLAP: u32 = 20;
@@ -88,6 +88,9 @@ struct Held {
     pinned: bool,
 }
 
+/// The constant in each register, between one stretch of code and the next.
+pub(super) type Leftovers = [Option<i32>; 32];
+
 /// What taking a register for a constant would cost, the weightiest first.
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Price {
@@ -112,6 +115,27 @@ pub(super) struct Scalars<'a> {
 impl<'a> Scalars<'a> {
     pub(super) fn new(encoding: Encoding, pool: &'a [u32], in_function: bool) -> Self {
         Self { encoding, pool, in_function, held: [None; 32], loads: 0 }
+    }
+
+    /// What the registers hold once [`restore`](Self::restore) has run.
+    pub(super) fn leftovers(&self) -> Leftovers {
+        std::array::from_fn(|register| match self.held[register]?.word {
+            Word::Constant(word) if !self.is_saved(register as u32) => Some(word),
+            _ => None,
+        })
+    }
+
+    /// Starts with those of the `leftovers` that some step wants.
+    pub(super) fn inheriting(mut self, leftovers: &Leftovers, needs: &[[Option<Need>; 2]]) -> Self {
+        let is_wanted = |word: &i32| {
+            needs.iter().flatten().flatten().any(|need| need.constant.words().contains(word))
+        };
+        for &register in self.pool {
+            let word = leftovers[register as usize].filter(is_wanted).map(Word::Constant);
+            self.held[register as usize] =
+                word.map(|word| Held { word, next_use: SOMETIME, pinned: false });
+        }
+        self
     }
 
     pub(super) fn registers_used(&self) -> u32 {
