@@ -87,7 +87,7 @@ fn pick(instruction: &Instruction, width: usize, register_bytes: usize, at: usiz
         }
         Shrn(resize) if at < width / 2 => narrowed(resize, 0, at, 1),
         Shrn2(resize) if at >= width / 2 => narrowed(resize, 1, at - width / 2, 1),
-        Shrnb(resize) if split(at, resize.bits).0 % 2 == 0 => narrowed(resize, 0, at, 2),
+        Shrnb(resize) if split(at, resize.bits).0.is_multiple_of(2) => narrowed(resize, 0, at, 2),
         Shrnt(resize) if split(at, resize.bits).0 % 2 == 1 => narrowed(resize, 1, at, 2),
         Shrn(_) | Shrnb(_) | Zero { .. } => ZERO,
         Shrn2(_) | Shrnt(_) => byte(0, at),

@@ -57,7 +57,8 @@ fn simple(mask: &[Lane], operand: &Shape) -> Option<Shape> {
             .then(|| fitting(&|of| of.slice(start as usize, stride, count)))?
     };
     let transpose = || {
-        let mut rows = (2..count).filter(|rows| count == operand.lanes && count % rows == 0);
+        let mut rows =
+            (2..count).filter(|rows| count == operand.lanes && count.is_multiple_of(*rows));
         rows.find_map(|rows| fitting(&|of| of.permute(&[rows, count / rows], &[1, 0])))
     };
     let permute = || {

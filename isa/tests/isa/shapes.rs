@@ -13,7 +13,7 @@ const SOURCES: usize = 3;
 type Drawn = (String, Vec<i64>);
 
 fn divisor(rng: &mut ChaCha8Rng, of: usize) -> usize {
-    let divisors: Vec<usize> = (1..=of).filter(|d| of % d == 0).collect();
+    let divisors: Vec<usize> = (1..=of).filter(|d| of.is_multiple_of(*d)).collect();
     divisors[rng.random_range(0..divisors.len())]
 }
 
