@@ -1,14 +1,27 @@
-//! A lower bound on the ops of any program for the same permutation, looped or not.
+//! A lower bound on the cost of any program for the same permutation, looped or not.
 
 use std::collections::HashMap;
 
 use super::{Address, Loops};
-use crate::Byte;
+use crate::{Byte, Objective};
 
 impl Loops {
-    /// No program has fewer instructions than this. Registers that want different source bytes in
-    /// one place are different values, and each that moves a byte is some instruction's result.
-    pub fn counted_bound(&self) -> u32 {
+    /// No program costs less by the objective, given the bound of each nest's body.
+    ///
+    /// Those do not add up, since other loops might share more. But a body that is the whole
+    /// problem has its bound, and one that needs an instruction shows that the whole does.
+    pub fn lower_bound(&self, bodies: &[u32]) -> u32 {
+        match (self.nests.as_slice(), self.nests[0].body.problem().objective) {
+            _ if !self.is_exact => 0,
+            ([only], _) if only.counts.is_empty() => bodies[0],
+            (_, Objective::Ops) => self.counted_bound().max(bodies.iter().any(|&n| n > 0).into()),
+            _ => 0,
+        }
+    }
+
+    /// Registers that want different source bytes in one place are different values, and each that
+    /// moves a byte is some instruction's result.
+    fn counted_bound(&self) -> u32 {
         // By place in the result, source, and place in the source: how many registers that reads.
         let mut wanted: HashMap<_, usize> = HashMap::new();
         let width = self.nests[0].body.target().register_bytes();

@@ -15,7 +15,10 @@ use utoipa::ToSchema;
 
 use crate::masks::{Results, Written};
 use crate::shape::{Inputs, Origin, Shape, ShapeName};
-use crate::{Effort, Element, Key, Lane, Order, Problem, Question, Request, RequestError, Sources};
+use crate::{
+    Effort, Element, Key, Lane, MAX_REGISTERS, Order, Problem, Question, Request, RequestError,
+    Sources,
+};
 use roll::{Roller, Run};
 
 const BUSIEST_NESTS: usize = 4;
@@ -53,6 +56,8 @@ pub struct Loops {
     results: Vec<(Shape, usize)>,
     lanes: (usize, usize),
     shape: Option<Shape>,
+    /// False if they fix some lanes that may hold any value.
+    is_exact: bool,
 }
 
 /// A run, with its result's shape and the register at which that result starts.
@@ -65,8 +70,9 @@ impl Loops {
             return Err(RequestError::invalid("form", detail));
         }
         let (blank, results) = (Problem::blank(request)?, Results::new(request)?);
-        let (element, inputs, shapes) = shapes(request.element, &results)?;
+        let element = if request.element == Element::I4 { Element::I8 } else { request.element };
         let lanes = blank.target().register_bytes() / blank.target().lane_bytes(element);
+        let (inputs, shapes, is_exact) = shapes(request.element, &results, lanes)?;
 
         let mut bodies: Vec<Vec<Placed>> = Vec::new();
         let mut numbers = HashMap::new();
@@ -90,6 +96,7 @@ impl Loops {
             results: shapes.iter().map(|it| (it.clone(), it.lanes().div_ceil(lanes))).collect(),
             lanes: (results.inputs.source_lanes * inputs.sources, results.lanes()),
             shape: results.only_shape(),
+            is_exact,
         })
     }
 
@@ -156,29 +163,36 @@ fn line(mut start: String, numbers: &[impl std::fmt::Display]) -> String {
     start
 }
 
-/// Each result as a shape over lanes of whole bytes.
+/// Each result as a shape over lanes of whole bytes, with so many in a register, and whether they
+/// all ask for no more than the results do.
 fn shapes(
     element: Element,
     results: &Results,
-) -> Result<(Element, Inputs, Vec<Shape>), RequestError> {
-    let shape = |written: &Written, inputs: Inputs| {
-        written.shape(inputs).unwrap_or_else(|| {
-            let sources =
-                (0..inputs.sources).map(|index| Shape::source(index, inputs.source_lanes));
-            Shape::concat(sources.collect()).gather(written.mask())
-        })
+    lanes: usize,
+) -> Result<(Inputs, Vec<Shape>, bool), RequestError> {
+    let mut is_exact = true;
+    let mut of_mask = |mask: Vec<Lane>, inputs: Inputs| {
+        // A recognized shape fills in the lanes that take any value, which pays only in long loops.
+        let has_holes = mask.contains(&Lane::Any);
+        let is_long = mask.len() > MAX_REGISTERS * lanes;
+        let recognized = (is_long || !has_holes).then(|| Shape::recognize(&mask, inputs)).flatten();
+        is_exact &= !has_holes || recognized.is_none();
+        let sources = (0..inputs.sources).map(|index| Shape::source(index, inputs.source_lanes));
+        recognized.unwrap_or_else(|| Shape::concat(sources.collect()).gather(mask))
     };
-    if element != Element::I4 {
-        let shapes = results.each.iter().map(|written| shape(written, results.inputs));
-        return Ok((element, results.inputs, shapes.collect()));
-    }
-    let (masks, source_lanes) = results.nibbles_as_bytes()?;
-    let inputs = Inputs { source_lanes, ..results.inputs };
-    Ok((
-        Element::I8,
-        inputs,
-        masks.iter().map(|mask| shape(&Written::Mask(mask), inputs)).collect(),
-    ))
+    let mut inputs = results.inputs;
+    let shapes = if element == Element::I4 {
+        let masks;
+        (masks, inputs.source_lanes) = results.nibbles_as_bytes()?;
+        masks.into_iter().map(|mask| of_mask(mask, inputs)).collect()
+    } else {
+        let shape = |written: &Written| match written {
+            Written::Shape(shape) if !shape.is_list() => shape.clone(),
+            list => of_mask(list.mask(), inputs),
+        };
+        results.each.iter().map(shape).collect()
+    };
+    Ok((inputs, shapes, is_exact))
 }
 
 impl Nest {

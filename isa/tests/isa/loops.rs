@@ -24,6 +24,11 @@ fn register(address: &Address, counts: &[usize], mut trip: usize) -> usize {
     usize::try_from(address.register as i64 + offsets.sum::<i64>()).unwrap()
 }
 
+/// With no bound on any body.
+fn bound(loops: &Loops) -> u32 {
+    loops.lower_bound(&vec![0; loops.nests().len()])
+}
+
 /// Runs every trip of every nest on lane numbers, and compares the outcome with the masks.
 fn check(request: &Request) -> Loops {
     let (loops, flat) = (Loops::new(request).unwrap(), Question::new(request).unwrap());
@@ -48,7 +53,7 @@ fn check(request: &Request) -> Loops {
             }
         }
     }
-    assert!(loops.counted_bound() <= flat.problem().counted_bound(), "{request:?}");
+    assert!(bound(&loops) <= flat.problem().counted_bound(), "{request:?}");
     let padded = flat.masks().iter().flat_map(|mask| {
         let padding = mask.len().next_multiple_of(lanes) - mask.len();
         mask.iter().copied().chain(std::iter::repeat_n(Lane::Any, padding))
@@ -119,13 +124,27 @@ fn the_key_text_lists_each_nest() {
 
 #[test]
 fn the_bound_counts_every_trip_that_gives_a_new_value() {
-    for (shape, bound) in [
+    for (shape, expected) in [
         ("reverse(src0)", 256),
         ("transpose(src0, 64, 64)", 256),
         ("zext(src0, 2)", 512),
         ("broadcast(src0, 5, 4096)", 1),
         ("concat(rotate(src0, 16), src0)", 0),
     ] {
-        assert_eq!(check(&shaped("i32", 4096, shape)).counted_bound(), bound, "{shape}");
+        assert_eq!(bound(&check(&shaped("i32", 4096, shape))), expected, "{shape}");
     }
+}
+
+#[test]
+fn lanes_that_take_any_value_never_raise_the_bound() {
+    let reversal = |lanes: i64, cared: i64| {
+        let mask = (0..lanes).map(|i| if i % cared < 2 { lanes - 1 - i } else { -1 });
+        request(json!({"target": "aie2p", "element": "i32", "mask": Vec::from_iter(mask)}))
+    };
+    let short = reversal(16, 16);
+    let flat = Question::new(&short).unwrap();
+    assert_eq!(check(&short).nests()[0].body.problem(), flat.problem());
+
+    let long = check(&reversal(1600, 801));
+    assert_eq!((long.nests().len(), long.lower_bound(&[1])), (1, 0));
 }

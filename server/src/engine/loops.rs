@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lanewright_formats::emit::{self, DEFAULT_NAME, LoopFunction};
-use lanewright_isa::{Address, Cost, Loops, Nest, Objective, Program, Request};
+use lanewright_isa::{Address, Cost, Loops, Nest, Program, Request};
 use lanewright_smt::Proof;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -55,7 +55,7 @@ fn render(request: &Request, loops: &Loops, bodies: &[Solved]) -> Result<Answer,
     let nests = || loops.nests().iter().zip(bodies);
     let answers = Vec::from_iter(nests().map(|(nest, solved)| Answer::bare(&nest.body, solved)));
     let circuits = Vec::from_iter(bodies.iter().map(|solved| &solved.solution.circuit));
-    let lower_bound = lower_bound(request.objective, loops, &answers);
+    let lower_bound = loops.lower_bound(&Vec::from_iter(answers.iter().map(|b| b.lower_bound)));
     let name = request.function_name.as_deref().unwrap_or(DEFAULT_NAME);
     let function = LoopFunction::new(name, loops, &circuits, lower_bound)?;
     let cost = function.cost;
@@ -87,18 +87,6 @@ fn render(request: &Request, loops: &Loops, bodies: &[Solved]) -> Result<Answer,
         loops: loops.nests().iter().zip(&answers).map(Loop::new).collect(),
         ..answers[0].clone()
     })
-}
-
-/// Bounds of bodies do not add up, since other loops might share more. But a body that is the
-/// whole problem has its bound, and one that needs an instruction shows that the whole does.
-fn lower_bound(objective: Objective, loops: &Loops, bodies: &[Answer]) -> u32 {
-    match (loops.nests(), objective) {
-        ([only], _) if only.counts.is_empty() => bodies[0].lower_bound,
-        (_, Objective::Ops) => {
-            loops.counted_bound().max(bodies.iter().any(|body| body.lower_bound > 0).into())
-        }
-        _ => 0,
-    }
 }
 
 impl Loop {
