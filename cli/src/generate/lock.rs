@@ -71,7 +71,7 @@ impl Lock {
             text => text.map_err(|cause| refuse(cause.to_string()))?,
         };
         let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
-        let mut lines = lines.filter(|(_, line)| !line.trim().is_empty());
+        let mut lines = lines.filter(|(_, line)| !is_blank_or_comment(line.trim()));
         if let Some((_, heading)) = lines.next() {
             Heading::of(entries).check(heading).map_err(refuse)?;
         }
@@ -87,7 +87,8 @@ impl Lock {
     }
 
     fn add(&mut self, place: &str, text: &str) -> Result<(), String> {
-        let line: Line = from_json(text.as_bytes()).map_err(|fault| fault.to_string())?;
+        let line: Line = from_json(text.as_bytes())
+            .map_err(|fault| fault.to_string().replace("at line 1 column", "at column"))?;
         if self.lines.contains_key(&line.name) {
             return Err(format!("{:?} is locked twice", line.name));
         }
@@ -120,6 +121,10 @@ impl Lock {
         let has_extra = self.lines.len() > entries.len();
         unlocked.or_else(|| has_extra.then(|| "it has entries that the manifest lacks".to_owned()))
     }
+}
+
+fn is_blank_or_comment(line: &str) -> bool {
+    line.is_empty() || line.starts_with('#') || line.starts_with("//")
 }
 
 fn damaged(place: &str, cause: &str) -> Failure {

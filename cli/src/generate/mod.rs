@@ -97,6 +97,8 @@ impl Args {
             ([], Some("ll")) => Ok(Format::Llvm),
             ([], Some("loom")) => Ok(Format::Loom),
             ([], Some("s")) => Ok(Format::Asm),
+            // Only the lockfile is checked, and every target has this format.
+            ([], _) if self.check && self.output.is_none() => Ok(Format::Llvm),
             _ => Err(Failure::bad_input(
                 "give one --emit format, or an --output that ends in .h, .mlir, .ll, .loom or .s",
             )),

@@ -1,20 +1,19 @@
 //! Joins the code for a file's permutations into text that compiles as one file.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use lanewright_formats::emit::DEFAULT_NAME;
 use lanewright_formats::read::Place;
 use lanewright_isa::{Format, Request};
 use lanewright_server::Answer;
 
-/// How the lines start that a module may have only once.
-const DECLARATIONS: [&str; 3] = ["target triple ", "declare ", "func.func private "];
+use crate::declarations::Declarations;
 
 #[derive(Default)]
 pub struct Code {
     /// Each name in use, and the last number that was put after it.
     names: HashMap<String, usize>,
-    declarations: HashSet<String>,
+    declarations: Declarations,
 }
 
 impl Code {
@@ -47,14 +46,8 @@ impl Code {
             for (source, operand) in place.operands.iter().enumerate() {
                 text += &format!("{mark} src{source} is {operand:?}\n");
             }
-            text.extend(code.split_inclusive('\n').filter(|line| self.is_new(line)));
-            texts.push(format!("{}\n", text.trim_end()));
+            texts.push(text + &self.declarations.once(code));
         }
         texts.join("\n")
-    }
-
-    fn is_new(&mut self, line: &str) -> bool {
-        let is_declaration = DECLARATIONS.iter().any(|start| line.starts_with(start));
-        !is_declaration || self.declarations.insert(line.to_owned())
     }
 }

@@ -16,7 +16,7 @@ use misses::MissFile;
 use remote::{Outage, Remote, RemoteFlags};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Cache and service")]
+#[command(next_help_heading = "Cache and service", mut_args = ignore_empty_variable)]
 pub struct SolverFlags {
     /// The cache to read and add to: a SQLite file or a postgres:// URL [default: none]
     #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true)]
@@ -29,6 +29,12 @@ pub struct SolverFlags {
     /// Append the requests that the cache could not answer to this file, for `warm`
     #[arg(long, value_name = "FILE", env = "LANEWRIGHT_RECORD_MISSES")]
     record_misses: Option<PathBuf>,
+}
+
+/// Build systems often pass a variable as empty to mean that it is not set.
+fn ignore_empty_variable(flag: clap::Arg) -> clap::Arg {
+    let value = flag.get_env().and_then(std::env::var_os);
+    if value.is_some_and(|value| value.is_empty()) { flag.env(None) } else { flag }
 }
 
 pub struct Solver {

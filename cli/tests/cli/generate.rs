@@ -110,7 +110,9 @@ fn check_fails_on_each_kind_of_staleness_and_writes_nothing() {
         project.edit(file, from, to);
         let run = project.generate("-o p.h --check", 1);
         assert!(run.stderr.contains(cause), "{run:?}");
-        project.generate("-o other.h --locked", i32::from(!cause.contains("p.h")));
+        for lock_only in ["-o other.h --locked", "--check"] {
+            project.generate(lock_only, i32::from(!cause.contains("p.h")));
+        }
         project.edit(file, to, from);
     }
     for file in ["m.jsonl", "m.lock", "p.h"] {
@@ -228,7 +230,7 @@ fn wide_shapes_and_several_results_are_locked() {
         ],
     );
     let scalable = r#""element": "i32", "shape": "reverse(src0)", "source_lanes": 4"#;
-    assert_locks("--target sve --vector-bits 128 --scalable", &[scalable]);
+    assert_locks("--target sve --scalable", &[scalable]);
 }
 
 #[test]
@@ -246,11 +248,11 @@ fn a_free_order_is_locked_with_its_program_and_only_while_it_is_free() {
 }
 
 #[test]
-fn files_saved_on_windows_give_the_same_code() {
+fn files_saved_on_windows_under_a_licence_line_give_the_same_code() {
     let project = Project::new();
     let clean = project.generate("--emit cpp", 0).stdout;
     for file in ["m.jsonl", "m.lock"] {
-        let text = format!("\u{feff}{}\r\n", project.read(file).replace('\n', "\r\n"));
+        let text = format!("\u{feff}# MIT\r\n{}\r\n", project.read(file).replace('\n', "\r\n"));
         let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
         std::fs::write(project.0.path().join(file), bytes).unwrap();
     }
@@ -271,4 +273,16 @@ fn loops_share_a_module_with_flat_functions() {
     }
     project.edit("m.jsonl", "800", "1600");
     project.generate("-o p.ll --check", 1);
+}
+
+#[test]
+fn loops_keep_their_tables_apart() {
+    let project = Project::new();
+    let looped = r#"{"name": "greens", "element": "i8", "shape": "deinterleave(src0, 3, 1)", "source_lanes": 960, "form": "loops"}"#;
+    project.write("m.jsonl", &[looped, &looped.replace("greens", "twin")].join("\n"));
+    let run = project.run("generate m.jsonl --target sve --vector-bits 256 --effort quick -o p.ll");
+    assert_eq!(run.status, 0, "{run:?}");
+    assert!(project.read("p.ll").matches("private unnamed_addr constant").count() >= 2);
+    let assembled = Run::of(Command::new("llvm-as-22").current_dir(&project.0).arg("p.ll"));
+    assert_eq!(assembled.status, 0, "{assembled:?}");
 }

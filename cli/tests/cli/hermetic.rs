@@ -92,7 +92,7 @@ fn every_kind_of_request_has_a_stand_in_and_is_a_hit_once_its_miss_is_warmed() {
     let requests = json!([
         {"target": "aie2", "element": "i1", "mask": [1, 0]},
         {"target": "neon", "element": "i8", "mask": [1, 0]},
-        {"target": "sve", "vector_bits": 128, "scalable": true, "element": "i32", "shape": "reverse(src0)", "source_lanes": 4},
+        {"target": "sve", "scalable": true, "element": "i32", "shape": "reverse(src0)", "source_lanes": 4},
         {"target": "aie2p", "element": "i32", "shape": "reverse(src0)", "source_lanes": 160},
         {"target": "aie2p", "element": "i64", "shape": "reverse(src0)", "source_lanes": 800, "form": "loops"},
         {"target": "aie2p", "element": "i16", "mask": [5, 3], "source_lanes": 8, "order": "any"},

@@ -94,3 +94,12 @@ fn a_file_of_requests_warns_once() {
     let counts = (run.status, run.stdout.lines().count(), run.stderr.lines().count());
     assert_eq!(counts, (0, 3, 1), "{run:?}");
 }
+
+#[test]
+fn an_empty_variable_counts_as_unset() {
+    let names = ["SERVER", "SERVER_TIMEOUT_MS", "REQUIRE_SERVER", "TOKEN", "DB", "RECORD_MISSES"];
+    let words = "solve --target aie2p --element i16 --mask 1,0,1 --effort quick --json";
+    let variables = names.map(|name| (format!("LANEWRIGHT_{name}"), ""));
+    let run = Run::of(lanewright().args(words.split(' ')).envs(variables));
+    assert_eq!((run.status, run.stderr.as_str()), (0, ""));
+}
