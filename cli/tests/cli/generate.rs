@@ -286,3 +286,17 @@ fn loops_keep_their_tables_apart() {
     let assembled = Run::of(Command::new("llvm-as-22").current_dir(&project.0).arg("p.ll"));
     assert_eq!(assembled.status, 0, "{assembled:?}");
 }
+
+#[test]
+fn run_time_operands_are_locked_for_their_range() {
+    let entries = [
+        r#""element": "i32", "shape": "rotate(src1, by)", "source_lanes": 16, "sources": 2, "parameters": {"by": {"min": 1, "max": 7}}"#,
+        r#""element": "i32", "shape": "gather(src1, src0)", "source_lanes": 4, "sources": 2"#,
+    ];
+    assert_locks("--target neon", &entries[1..]);
+    let project = assert_locks("--target aie2p", &entries);
+    project.edit("m.jsonl", "by", "amount");
+    project.generate("-o p.h --locked", 0);
+    project.edit("m.jsonl", "\"max\": 7", "\"max\": 8");
+    project.generate("-o p.h --locked", 1);
+}

@@ -96,13 +96,14 @@ fn every_kind_of_request_has_a_stand_in_and_is_a_hit_once_its_miss_is_warmed() {
         {"target": "aie2p", "element": "i32", "shape": "reverse(src0)", "source_lanes": 160},
         {"target": "aie2p", "element": "i64", "shape": "reverse(src0)", "source_lanes": 800, "form": "loops"},
         {"target": "aie2p", "element": "i16", "mask": [5, 3], "source_lanes": 8, "order": "any"},
+        {"target": "aie2p", "element": "i32", "shape": "rotate(src0, n)", "source_lanes": 16, "parameters": {"n": {"min": 1, "max": 7}}},
     ]);
     std::fs::write(directory.path().join("in.json"), requests.to_string()).unwrap();
     let build = "solve in.json --json --db cache.db --cache only";
     assert_eq!(
         run(&format!("{build} --on-miss baseline --record-misses misses.jsonl")),
-        [false; 6]
+        [false; 7]
     );
     run("warm misses.jsonl --db cache.db --effort quick");
-    assert_eq!(run(build), [true; 6]);
+    assert_eq!(run(build), [true; 7]);
 }

@@ -35,6 +35,8 @@ pub(super) struct Builder {
     text: String,
     globals: Vec<String>,
     declarations: BTreeSet<String>,
+    /// The function under way. Its tables take its name, so that modules can be joined.
+    function: String,
     /// Starts the names in one nest of loops.
     scope: String,
     /// Values are named after the step that they belong to.
@@ -71,7 +73,7 @@ impl Builder {
     /// The address of those constant bytes.
     pub fn table(&mut self, bytes: &[u8]) -> Typed {
         let (name, values) = (
-            format!("@table.{}", self.globals.len()),
+            format!("@{}.table.{}", self.function, self.globals.len()),
             listed(bytes.iter().map(|byte| format!("i8 {byte}"))),
         );
         self.globals.push(format!(
@@ -113,6 +115,7 @@ impl Builder {
     }
 
     fn open(&mut self, comment: &str, declaration: &str, body: &Body) {
+        self.function = body.function.name.to_owned();
         let attributes = if body.is_sve() { sve_llvm::attributes(body) } else { String::new() };
         self.text += &format!("\n{comment}define {declaration} nounwind{attributes} {{\n");
     }
