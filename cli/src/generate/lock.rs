@@ -104,7 +104,7 @@ impl Lock {
         let found = lines.find(|(_, line)| line.key == entry.key);
         let pin = found.map(|(place, line)| {
             Pin::of_line(entry, line).map_err(|cause| {
-                damaged(place, &format!("the program of {} is wrong: {cause}", line.name))
+                damaged(place, &format!("the program of {} fails its check: {cause}", line.name))
             })
         });
         pin.transpose()

@@ -2,6 +2,7 @@
 
 use lanewright_isa::{Circuit, Freedom, Limits, Loops, Order, Program, Question};
 use lanewright_server::Answer;
+use lanewright_smt::{DEFAULT_TIMEOUT, prove};
 use serde::{Deserialize, Serialize};
 
 use super::manifest::{Entry, Subject};
@@ -55,7 +56,15 @@ impl Pin {
     }
 
     pub fn of_line(entry: &Entry, line: &Line) -> Result<Self, Fault> {
-        Self::checked(entry, line, |question, program| Ok(question.problem().circuit(program)?))
+        Self::checked(entry, line, |question, program| {
+            let problem = question.problem();
+            let circuit = problem.circuit(program)?;
+            // A replay tries only some of the values that run-time operands can have.
+            if problem.run_time().is_some() {
+                prove(problem, &circuit, DEFAULT_TIMEOUT)?;
+            }
+            Ok(circuit)
+        })
     }
 
     fn checked(

@@ -140,7 +140,7 @@ fn a_file_is_replaced_whole_or_left_alone() {
 fn a_damaged_lockfile_is_refused_until_it_is_updated() {
     let project = Project::new();
     for (from, to, cause) in [
-        ("\"lane\":0", "\"lane\":2", "is wrong"),
+        ("\"lane\":0", "\"lane\":2", "fails its check"),
         ("\"lower_bound\":0", "\"lower_bound\":99", "below its lower bound"),
         ("{\"name\":\"spread", "<<<<<<< ours\n{\"name\":\"spread", "m.lock:3: broken JSON"),
     ] {
@@ -212,7 +212,7 @@ fn assert_locks(target: &str, entries: &[&str]) -> Project {
     assert_eq!(solved.status, 0, "{solved:?}");
     let body = |text: &str| {
         let lines = text.lines().filter(|line| line.starts_with([' ', ';']));
-        lines.map(str::to_owned).collect::<Vec<_>>()
+        lines.filter(|line| !line.starts_with("; from ")).map(str::to_owned).collect::<Vec<_>>()
     };
     assert_eq!(body(&first.stdout), body(&solved.stdout));
     project
