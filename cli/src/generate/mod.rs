@@ -67,13 +67,13 @@ pub async fn run(mut args: Args) -> Outcome {
     });
     let pinned = Failure::all_or(pinned)?;
 
-    let is_frozen = args.check || args.locked;
-    if is_frozen && let Some(difference) = lock.difference(&entries) {
-        return Ok(stale(&lock_path, &difference));
+    let difference = lock.difference(&entries);
+    if let Some(difference) = difference.as_ref().filter(|_| args.check || args.locked) {
+        return Ok(stale(&lock_path, difference));
     }
     let pins = args.complete(&entries, pinned).await?;
     let code = module::text(format, &entries, &pins)?;
-    if !is_frozen {
+    if difference.is_some() || args.update.is_some() {
         files::replace(&lock_path, &lock::text(&entries, &pins))?;
     }
     match &args.output {

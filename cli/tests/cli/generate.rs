@@ -256,7 +256,9 @@ fn files_saved_on_windows_under_a_licence_line_give_the_same_code() {
         let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
         std::fs::write(project.0.path().join(file), bytes).unwrap();
     }
-    assert_eq!(project.generate("--emit cpp --locked", 0).stdout, clean);
+    assert_eq!(project.generate("--emit cpp --cache only", 0).stdout, clean);
+    let lock = std::fs::read(project.0.path().join("m.lock")).unwrap();
+    assert!(lock.starts_with(&[0xff, 0xfe]), "a lockfile with nothing to change is left alone");
 }
 
 #[test]
