@@ -16,7 +16,11 @@ impl Request {
         }
         let question = Question::new(self)?;
         if self.order == Order::Fixed {
-            return Ok(each(&question));
+            let mut searches = each(&question);
+            if let Some(plain) = question.problem().by_ops().filter(Problem::is_wide) {
+                searches.extend(plain.searches(self.effort));
+            }
+            return Ok(searches);
         }
         let arrangements = Freedom::new(self, &question)?.arrangements();
         Ok(arrangements.iter().flat_map(|arrangement| each(&arrangement.question)).collect())

@@ -38,7 +38,9 @@ fn shaped(element: &str, lanes: usize, shape: &str) -> Value {
 fn an_objective_may_take_more_ops_but_never_loses_to_them_on_its_own_measure() {
     let (server, rng) = (Server::start(&[]), &mut ChaCha8Rng::seed_from_u64(4));
     let mut requests = Vec::from_iter((0..30).map(|_| sparse(rng)));
-    requests.push(shaped("i16", 640, "rotate(src0, 77)"));
+    // Its smallest tiles do not make the smallest whole.
+    let wide = shaped("i16", 320, "reverse(slice(src0, 3, 1, 315))");
+    requests.push(with(wide, json!({"target": "aie2"})));
     // A byte select with two long loads, or two ops with short ones.
     let mut blend = [None; 64];
     (blend[13], blend[30], blend[31], blend[35]) = (Some(30), Some(22), Some(31), Some(35));

@@ -140,6 +140,12 @@ impl Problem {
         model(self.target()).cost(self, circuit)
     }
 
+    /// The same problem with the objective `ops`, if it has another.
+    pub fn by_ops(&self) -> Option<Self> {
+        (self.objective != Objective::Ops)
+            .then(|| Self { objective: Objective::Ops, ..self.clone() })
+    }
+
     /// No program costs less by the objective, given that none has fewer than `ops_bound` ops.
     pub fn cost_floor(&self, ops_bound: u32) -> u32 {
         match self.objective {

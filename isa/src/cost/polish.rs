@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::order::Graph;
 use super::{Cost, model};
-use crate::{Circuit, Node, Objective, Problem, Value};
+use crate::{Circuit, Node, Problem, Value};
 
 impl Problem {
     /// A circuit with the same result that ranks no worse, and its cost; `None` if no order found
@@ -14,11 +14,8 @@ impl Problem {
     /// steps for few idle cycles and few live registers.
     pub fn polish(&self, circuit: &Circuit) -> Option<(Circuit, Cost)> {
         let own = self.polish_greedily(circuit);
-        if self.objective == Objective::Ops {
-            return own;
-        }
         // Greedy choices by another measure can miss the spelling that `ops` would be given.
-        let plain = Self { objective: Objective::Ops, ..self.clone() }.polish_greedily(circuit);
+        let plain = self.by_ops().and_then(|plain| plain.polish_greedily(circuit));
         own.into_iter().chain(plain).min_by_key(|(_, cost)| cost.rank(self.objective))
     }
 

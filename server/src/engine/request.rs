@@ -67,7 +67,7 @@ impl Engine {
         if request.order != Order::Fixed {
             return Ok((self.answer_in_any_order(request, question, terms, caller).await?, None));
         }
-        let solved = self.solve(question.problem(), terms, caller).await?;
+        let solved = self.solve_question(&question, terms, caller).await?;
         let row = solved.solution.stored.then(|| solved.solution.clone());
         let fitted = self.refit(&question, &solved).await?;
         Ok((blocking(move || Answer::render(&request, &question, &fitted)).await??, row))

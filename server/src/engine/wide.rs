@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use lanewright_isa::{Assembly, Circuit, Effort, Objective, Problem, Tiling};
+use lanewright_isa::{Assembly, Circuit, Effort, Objective, Problem, Question, Tiling};
 use lanewright_smt::Proof;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -44,6 +44,27 @@ enum Filling {
 }
 
 impl Engine {
+    /// Tiles that are each the cheapest can join into a dearer whole than the shortest tiles do, so
+    /// a wide question with another objective than `ops` tries both.
+    pub(super) async fn solve_question(
+        &self,
+        question: &Question,
+        terms: Terms,
+        caller: &Caller,
+    ) -> Result<Solved, Error> {
+        let problem = question.problem();
+        let own = self.solve(problem, terms, caller).await?;
+        let Some(plain) = problem.is_wide().then(|| problem.by_ops()).flatten() else {
+            return Ok(own);
+        };
+        let plain = match self.solve_wide(&plain, terms, caller).await {
+            Err(error) if error.code == ErrorCode::Infeasible => return Ok(own),
+            plain => plain?,
+        };
+        let question = question.clone();
+        self.0.tilers.run(move || cheaper(&question, own, &plain)).await
+    }
+
     pub(super) async fn solve_wide(
         &self,
         problem: &Problem,
@@ -101,6 +122,19 @@ impl Filling {
             Self::Infeasible => None,
         }
     }
+}
+
+/// `own`, with the program of `plain` if that costs the caller less by the objective.
+fn cheaper(question: &Question, own: Solved, plain: &Solved) -> Solved {
+    let cost = |it: &Solved| question.cost(&it.solution.circuit).by(question.problem().objective());
+    let (cached, complete) = (own.cached && plain.cached, own.complete && plain.complete);
+    let (own_cost, cost) = (cost(&own), cost(plain));
+    if own_cost <= cost {
+        return Solved { cached, complete, ..own };
+    }
+    let Solution { circuit, proof, tiles, .. } = Solution::clone(&plain.solution);
+    let solution = Solution { circuit, proof, tiles, cost, ..Arc::unwrap_or_clone(own.solution) };
+    Solved { solution: solution.into(), cached, complete }
 }
 
 /// The cheapest plan's program, checked.
