@@ -8,6 +8,7 @@ mod bit_moves;
 mod board;
 mod bounds;
 mod campaign;
+mod cones;
 mod content;
 mod cover;
 mod exact;

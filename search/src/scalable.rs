@@ -1,10 +1,11 @@
 //! One program for every vector length.
 //!
 //! Each length is searched on its own. A bound at any length bounds them all, and a program found
-//! at one is kept if it turns out to be right at the others.
+//! at one is kept, whole or result by result, where it turns out to be right at the others.
 
 use lanewright_isa::{Circuit, Problem};
 
+use crate::cones::{append, cone};
 use crate::{Options, Outcome, Standing};
 
 pub(crate) fn search(problem: &Problem, options: &Options) -> Outcome {
@@ -27,6 +28,12 @@ pub(crate) fn search(problem: &Problem, options: &Options) -> Outcome {
                 let rank =
                     |(circuit, _): &(Circuit, u32)| problem.cost(circuit).rank(problem.objective());
                 best = best.into_iter().chain(usable(problem, &found.best)).min_by_key(rank);
+                for result in 0..found.best.outputs.len() {
+                    let mixed =
+                        best.as_ref().map(|(best, _)| with_result(best, &found.best, result));
+                    let mixed = mixed.and_then(|mixed| usable(problem, &mixed));
+                    best = best.into_iter().chain(mixed).min_by_key(rank);
+                }
                 lower_bound = lower_bound.max(found.lower_bound);
                 (completed, work) = (completed.min(found.completed), work + found.work);
             }
@@ -36,6 +43,13 @@ pub(crate) fn search(problem: &Problem, options: &Options) -> Outcome {
     }
     report(&best, lower_bound, completed, work)
         .map_or(Outcome::NotFound { completed }, Outcome::Found)
+}
+
+/// The circuit, with one result made as `other` makes it.
+fn with_result(circuit: &Circuit, other: &Circuit, result: usize) -> Circuit {
+    let (mut mixed, part) = (circuit.clone(), cone(other, other.outputs[result]));
+    mixed.outputs[result] = append(&mut mixed, &part, usize::MAX).expect("every step was added");
+    mixed
 }
 
 /// The circuit, polished, and its cost, if it is right at every length and within the limits.

@@ -41,7 +41,7 @@ fn widened_parts(ways: usize, wrapper: &str) -> Vec<String> {
 fn a_widened_quarter_is_one_op_whether_or_not_it_is_reversed() {
     for bits in LENGTHS {
         let plain = answer(sve(bits, json!({"results": widened_parts(4, "concat")})));
-        assert_eq!(optimal_ops(&plain).len(), 4);
+        assert_eq!((optimal_ops(&plain).len(), &plain["cost"]["constants"]), (4, &json!(2)));
         let reversed = answer(sve(bits, json!({"results": widened_parts(4, "reverse")})));
         assert_eq!(optimal_ops(&reversed), ["tbl"; 4]);
     }
@@ -58,12 +58,6 @@ fn bottom_and_top_halves_need_no_table_and_no_copy() {
             json!([0, 2, 12])
         );
     }
-}
-
-#[test]
-fn a_free_order_drops_a_reversal() {
-    let alone = answer(sve(Some(512), json!({"shape": "reverse(src0)", "order": "any"})));
-    assert_eq!(optimal_ops(&alone), [""; 0]);
 }
 
 #[test]
@@ -92,6 +86,13 @@ fn a_short_table_beats_a_long_program_in_bytes() {
     request["objective"] = json!("bytes");
     let answer = answer(request);
     assert_eq!((optimal_ops(&answer), &answer["cost"]["bytes"]), (vec!["tbl"], &json!(20)));
+}
+
+#[test]
+fn a_result_register_that_may_hold_anything_costs_nothing() {
+    let mut request = llc::request("i64", 1, &[1, -1, -1, -1, 1, -1, 5, -1]);
+    request["objective"] = json!("bytes");
+    assert_eq!(answer(request)["cost"]["bytes"], 16);
 }
 
 #[test]

@@ -34,12 +34,12 @@ pub(super) fn cost_of(code: &MachineCode, circuit: &Circuit) -> Cost {
 }
 
 fn callers_code(question: &Question, canonical: &Circuit) -> MachineCode {
-    MachineCode::new(question.target(), question.sources(), &question.in_callers_terms(canonical))
+    MachineCode::new(question.problem(), question.sources(), &question.in_callers_terms(canonical))
 }
 
 impl CostModel for Model {
     fn cost(&self, problem: &Problem, circuit: &Circuit) -> Cost {
-        cost_of(&MachineCode::new(problem.target(), problem.sources(), circuit), circuit)
+        cost_of(&MachineCode::new(problem, problem.sources(), circuit), circuit)
     }
 
     fn callers_cost(&self, question: &Question, circuit: &Circuit) -> Cost {

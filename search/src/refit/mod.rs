@@ -7,8 +7,9 @@
 
 mod trees;
 
-use lanewright_isa::{Circuit, Node, Objective, Question, Value};
+use lanewright_isa::{Circuit, Objective, Question, Value};
 
+use crate::cones::{append, cone};
 use trees::Trees;
 
 /// Longer programs are left alone, since a copy is little of their cost.
@@ -39,49 +40,11 @@ pub fn refit(question: &Question, circuit: &Circuit) -> Option<Circuit> {
 pub fn may_refit(question: &Question, circuit: &Circuit) -> bool {
     let problem = question.problem();
     problem.objective() != Objective::Ops
+        && !problem.is_wide()
         && !problem.is_scalable()
         && problem.run_time().is_none()
         && circuit.ops() <= MAX_OPS
         && question.copies(circuit) > 0
-}
-
-/// The steps that `output` depends on.
-fn cone(circuit: &Circuit, output: Value) -> Circuit {
-    let mut needed = vec![false; circuit.nodes.len()];
-    let mut pending = vec![output];
-    while let Some(value) = pending.pop() {
-        if let Value::Node(node) = value
-            && !std::mem::replace(&mut needed[node], true)
-        {
-            pending.extend(&circuit.nodes[node].args);
-        }
-    }
-    let rename = |value| match value {
-        Value::Node(node) => Value::Node(needed[..node].iter().filter(|&&kept| kept).count()),
-        input => input,
-    };
-    let kept = circuit.nodes.iter().zip(&needed).filter(|(_, kept)| **kept);
-    let nodes = kept.map(|(Node { op, args }, _)| Node {
-        op: op.clone(),
-        args: args.iter().copied().map(rename).collect(),
-    });
-    Circuit { nodes: nodes.collect(), outputs: vec![rename(output)] }
-}
-
-/// Adds the first `steps` of `part` to `whole`, less those that it has. If that is all of them,
-/// gives the result of `part`.
-fn append(whole: &mut Circuit, part: &Circuit, steps: usize) -> Option<Value> {
-    let rename = |names: &[Value], value| match value {
-        Value::Node(node) => names.get(node).copied(),
-        input => Some(input),
-    };
-    let mut names = Vec::new();
-    for Node { op, args } in part.nodes.iter().take(steps) {
-        let args: Vec<Value> = args.iter().filter_map(|&arg| rename(&names, arg)).collect();
-        let known = whole.nodes.iter().position(|node| node.op == *op && node.args == args);
-        names.push(known.map_or_else(|| whole.push(op.clone(), args), Value::Node));
-    }
-    rename(&names, part.outputs[0])
 }
 
 /// How one result is made.

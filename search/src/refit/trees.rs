@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use lanewright_isa::{Byte, Circuit, Move, Op, Pick, Problem, Value};
 
-use super::append;
+use crate::cones::append;
 
 const MAX_OPS: usize = 4;
 /// How many moves may be undone for one register.

@@ -14,7 +14,8 @@ impl Engine {
         solved: &Solved,
     ) -> Result<Solved, Error> {
         let (problem, known) = (question.problem(), solved.solution.clone());
-        if !lanewright_search::may_refit(question, &known.circuit) {
+        // A caller that would not wait for a search does not wait for this either.
+        if !solved.complete || !lanewright_search::may_refit(question, &known.circuit) {
             return Ok(solved.clone());
         }
         let (asked, claims) = (question.clone(), known.claims);

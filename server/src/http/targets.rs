@@ -16,8 +16,9 @@ use utoipa_axum::routes;
 use super::{App, Routes};
 
 const SEARCH_SPACE: &str = "Every straight-line program over the request's instruction set that \
-    only moves bytes. A splat among the data is zero. Predicate lanes enter by a select_by of two \
-    8-bit splats and leave by at most one compare for each result register.";
+    only moves bytes. A splat among the data is zero. On AIE, predicate lanes enter by a \
+    select_by of two 8-bit splats and leave by at most one compare for each result register. On \
+    SVE they move by predicate permutes, or enter by cpy and leave by cmpne.";
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_targets))

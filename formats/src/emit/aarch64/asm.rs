@@ -8,7 +8,8 @@ use super::{Body, listed};
 
 pub(super) fn module(bodies: &[Body]) -> Result<String, RequestError> {
     let function = |body: &Body| {
-        let code = MachineCode::new(body.target, body.function.question.sources(), &body.circuit);
+        let question = body.function.question;
+        let code = MachineCode::new(question.problem(), question.sources(), &body.circuit);
         function(body.function.name, &body.comment("//"), &code, body.is_sve())
     };
     let functions = bodies.iter().map(function).collect::<Result<String, _>>()?;

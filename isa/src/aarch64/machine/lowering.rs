@@ -26,30 +26,40 @@ pub(super) struct Lowering {
     pub hints: BTreeMap<Value, Register>,
 }
 
-pub(super) fn lower(target: Target, sources: Sources, circuit: &Circuit) -> MachineCode {
-    let passing = Passing::of(sources, circuit.outputs.len());
-    let returned = if passing == Passing::Registers { &circuit.outputs[..] } else { &[] };
-    let mut lowering = Lowering::new(target, File::of(sources.carrier), circuit, returned);
+/// A result that is not wanted is left as whatever its register holds.
+pub(super) fn lower(
+    target: Target,
+    sources: Sources,
+    circuit: &Circuit,
+    is_wanted: impl Fn(usize) -> bool,
+) -> MachineCode {
+    let (passing, file) = (Passing::of(sources, circuit.outputs.len()), File::of(sources.carrier));
+    let returned =
+        (0..circuit.outputs.len()).filter(|&at| passing == Passing::Registers && is_wanted(at));
+    let returned = Vec::from_iter(returned.map(|at| (file.register(at), circuit.outputs[at])));
+    let mut lowering = Lowering::new(target, file, circuit, &returned);
     lowering.run(circuit, passing);
-    let results = lowering.place_results(returned);
+    lowering.place_results(&returned);
+    let results = Vec::from_iter(returned.iter().map(|&(place, _)| place));
     let Lowering { lines, memory, registers, .. } = lowering;
     let lines = frame::enclose(target, lines, &results);
     MachineCode { lines, tables: memory.tables, passing, fits: !registers.overflowed }
 }
 
 impl Lowering {
-    pub fn new(target: Target, file: File, circuit: &Circuit, returned: &[Value]) -> Self {
+    pub fn new(
+        target: Target,
+        file: File,
+        circuit: &Circuit,
+        returned: &[(Register, Value)],
+    ) -> Self {
         let reads = (0..)
             .zip(&circuit.nodes)
             .flat_map(|(at, node)| node.args.iter().map(move |&arg| (arg, at)));
         let last_reads: BTreeMap<_, _> =
-            reads.chain(returned.iter().map(|&value| (value, usize::MAX))).collect();
-        let mut hints: BTreeMap<_, _> = returned
-            .iter()
-            .enumerate()
-            .rev()
-            .map(|(at, &value)| (value, file.register(at)))
-            .collect();
+            reads.chain(returned.iter().map(|&(_, value)| (value, usize::MAX))).collect();
+        let mut hints =
+            BTreeMap::from_iter(returned.iter().rev().map(|&(place, value)| (value, place)));
         for (index, node) in circuit.nodes.iter().enumerate().rev() {
             let overwrites = node.op.as_aarch64().is_some_and(|op| op.overwrites_first(target));
             if let Some(&hint) = hints.get(&Value::Node(index))
@@ -59,7 +69,7 @@ impl Lowering {
                 hints.insert(node.args[0], hint);
             }
         }
-        let registers = Registers::new(target, file.register(0)..file.register(returned.len()));
+        let registers = Registers::new(target, returned.iter().map(|&(place, _)| place).collect());
         let (memory, lines, hoisted) = (Memory::default(), Vec::new(), Vec::new());
         Self { target, file, registers, memory, lines, hoisted, now: 0, last_reads, hints }
     }
@@ -186,9 +196,8 @@ impl Lowering {
     }
 
     /// Moves the results to their registers, breaking cycles through a spare one.
-    fn place_results(&mut self, results: &[Value]) -> Vec<Register> {
-        let places: Vec<_> = (0..results.len()).map(|number| self.file.register(number)).collect();
-        let mut pending: Vec<_> = places.iter().copied().zip(results.iter().copied()).collect();
+    fn place_results(&mut self, results: &[(Register, Value)]) {
+        let mut pending = results.to_vec();
         while !pending.is_empty() {
             let is_done = |&(place, value): &(Register, Value)| {
                 self.registers.holds(place, &Content::Value(value))
@@ -204,6 +213,5 @@ impl Lowering {
             self.registers.settle(value, place);
             self.registers.pin(place);
         }
-        places
     }
 }

@@ -15,7 +15,7 @@ mod timing;
 
 use std::collections::BTreeSet;
 
-use crate::{Carrier, Circuit, Sources, Target};
+use crate::{Byte, Carrier, Circuit, Problem, Sources, Target};
 use registers::{File, Register};
 use timing::Timing;
 
@@ -66,9 +66,14 @@ impl MachineCode {
     /// The local label at which its lines expect its tables.
     pub const TABLES_LABEL: &str = "1";
 
-    /// Lowers a well-formed circuit over those sources.
-    pub fn new(target: Target, sources: Sources, circuit: &Circuit) -> Self {
-        lowering::lower(target, sources, circuit)
+    /// Lowers a well-formed circuit for the problem, which reads those sources.
+    pub fn new(problem: &Problem, sources: Sources, circuit: &Circuit) -> Self {
+        let is_wanted = |result: usize| {
+            let lengths = [problem].into_iter().chain(problem.longer());
+            let mut bytes = lengths.filter_map(|length| length.results().nth(result)).flatten();
+            problem.run_time().is_some() || bytes.any(|&byte| byte != Byte::Any)
+        };
+        lowering::lower(problem.target(), sources, circuit, is_wanted)
     }
 
     /// Its instructions and labels, down to the return.

@@ -101,7 +101,7 @@ struct Slot {
 pub(super) struct Registers {
     target: Target,
     /// The registers that results leave in, which temporaries avoid.
-    results: Range<Register>,
+    results: Vec<Register>,
     /// Each file has one slot past its end, which is handed out once the file is full.
     slots: [Vec<Slot>; 2],
     homes: BTreeMap<Value, Register>,
@@ -109,7 +109,7 @@ pub(super) struct Registers {
 }
 
 impl Registers {
-    pub fn new(target: Target, results: Range<Register>) -> Self {
+    pub fn new(target: Target, results: Vec<Register>) -> Self {
         let slots =
             [File::Vector, File::Predicate].map(|file| vec![Slot::default(); file.size() + 1]);
         Self { target, results, slots, homes: BTreeMap::new(), overflowed: false }

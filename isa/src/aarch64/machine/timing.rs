@@ -112,10 +112,11 @@ mod tests {
         let args: Vec<_> = (0..carriers.len()).rev().map(Value::Input).collect();
         circuit.push(Op::from(instruction), args);
         circuit.outputs.push(Value::Input(1));
-        MachineCode::new(
+        super::super::lowering::lower(
             target,
             Sources { count: carriers.len().max(2), registers_each: 1, carrier },
             &circuit,
+            |_| true,
         )
     }
 
