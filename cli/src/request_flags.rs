@@ -1,5 +1,6 @@
 //! A flag for each field of a request.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::str::FromStr;
 
@@ -116,6 +117,10 @@ impl RequestFlags {
     pub fn request(&self) -> Result<Request, RequestError> {
         required(self.target, "target")?;
         required(self.element, "element")?;
+        let mut named = HashSet::new();
+        if let Some((name, _)) = self.parameters.iter().find(|(name, _)| !named.insert(name)) {
+            return Err(RequestError::invalid("parameters", format!("{name:?} is given twice")));
+        }
         lanewright_isa::from_json(Value::Object(self.fields()).to_string().as_bytes())
     }
 }

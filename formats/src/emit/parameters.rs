@@ -49,7 +49,9 @@ pub(super) fn heading(question: &Question) -> Option<Vec<String>> {
         format!("{name} must be in {}..{}, both included", range.min, range.max)
     }));
     if shapes.cases().next().is_some_and(|case| !case.gathers.is_empty()) {
-        lines.push("A gather's indices are unsigned, and one past its table gives zero.".into());
+        lines.push(
+            "A gather's indices are unsigned, and any that is out of range gives zero.".into(),
+        );
     }
     Some(lines)
 }

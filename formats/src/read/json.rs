@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::Item;
-use super::lines::{Fault, LineCounter, Lines};
+use super::lines::{Fault, LineCounter, Lines, is_empty};
 
 pub(super) type Fields = Map<String, Value>;
 
@@ -59,7 +59,7 @@ struct Batch<'a> {
 }
 
 pub(super) fn document(text: &str, defaults: &Fields) -> Vec<Item> {
-    let uncommented = |line| if is_comment(line) { "\n" } else { line };
+    let uncommented = |line| if is_empty(line) { "\n" } else { line };
     let text: String = text.split_inclusive('\n').map(uncommented).collect();
     let mut counter = LineCounter::new(&text);
     let mut items = Vec::new();
@@ -77,10 +77,6 @@ pub(super) fn document(text: &str, defaults: &Fields) -> Vec<Item> {
         }
     }
     items
-}
-
-fn is_comment(line: &str) -> bool {
-    line.trim_start().starts_with('#') || line.trim_start().starts_with("//")
 }
 
 /// The requests of a list or a batch, or else the value itself.

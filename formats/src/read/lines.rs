@@ -15,6 +15,9 @@ pub const MAX_DOCUMENT_BYTES: usize = 128 << 20;
 const HEAD_LINES: usize = 3;
 const HEAD_REACH: usize = 1_000;
 
+const FAILED_CELLS: [&str; 7] =
+    ["#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"];
+
 pub(super) enum Fault {
     Io(io::Error),
     Refused { line: usize, error: RequestError },
@@ -31,10 +34,25 @@ impl Line {
     }
 }
 
-/// Blank, or a comment in one of the usual styles.
+/// Blank, a comment in one of the usual styles, a Markdown fence, or a spreadsheet's `sep=` line.
 pub(super) fn is_empty(line: &str) -> bool {
     let line = line.trim();
-    line.is_empty() || ["#", "//", ";"].iter().any(|mark| line.starts_with(mark))
+    // Not a comment but a row of numbers whose first cell is empty.
+    let is_row = || {
+        line.chars().all(|c| c.is_ascii_digit() || ";-".contains(c))
+            && line.contains(|c: char| c.is_ascii_digit())
+    };
+    line.is_empty()
+        || comment_start(line) == Some(0)
+        || line.starts_with(';') && !is_row()
+        || ["```", "sep="].iter().any(|mark| line.starts_with(mark))
+}
+
+/// Where a `#` or `//` comment starts. What a spreadsheet writes for a failed cell is not one.
+pub(super) fn comment_start(line: &str) -> Option<usize> {
+    let is_cell = |at: usize| FAILED_CELLS.iter().any(|cell| line[at..].starts_with(cell));
+    let hash = line.match_indices('#').map(|(at, _)| at).find(|&at| !is_cell(at));
+    hash.into_iter().chain(line.find("//")).min()
 }
 
 pub(super) struct Lines<'a> {

@@ -8,7 +8,7 @@ use winnow::token::{one_of, take_till, take_while};
 
 use super::Item;
 use super::json::{self, Fields};
-use super::lines::{Fault, Line, Lines, MAX_LINE_BYTES};
+use super::lines::{Fault, Line, Lines, MAX_LINE_BYTES, comment_start};
 
 const OPENERS: [char; 4] = ['[', '<', '(', '{'];
 const CLOSERS: [char; 4] = [']', '>', ')', '}'];
@@ -61,7 +61,7 @@ fn lane(word: &str) -> Result<Lane, String> {
         "z" | "zero" => return Ok(Lane::Zero),
         _ => match spelt.strip_prefix("0x") {
             Some(digits) => i64::from_str_radix(digits, 16),
-            None => spelt.parse(),
+            None => whole_part(&spelt).parse(),
         },
     };
     number.ok().and_then(Lane::from_number).ok_or_else(|| {
@@ -69,6 +69,16 @@ fn lane(word: &str) -> Result<Lane, String> {
             "`{word:.24}` is not a lane; write an index, u or -1 for any value, z or -2 for zero"
         )
     })
+}
+
+/// A column of numbers that has a gap is often saved as `3.0`.
+fn whole_part(number: &str) -> &str {
+    let is_zero =
+        |fraction: &str| !fraction.is_empty() && fraction.bytes().all(|digit| digit == b'0');
+    number
+        .split_once('.')
+        .filter(|(_, fraction)| is_zero(fraction))
+        .map_or(number, |(whole, _)| whole)
 }
 
 fn is_padding(c: char) -> bool {
@@ -120,6 +130,5 @@ fn is_blank_row(line: &Line) -> bool {
 }
 
 fn uncommented(line: &Line) -> &str {
-    let end = line.text.find('#').into_iter().chain(line.text.find("//")).min();
-    &line.text[..end.unwrap_or(line.text.len())]
+    &line.text[..comment_start(&line.text).unwrap_or(line.text.len())]
 }

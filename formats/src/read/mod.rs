@@ -121,6 +121,10 @@ pub fn language_of(text: &str) -> Language {
 
 fn items<'a>(mut lines: Lines<'a>, mut options: Options) -> Result<Items<'a>, Fault> {
     let head = lines.head();
+    if head.iter().any(|line| line.contains('\0')) {
+        let cause = "it is not text; print bitcode and bytecode with llvm-dis or mlir-opt first";
+        return Err(Fault::Refused { line: 1, error: RequestError::invalid("", cause) });
+    }
     let language = options.language.or_else(|| Language::of_head(&head));
     let text = match language {
         Some(Language::Masks) => return Ok(Box::new(mask::lines(lines, options.defaults))),

@@ -128,7 +128,8 @@ fn vector_type(input: &mut &str) -> Result<Type, Unreadable> {
     if eat(input, "[") || eat(input, "?") {
         return Err(Unreadable::because("a scalable or dynamic vector has no fixed mask"));
     }
-    let element = terminated(word, sign(">")).parse_next(input)?;
+    let pointer = (sign("!llvm.ptr"), opt(('<', natural, '>'))).value("index");
+    let element = terminated(alt((pointer, word)), sign(">")).parse_next(input)?;
     if extents.is_empty() {
         extents.push(1);
     }

@@ -31,6 +31,13 @@ fn a_constant_ends_with_its_region() {
 }
 
 #[test]
+fn pointers_move_as_indices() {
+    let text = "%r = llvm.shufflevector %a, %b [1, 2] : vector<2x!llvm.ptr>\n\
+                %s = llvm.shufflevector %c, %c [1, 0] : vector<2x!llvm.ptr<3>>";
+    assert_eq!(summaries(&items(text)), ["2×2 index [1,2]", "1×2 index [1,0]"]);
+}
+
+#[test]
 fn a_broken_operation_does_not_hide_the_next() {
     let text = "%a = vector.shuffle %v, %v [0, 1\n\
                 %b = vector.interleave %v, %v : vector<[4]xi8> -> vector<[8]xi8>\n\

@@ -16,6 +16,8 @@ fn masks_are_read_as_people_type_them() {
         "3\t2\tnull\t0 # reversed",
         "\"3\",\"2\",\"?\",\"0\",,",
         "<4 x i32> <i32 3, i32 2, i32 poison, i32 0>",
+        "sep=;\n3.0;2.00;-1;0\n",
+        "```text\n3,2,u,0\n```\n; 1,0",
         "[\n 3, 2, // high\n u, 0\n]",
     ] {
         let found = items(text);
@@ -37,6 +39,31 @@ fn a_bad_mask_points_at_its_column() {
     ] {
         let error = parse_mask(text).unwrap_err().to_string();
         assert!(error.contains(message), "{text}: {error}");
+    }
+}
+
+#[test]
+fn a_failed_or_empty_cell_is_not_taken_for_a_comment() {
+    for (row, message) in [
+        ("#N/A,1,0", "column 1: `#N/A` is not a lane"),
+        ("1,0,#REF!,2", "column 5: `#REF!` is not a lane"),
+        (";1;0", "column 1: a lane is missing"),
+    ] {
+        let found = items(&format!("1,0\n{row}\n"));
+        assert!(error(&found[1]).contains(message), "{row}: {found:?}");
+    }
+}
+
+#[test]
+fn a_binary_file_is_one_error() {
+    let found = items("BC\u{c0}\0\0\n1\n\0\n2\n");
+    assert!(found.len() == 1 && error(&found[0]).starts_with("it is not text"), "{found:?}");
+}
+
+#[test]
+fn json_may_be_fenced() {
+    for text in ["```json\n[\n{\"mask\": [1, 0]}\n]\n```", "```\n{\"mask\": [1, 0]}\n```\n"] {
+        assert_eq!(items(text).iter().map(mask).collect::<Vec<_>>(), [[1, 0]], "{text}");
     }
 }
 

@@ -50,6 +50,12 @@ fn carriers_objectives_and_instruction_sets() {
         with(swap("neon", "i16"), "without", json!(["tbl"])),
         with(swap("sve", "i16"), "vector_bits", 256),
         with(shaped("sve", 4, "reverse(src0)"), "scalable", true),
+        with(
+            shaped("aie2", 16, "rotate(src0, n)"),
+            "parameters",
+            json!({"n": {"min": 0, "max": 3}}),
+        ),
+        with(shaped("neon", 4, "gather(src0, src1)"), "sources", 2),
     ]);
 }
 

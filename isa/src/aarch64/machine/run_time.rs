@@ -14,6 +14,9 @@ impl Lowering {
     pub fn gather_at_run_time(&mut self, instruction: &Instruction, args: &[Value]) -> Operands {
         let fetch =
             |this: &mut Self, content| this.fetch(content, File::Vector, File::Vector.size());
+        if !matches!(instruction, Instruction::TblBy(_) | Instruction::TbxBy(_)) {
+            self.keep_clear_of_tables();
+        }
         let (args, constant) = match *instruction {
             Instruction::Index { bits, ref start, .. } => {
                 (Vec::new(), Some(self.amount(start, bits)))
@@ -35,6 +38,15 @@ impl Lowering {
             _ => (vec![fetch(self, Content::Value(args[0]))], None),
         };
         Operands { args, constant, ..Operands::default() }
+    }
+
+    /// Sends the indices in hand to a high register, since tables want the ones next to the sources.
+    fn keep_clear_of_tables(&mut self) {
+        let registers = (0..File::Vector.size()).rev().map(|number| File::Vector.register(number));
+        let mut unsaved = registers.take_while(|register| !register.is_callee_saved(self.target));
+        if let Some(register) = unsaved.find(|&register| self.registers.is_free(register)) {
+            self.hints.entry(Value::Node(self.now)).or_insert(register);
+        }
     }
 
     /// The scalar register that holds an amount. Parameter i arrives in `w`i.

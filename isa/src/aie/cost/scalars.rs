@@ -64,6 +64,8 @@ pub(super) fn pool(
         Generation::Aie2p if fused => [28..32, 16..28, low, 0..0],
         Generation::Aie2p if mask => [16..32, low, 0..0, 0..0],
         Generation::Aie2p => [low, 16..32, 0..0, 0..0],
+        // Run-time code has no limit, and saves a register only for a mask.
+        Generation::Aie2 if computed_masks => [low, pairs, 8..12, 16..20],
         Generation::Aie2 if mask => [16..20, pairs, low, 8..12],
         Generation::Aie2 if pair => [pairs, low, 8..12, 0..0],
         Generation::Aie2 => [low, pairs, 8..16, 0..0],
