@@ -9,7 +9,7 @@ mod amount;
 mod cases;
 mod construct;
 mod limits;
-mod replay;
+pub(crate) mod replay;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -54,7 +54,7 @@ impl RunTimeShapes {
     }
 
     /// The source registers, end to end, with a number in each lane that serves as an index.
-    fn inputs(&self, case: &Case, set: u64) -> Labels {
+    pub(crate) fn inputs(&self, case: &Case, set: u64) -> Labels {
         let mut numbers = HashMap::new();
         for gather in &case.gathers {
             let choices = gather.table.len() as u64 + 2;
@@ -74,7 +74,7 @@ impl RunTimeShapes {
     }
 
     /// The bytes of every lane that the case numbers.
-    fn lanes(&self, case: &Case, inputs: &[Label]) -> Labels {
+    pub(crate) fn lanes(&self, case: &Case, inputs: &[Label]) -> Labels {
         let size = self.lane_bytes;
         let sources = 0..self.sources.count * self.source_lanes;
         let mut lanes: Labels =
@@ -119,7 +119,7 @@ fn look_up(table: &[Label], indices: &[Label], size: usize, outside: Option<&[La
 }
 
 /// The result of a run-time op, or `None` for any other.
-fn run(op: &Op, args: &[&[Label]], arguments: &[i32], width: usize) -> Option<Labels> {
+pub(crate) fn run(op: &Op, args: &[&[Label]], arguments: &[i32], width: usize) -> Option<Labels> {
     let amount = op.amount().map_or(0, |amount| amount.value(arguments)) as usize;
     let unknown = || vec![Label::Unknown; width];
     Some(match *op {
