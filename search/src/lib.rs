@@ -1,6 +1,19 @@
 //! Finds short programs for permutation problems, and proves lower bounds on their cost.
 //!
 //! It does no I/O and reads no clock: the caller's stop signal is its only contact with time.
+//!
+//! ```
+//! use lanewright_isa::{Effort, Question, Request};
+//! use lanewright_search::{Options, Outcome, search};
+//!
+//! let request = Request::from_json(r#"{"target": "aie2p", "element": "i16", "mask": [1, 0, 1]}"#)?;
+//! let question = Question::new(&request)?;
+//! let Outcome::Found(found) = search(question.problem(), &Options::new(Effort::Quick)) else {
+//!     panic!("the full instruction set always has a program");
+//! };
+//! assert_eq!((found.cost, found.lower_bound), (1, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod algebra;
 mod beam;

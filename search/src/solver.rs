@@ -9,6 +9,8 @@ use crate::{algebra, beam, bounds, graft, network, parts, riffles, windows};
 
 /// Equally short plans to collect, for the cost model to choose from.
 const ALTERNATIVES: usize = 12;
+/// Drafts longer than this seldom gain from two moves at a time, which is slow to try.
+const KEEN_TO: u32 = 4;
 
 /// Solves a task that another method has cut out.
 pub(crate) fn solve_part(context: Context, task: &Task, meter: &mut Meter) -> Option<Plan> {
@@ -40,15 +42,17 @@ pub(crate) fn improve(context: Context, record: &mut Record, exhaust_to: u32, me
         shares.hundredth /= 3;
     }
     if has_repeats {
-        shares.spend(12, |record, meter| graft::search(context, whole, record, meter));
+        shares.spend(10, |record, meter| graft::search(context, whole, 0, record, meter));
     }
-    shares.spend(50, |record, meter| graft::search(context, wide, record, meter));
+    shares.spend(25, |record, meter| graft::search(context, wide, 0, record, meter));
+    shares.spend(15, |record, meter| graft::search(context, wide, KEEN_TO, record, meter));
     if groups.len() < task.goals.len() && shares.record.to_beat > 3 * task.goals.len() as u32 {
         let each: Vec<Vec<usize>> = (0..task.goals.len()).map(|result| vec![result]).collect();
         shares.try_for_plan(25, |_, meter| parts::solve_groups(context, task, &each, meter));
     }
     shares.spend(8, |record, meter| network::search(context, record, meter));
-    shares.spend(35, |record, meter| beam::search(context, fitting, record, meter));
+    shares.spend(30, |record, meter| beam::search(context, fitting, record, meter));
+    shares.spend(20, |record, meter| graft::regrow(context, wide, record, meter));
     shares.spend(3, |record, meter| windows::shorten(context, record, meter));
     shares.spend(u64::MAX, |record, meter| deepen(context, record, exhaust_to, meter));
     // An exhaustion that would settle the task is worth far more than one that lifts the bound.
@@ -104,5 +108,38 @@ pub(crate) fn vary(context: Context, record: &mut Record, keenness: usize, meter
         exhaust(context, record.task, record.to_beat, keenness * ALTERNATIVES, meter)
     {
         plans.into_iter().for_each(|plan| record.offer(Some(plan), meter));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use lanewright_isa::{Carrier, InstructionSet, Target, TargetName};
+
+    use super::*;
+    use crate::content::Label;
+    use crate::simd::Simd;
+    use crate::tables::Tables;
+
+    /// A thorough search is too long for a test, so this gives one a small allowance.
+    #[test]
+    fn threads_change_neither_the_plan_nor_the_work() {
+        let set = InstructionSet::full(Target::new(TargetName::Aie2p, None).unwrap());
+        let tables = Tables::of(&set, Carrier::Vector, || set.repertoire());
+        let lane = |byte: usize| (byte / 4).pow(3) % 17 % 16;
+        let label = |byte| (byte, Label { from: 0, at: (4 * lane(byte) + byte % 4) as u8 });
+        let task = Task::new(1, vec![(0..64).map(label).collect()]);
+        let outcome = |threads: Option<&rayon::ThreadPool>| {
+            let context = Context { threads, ..Context::new(tables.machine(), Simd::fastest()) };
+            let (mut record, mut meter) =
+                (Record::new(context, &task, None), Meter::new(100_000_000, &|| false));
+            improve(context, &mut record, 4, &mut meter);
+            (record.best, record.bound, meter.spent())
+        };
+        let alone = outcome(None);
+        assert_eq!(alone.1, 5);
+        assert_eq!(
+            outcome(rayon::ThreadPoolBuilder::new().num_threads(3).build().ok().as_ref()),
+            alone
+        );
     }
 }

@@ -33,7 +33,9 @@ impl<'a> Context<'a> {
     pub fn map<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
         use rayon::prelude::*;
         match self.threads.filter(|_| items.len() > 1) {
-            Some(pool) => pool.install(|| items.par_iter().with_max_len(4).map(&work).collect()),
+            Some(pool) => pool.install(|| {
+                items.par_iter().with_max_len(items.len().div_ceil(64)).map(&work).collect()
+            }),
             None => items.iter().map(work).collect(),
         }
     }

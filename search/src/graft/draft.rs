@@ -6,7 +6,7 @@ use lanewright_isa::{MAX_REGISTERS, Value};
 use rustc_hash::FxBuildHasher;
 
 use super::ground::Ground;
-use crate::content::ZERO;
+use super::router::Router;
 use crate::machine::MoveId;
 use crate::plan::{Plan, Step};
 use crate::simd::Bytes;
@@ -17,7 +17,7 @@ pub(super) type Slot = u8;
 /// As many as a mask has edges for.
 pub(super) const MOST_NODES: usize = (64 - MAX_REGISTERS) / 2;
 /// Room for the nodes of a draft and of a graft on it.
-const NODE_ROOM: usize = MOST_NODES + 5;
+pub(super) const NODE_ROOM: usize = MOST_NODES + 5;
 
 /// Edges are numbered for the bits of a mask: first the outputs, then each node's two operands.
 pub(super) fn edge(node: usize, side: usize) -> usize {
@@ -65,6 +65,55 @@ impl Draft {
         draft.routed(ground)
     }
 
+    /// `None` if the tidy plan is too long, or does what the ground's drafts cannot.
+    pub fn of(ground: &Ground, plan: &Plan) -> Option<Self> {
+        let (mut draft, mut slots) = (Self::default(), Vec::new());
+        let slot = |value, slots: &[Slot]| match value {
+            Value::Input(source) => source as Slot,
+            Value::Node(node) => slots[node],
+        };
+        for step in Some(&plan.steps).filter(|steps| steps.len() < MOST_NODES)? {
+            let keeps_lanes =
+                |id: MoveId| ground.context.machine.moves[id].keeps_lanes(ground.view.lane);
+            let (step, taken, args) = match *step {
+                Step::Move(id, args) if keeps_lanes(id) => (Some(id as u16), [0; 2], args),
+                Step::Select(mask, args) if ground.can_select => (None, [!mask, mask], args),
+                Step::Zero if ground.leaves.len() > ground.sources => {
+                    slots.push(ground.sources as Slot);
+                    continue;
+                }
+                _ => return None,
+            };
+            draft.nodes.push(Node { step, args: args.map(|arg| slot(arg, &slots)), taken });
+            slots.push((ground.leaves.len() + draft.nodes.len() - 1) as Slot);
+        }
+        for (result, (&output, (_, cared))) in plan.outputs.iter().zip(&ground.results).enumerate()
+        {
+            (draft.outputs[result], draft.met[result]) = (slot(output, &slots), *cared);
+        }
+        Some(draft.routed(ground)).filter(|draft| draft.bytes_met() == ground.bytes_wanted)
+    }
+
+    pub fn ops(&self, ground: &Ground) -> u32 {
+        let read = self.nodes.iter().flat_map(|node| node.args).chain(self.outputs);
+        let leaves = read.fold(0, |set, slot| set | 1 << slot) & ground.paid_leaves;
+        self.nodes.len() as u32 + leaves.count_ones()
+    }
+
+    /// The draft with one of a node's operands in that node's place.
+    pub fn bypassing(&self, ground: &Ground, node: usize, side: usize) -> Self {
+        let (mut draft, slot) = (self.clone(), (ground.leaves.len() + node) as Slot);
+        let edges =
+            draft.nodes.iter_mut().flat_map(|node| &mut node.args).chain(&mut draft.outputs);
+        edges.filter(|edge| **edge == slot).for_each(|edge| *edge = self.nodes[node].args[side]);
+        draft.routed(ground)
+    }
+
+    /// The same for drafts that get the same bytes right.
+    pub fn pattern(&self) -> u64 {
+        FxBuildHasher.hash_one(self.met)
+    }
+
     pub fn bytes_met(&self) -> u32 {
         self.met.iter().map(|met| met.count_ones()).sum()
     }
@@ -93,8 +142,7 @@ impl Draft {
     /// Keeps the bytes that are still right on their ways, finds ways for more, and drops the
     /// nodes that then carry nothing.
     fn routed(mut self, ground: &Ground) -> Self {
-        let mut router =
-            Router { ground, nodes: &self.nodes, taken: [[0; 2]; NODE_ROOM], is_free: false };
+        let mut router = Router::new(ground, &self.nodes);
         for (result, (wanted, _)) in ground.results.iter().enumerate() {
             self.met[result] = router.claim(self.outputs[result], wanted, self.met[result]);
         }
@@ -169,55 +217,6 @@ impl Draft {
         Plan {
             steps: steps.collect(),
             outputs: self.outputs[..ground.results.len()].iter().copied().map(value).collect(),
-        }
-    }
-}
-
-/// Sets the selects so that wanted bytes get through, first come, first served.
-struct Router<'a> {
-    ground: &'a Ground<'a>,
-    nodes: &'a [Node],
-    taken: [[u64; 2]; NODE_ROOM],
-    /// Whether a byte may take a side of a select that the node's own `taken` does not give it.
-    is_free: bool,
-}
-
-impl Router<'_> {
-    /// Makes the slot hold the labels in as many `open` bytes as it can, and says in which.
-    fn claim(&mut self, slot: Slot, labels: &Bytes, open: u64) -> u64 {
-        let (machine, simd) = (self.ground.context.machine, self.ground.context.simd);
-        if open == 0 {
-            return 0;
-        }
-
-        let Some(index) = self.ground.node_at(slot) else {
-            return open & simd.equal_planes(&self.ground.leaves[usize::from(slot)], labels);
-        };
-        let (node, mut met) = (self.nodes[index], 0);
-        let step = node.step.map(|id| &machine.moves[usize::from(id)]);
-        for side in 0..2 {
-            let got = match step {
-                Some(step) if open & step.takes[side] == 0 => 0,
-                Some(step) => {
-                    let (asked, at) = step.pull(simd, labels, open, side);
-                    let given = self.claim(node.args[side], &asked, at);
-                    open & step.takes[side] & simd.pushed(&asked, given, &step.index, labels)
-                }
-                None => {
-                    let allowed = if self.is_free { u64::MAX } else { node.taken[side] };
-                    self.claim(
-                        node.args[side],
-                        labels,
-                        open & allowed & !met & !self.taken[index][1 - side],
-                    )
-                }
-            };
-            self.taken[index][side] |= got;
-            met |= got;
-        }
-        match step.map_or(0, |step| open & step.zeros) {
-            0 => met,
-            zeros => met | zeros & simd.find(labels, ZERO),
         }
     }
 }

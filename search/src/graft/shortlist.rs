@@ -39,10 +39,6 @@ impl Shortlist {
         Self { levels: levels.collect(), room }
     }
 
-    pub fn shorten(&mut self, to_beat: u32) {
-        self.levels.truncate(to_beat as usize);
-    }
-
     pub fn floor(&self, ops: u32) -> u32 {
         self.levels.get(ops as usize).map_or(u32::from(u16::MAX), |level| level.floor)
     }
@@ -63,13 +59,16 @@ impl Shortlist {
         }
     }
 
+    pub fn trimmed(mut self) -> Self {
+        self.levels.iter_mut().for_each(|level| level.cut(self.room));
+        self
+    }
+
     pub fn merge(&mut self, branch: Self) {
-        for (ops, mut level) in (0..).zip(branch.levels) {
-            level.cut(branch.room);
-            level
-                .proposals
-                .into_iter()
-                .for_each(|proposal| self.offer(ops, proposal.met, || proposal));
+        for (ops, level) in (0..).zip(branch.levels) {
+            for proposal in level.proposals {
+                self.offer(ops, proposal.met, || proposal);
+            }
         }
     }
 

@@ -41,7 +41,7 @@ pub(super) fn propose(
                         scan_beginnings(ground, result, elsewhere, ending, &mut branch)
                     });
                 }
-                branch
+                branch.trimmed()
             };
             ground.context.map(round, scan).into_iter().for_each(|branch| shortlist.merge(branch));
         }
