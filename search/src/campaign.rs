@@ -24,6 +24,8 @@ const EFFORTS: [(Effort, u64); 3] = [
 ];
 /// Work spent on equally short programs once the length is settled, for `ops`.
 const VARYING: u64 = 1_000_000;
+/// Even a quick search spends this much before it gives up on having any answer.
+const LAST_RESORT: u64 = 1_000_000_000;
 
 /// The search over one machine, carried from one effort to the next.
 struct Front {
@@ -79,8 +81,11 @@ impl Campaign<'_> {
             if effort == Effort::Quick {
                 self.offer_baselines();
             }
-            if self.board.shortest().is_none()
-                && let Some(reason) = self.find_any_program(allowance)
+            let lacks_selects =
+                effort == Effort::Quick && self.tables.machine().select_bytes.is_none();
+            let is_open = |(ops, _)| ops > whole.bound + self.frame.conversions;
+            if self.board.shortest().is_none_or(|shortest| lacks_selects && is_open(shortest))
+                && let Some(reason) = self.find_any_program(&mut whole, allowance)
             {
                 return Outcome::Infeasible(reason);
             }
@@ -221,16 +226,22 @@ impl Campaign<'_> {
         }
     }
 
-    /// The last resort. Says why there is no program, if it proves that.
-    fn find_any_program(&self, allowance: u64) -> Option<String> {
+    /// The last resort, and a start where no select joins pieces. Says why there is no program, if it proves that.
+    fn find_any_program(&self, whole: &mut Front, allowance: u64) -> Option<String> {
         let (repertoire, machine, task) =
             (&self.tables.repertoire, self.tables.machine(), &self.frame.task);
         let context = self.context(machine);
-        match self.metered(allowance, |meter| splitting::solve(context, task, meter)) {
-            Ok(plan) => self.board.offer(
-                Lowering::new(&self.frame, repertoire, machine)
-                    .circuit_of(&plan.tidy(context, task)),
-            ),
+        let least = if self.board.shortest().is_none() { LAST_RESORT } else { 0 };
+        match self.metered(least.max(allowance), |meter| splitting::solve(context, task, meter)) {
+            Ok(plan) => {
+                let plan = plan.tidy(context, task);
+                self.board.offer(Lowering::new(&self.frame, repertoire, machine).circuit_of(&plan));
+                let ops = |plan: &Plan| plan.ops(machine, task);
+                if whole.best.as_ref().is_none_or(|best| ops(&plan) < ops(best)) {
+                    whole.best = Some(plan);
+                    self.advance(whole, self.plain_ceiling(), 0, allowance);
+                }
+            }
             Err(Failure::Impossible(goal))
                 if !lookups::are_available(repertoire) && repertoire.detour_ops.is_none() =>
             {

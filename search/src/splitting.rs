@@ -24,8 +24,8 @@ pub(crate) enum Failure {
 }
 
 pub(crate) fn solve(context: Context, task: &Task, meter: &mut Meter) -> Result<Plan, Failure> {
-    let mut splitter =
-        Splitter { context, meter, plan: Plan::default(), dead: FxHashSet::default(), held: 0 };
+    let (lane, plan) = (task.lane_bytes(context.machine.width), Plan::default());
+    let mut splitter = Splitter { context, meter, lane, plan, dead: FxHashSet::default(), held: 0 };
     for (result, goal) in task.goals.iter().enumerate() {
         let value = splitter.solve_by_bytes(goal)?.ok_or(Failure::Impossible(result))?;
         splitter.plan.outputs.push(value);
@@ -36,6 +36,7 @@ pub(crate) fn solve(context: Context, task: &Task, meter: &mut Meter) -> Result<
 struct Splitter<'a, 'b> {
     context: Context<'a>,
     meter: &'a mut Meter<'b>,
+    lane: usize,
     plan: Plan,
     dead: FxHashSet<Goal>,
     held: usize,
@@ -104,11 +105,13 @@ impl Splitter<'_, '_> {
                 .map(|args| self.plan.push(Step::Select(first, args))));
         }
         let size = |goal: &Goal| goal.cared.count_ones();
+        let unmet =
+            |goal: &Goal| if Task::source_meeting(simd, goal).is_some() { 0 } else { size(goal) };
         let mut smaller = Vec::new();
         self.meter.charge(80 * machine.useful.len() as u64);
         for &id in &machine.useful {
             match machine.moves[id].undo(simd, goal) {
-                Some(operands) if operands.iter().all(|operand| size(operand) < size(goal)) => {
+                Some(operands) if operands.iter().all(|operand| unmet(operand) < size(goal)) => {
                     smaller.push((id, operands))
                 }
                 Some([a, b]) => enqueue(if a.cared == 0 { b } else { a }, id),
@@ -116,9 +119,10 @@ impl Splitter<'_, '_> {
             }
         }
         // Operands that sources meet end the search soonest, and even halves keep it shallow.
-        let unmet =
-            |goal: &Goal| if Task::source_meeting(simd, goal).is_some() { 0 } else { size(goal) };
-        smaller.sort_by_cached_key(|(_, [a, b])| (unmet(a) + unmet(b), unmet(a).max(unmet(b))));
+        smaller.sort_by_cached_key(|(id, [a, b])| {
+            let cuts_lanes = !machine.moves[*id].keeps_lanes(self.lane);
+            (cuts_lanes, unmet(a) + unmet(b), unmet(a).max(unmet(b)))
+        });
         for (id, operands) in smaller {
             if let Some(args) = self.solve_both(operands)? {
                 return Ok(Some(self.plan.push(Step::Move(id, args))));

@@ -125,7 +125,9 @@ fn compare(sources: usize, results: usize, depth: u32, toys: u64) -> Vec<usize> 
         let context = Context::new(&machine, Simd::fastest());
         for _ in 0..150 {
             // Near a reachable list, so that most tasks are just within reach or just beyond it.
-            let reachable = lengths.choose(rng).unwrap().0.clone();
+            let most = depth - rng.random_range(0..2 * depth).saturating_sub(depth);
+            let within = &lengths[..lengths.partition_point(|&(_, steps)| steps <= most)];
+            let reachable = within.choose(rng).unwrap().0.clone();
             let mut blur = |byte| match rng.random_range(0..12) {
                 0 => None,
                 1 => Some(rng.random_range(0..(sources * WIDTH) as u8)),
@@ -197,5 +199,5 @@ fn two_results_of_one_source_to_four_steps() {
 
 #[test]
 fn two_results_of_two_sources_to_three_steps() {
-    assert_all_lengths_met(&compare(2, 2, 3, 12)[1..]);
+    assert_all_lengths_met(&compare(2, 2, 3, 12));
 }

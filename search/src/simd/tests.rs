@@ -42,7 +42,7 @@ fn portable_vectors_do_what_plain_loops_do() {
     for _ in 0..ROUNDS {
         let (a, b, index, mask) =
             (plane(rng, 3), plane(rng, 3), plane(rng, 64), rng.random::<u64>());
-        assert_eq!(a.equal(b), (0..64).map(|i| u64::from(a.0[i] == b.0[i]) << i).sum());
+        assert_eq!(a.equal(b), (0..64).map(|i| u64::from(a.0[i] == b.0[i]) << i).sum::<u64>());
         assert_eq!(a.blend(b, mask).0, from_fn(|i| [a, b][(mask >> i & 1) as usize].0[i]));
         let table = Bytes(rng.random());
         assert_eq!(

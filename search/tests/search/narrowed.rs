@@ -21,6 +21,9 @@ fn programs_keep_to_the_instructions_that_are_left() {
         "shift",
         "broadcast shift",
         "shuffle broadcast",
+        "select shift",
+        "select shuffle",
+        "select broadcast",
     ] {
         for (target, element, lanes) in
             [(Aie2p, I32, 16), (Aie2, I32, 20), (Aie2p, I8, 12), (Aie2, I16, 9)]
@@ -60,4 +63,14 @@ fn unconfirmed_behaviour_is_used_only_where_it_saves_a_step() {
     };
     assert_eq!(relies((16..48).collect()), (1, false));
     assert_eq!(relies((16..41).chain(64..103).collect()), (1, true));
+}
+
+#[test]
+fn without_selects_a_lane_takes_two_steps_at_most() {
+    let rng = &mut seeded(2);
+    for (target, element, lanes) in [(Aie2, I32, 16), (Aie2p, I16, 32), (Aie2p, I8, 128)] {
+        let mut request = scramble(target, element, lanes, rng);
+        request.without = names("select shuffle");
+        assert!(found(&request, Quick).0 < 2 * lanes as u32, "{request:?}");
+    }
 }
