@@ -82,7 +82,7 @@ fn memory(lanes: usize) {
         let server = Server::start(&[]);
         let request = json!({"target": "aie2p", "element": "i8", "mask": mask, "effort": effort});
         let (seconds, answer) = timed(&server, &request);
-        let peak = peak_mib(&server);
+        let peak = server.peak_mib();
         replay(&request, &answer);
         let (ops, baseline) = (&answer["cost"]["ops"], &answer["baseline"]["ops"]);
         println!(
@@ -91,12 +91,6 @@ fn memory(lanes: usize) {
             peak / budget
         );
     }
-}
-
-fn peak_mib(server: &Server) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    peak.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
 }
 
 fn replay(request: &Value, answer: &Value) {

@@ -202,6 +202,13 @@ impl Server {
         self.child.id()
     }
 
+    #[allow(dead_code, reason = "only benchmarks look at memory")]
+    pub fn peak_mib(&self) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.id())).unwrap();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        peak.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
+    }
+
     /// Sends a signal, such as `TERM` or `KILL`.
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.id());
