@@ -1,4 +1,4 @@
-//! LLVM IR: `shufflevector`, and the intrinsics that reverse, splice, interleave and deinterleave.
+//! LLVM IR: `shufflevector`, and the intrinsics that only move lanes.
 
 use winnow::combinator::{delimited, opt, preceded, repeat, separated};
 use winnow::prelude::*;
@@ -141,6 +141,8 @@ enum Intrinsic {
     SpliceRight,
     Interleave(usize),
     Deinterleave(usize),
+    /// Of a column-major matrix, whose rows and columns follow it.
+    Transpose,
 }
 
 /// The callee of a call, if it is an intrinsic that permutes.
@@ -149,6 +151,9 @@ fn intrinsic<'a>(input: &mut &'a str) -> Option<(&'a str, Intrinsic)> {
     *input = &input[at..];
     let callee = preceded('@', identifier).parse_next(input).ok()?;
     let name = callee.strip_prefix("llvm.")?.trim_start_matches("experimental.");
+    if name.starts_with("matrix.transpose") {
+        return Some((callee, Intrinsic::Transpose));
+    }
     let mut parts = name.strip_prefix("vector.")?.split('.');
     let first = parts.next()?;
     let stem = first.trim_end_matches(|c: char| c.is_ascii_digit());
@@ -171,7 +176,7 @@ fn call<'a>(
     scope: &mut Scope<'a>,
 ) -> Result<Permutation, Unreadable> {
     let count = match intrinsic {
-        Intrinsic::Reverse | Intrinsic::Deinterleave(_) => 1,
+        Intrinsic::Reverse | Intrinsic::Deinterleave(_) | Intrinsic::Transpose => 1,
         Intrinsic::Interleave(factor) => factor,
         _ => 2,
     };
@@ -181,10 +186,20 @@ fn call<'a>(
         Intrinsic::Reverse => vec![geometry::ramp(lanes as i64 - 1, -1, lanes, lanes)?],
         Intrinsic::Interleave(factor) => vec![geometry::interleave(&[lanes], 0, factor)?],
         Intrinsic::Deinterleave(factor) => geometry::deinterleave(&[lanes], 0, factor)?,
+        Intrinsic::Transpose => vec![transpose(lanes, input)?],
         _ => vec![splice(intrinsic, lanes, input)?],
     };
     sign(")").parse_next(input)?;
     Ok(Permutation::new(Some(element), operands, masks))
+}
+
+fn transpose(lanes: usize, input: &mut &str) -> Result<Mask, Unreadable> {
+    let extent = || preceded((sign(","), word, opt(sign("immarg"))), natural);
+    let (rows, columns) = (extent(), extent()).parse_next(input)?;
+    if rows.checked_mul(columns) != Some(lanes) {
+        return Err(Unreadable::because(format!("{rows} by {columns} is not its {lanes} lanes")));
+    }
+    Ok(geometry::transpose(&[columns, rows], &[1, 0])?)
 }
 
 fn splice(intrinsic: Intrinsic, lanes: usize, input: &mut &str) -> Result<Mask, Unreadable> {

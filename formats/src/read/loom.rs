@@ -42,7 +42,7 @@ fn meaning<'a>(
         "vector.concat" => concat,
         other => return Ok(surrounding(other, input, scope).unwrap_or(Meaning::Other)),
     };
-    let mut op = Operation::parse(input)?;
+    let mut op = Operation::parse(input, scope)?;
     let mut permutation = reader(&mut op, scope)?;
     let result = &op.types[op.types.len() - 1];
     if permutation.masks.iter().any(|mask| mask.len() != result.lanes) {
@@ -72,7 +72,7 @@ fn carrier(kind: &Type) -> Carrier {
 fn surrounding<'a>(name: &str, input: &mut &'a str, scope: &Scope) -> Option<Meaning<'a>> {
     let mut scalars = || {
         let scalar = |name: &str| scope.constant(name).map_or(Scalar::Opaque, |c| c.lane(0));
-        Some(Operation::parse(input).ok()?.operands.into_iter().map(scalar).collect::<Vec<_>>())
+        Some(Vec::from_iter(Operation::parse(input, scope).ok()?.operands.into_iter().map(scalar)))
     };
     match name {
         "vector.from_elements" => Some(Meaning::Constant(Constant::Lanes(scalars()?))),

@@ -25,7 +25,7 @@ fn meaning<'a>(
         "vector.extract_strided_slice" => slice,
         other => return Ok(surrounding(other, input, scope).unwrap_or(Meaning::Other)),
     };
-    reader(&Operation::parse(input)?, scope).map(Meaning::Permutation)
+    reader(&Operation::parse(input, scope)?, scope).map(Meaning::Permutation)
 }
 
 /// The operations that make constant operands, and those that a chain passes through.
@@ -36,7 +36,7 @@ fn surrounding<'a>(name: &str, input: &mut &'a str, scope: &Scope) -> Option<Mea
         "ub.poison" | "llvm.mlir.poison" | "llvm.mlir.undef" => every_lane(Scalar::Poison),
         "llvm.mlir.zero" => every_lane(Scalar::Bits(0)),
         "vector.broadcast" | "vector.splat" => operation::splat(input, scope),
-        "vector.shape_cast" | "vector.bitcast" | "llvm.bitcast" => operation::view(input),
+        "vector.shape_cast" | "vector.bitcast" | "llvm.bitcast" => operation::view(input, scope),
         _ => None,
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Operation<'a> {
 }
 
 impl<'a> Operation<'a> {
-    pub fn parse(input: &mut &'a str) -> Result<Self, Unreadable> {
+    pub fn parse(input: &mut &'a str, scope: &Scope) -> Result<Self, Unreadable> {
         let (mut operands, mut integers, mut key, mut depth) = (Vec::new(), Vec::new(), "", 0);
         while depth > 0 || !eat(input, ":") {
             let start = *input;
@@ -46,7 +46,7 @@ impl<'a> Operation<'a> {
                 }
             }
         }
-        Ok(Self { operands, integers, types: types(input)? })
+        Ok(Self { operands, integers, types: types(input, scope)? })
     }
 
     /// The integers that stand by themselves, or in an attribute with one of these names.
@@ -101,35 +101,45 @@ fn token<'a>(input: &mut &'a str) -> Parsed<Token<'a>> {
     .parse_next(input)
 }
 
-fn types(input: &mut &str) -> Result<Vec<Type>, Unreadable> {
+fn types(input: &mut &str, scope: &Scope) -> Result<Vec<Type>, Unreadable> {
     eat(input, "(");
-    let mut types = vec![vector_type(input)?];
+    let mut types = vec![named_type(input, scope)?];
     loop {
         let mut rest = *input;
         let mut between = || ["(", ")", ",", "->", "to "].iter().any(|sign| eat(&mut rest, sign));
         if std::iter::from_fn(|| between().then_some(())).count() == 0
-            || !rest.trim_start().starts_with("vector<")
+            || !["vector<", "!"].iter().any(|start| rest.trim_start().starts_with(start))
         {
             return Ok(types);
         }
         *input = rest;
-        types.push(vector_type(input)?);
+        types.push(named_type(input, scope)?);
     }
 }
 
-fn vector_type(input: &mut &str) -> Result<Type, Unreadable> {
-    if input.trim_start().starts_with('!') {
-        return Err(Unreadable::because(
-            "its type is an alias; write the vector type in its place",
-        ));
+/// A vector type, or an alias of one.
+fn named_type(input: &mut &str, scope: &Scope) -> Result<Type, Unreadable> {
+    match scope.alias(input) {
+        Some(mut meant) => vector_type(&mut meant, scope),
+        None if input.trim_start().starts_with('!') => {
+            Err(Unreadable::because("its type is an alias that the text does not define"))
+        }
+        None => vector_type(input, scope),
     }
+}
+
+fn vector_type(input: &mut &str, scope: &Scope) -> Result<Type, Unreadable> {
     sign("vector<").parse_next(input)?;
     let mut extents: Vec<usize> = repeat(0.., terminated(natural, sign("x"))).parse_next(input)?;
     if eat(input, "[") || eat(input, "?") {
         return Err(Unreadable::because("a scalable or dynamic vector has no fixed mask"));
     }
     let pointer = (sign("!llvm.ptr"), opt(('<', natural, '>'))).value("index");
-    let element = terminated(alt((pointer, word)), sign(">")).parse_next(input)?;
+    let element = match scope.alias(input) {
+        Some(mut meant) => word(&mut meant)?,
+        None => alt((pointer, word)).parse_next(input)?,
+    };
+    sign(">").parse_next(input)?;
     if extents.is_empty() {
         extents.push(1);
     }
@@ -140,12 +150,13 @@ fn vector_type(input: &mut &str) -> Result<Type, Unreadable> {
     })
 }
 
-/// Signs and the flavours of 8-bit floats do not change how lanes move.
+/// Signs and the flavours of small floats do not change how lanes move.
 fn element_name(name: &str) -> &str {
     let flavour = ["f8E4M3", "f8E5M2"].into_iter().find(|family| name.starts_with(family));
     match flavour {
         Some(family) => family,
         None if name.starts_with("f8") => "i8",
+        None if name.starts_with("f4") => "i4",
         None if name.starts_with("si") || name.starts_with("ui") => &name[1..],
         None => name,
     }
@@ -171,8 +182,8 @@ pub(super) fn splat<'a>(input: &mut &str, scope: &Scope) -> Option<Meaning<'a>> 
 }
 
 /// The same bits with other extents or another element type.
-pub(super) fn view<'a>(input: &mut &'a str) -> Option<Meaning<'a>> {
-    let operation = Operation::parse(input).ok()?;
+pub(super) fn view<'a>(input: &mut &'a str, scope: &Scope) -> Option<Meaning<'a>> {
+    let operation = Operation::parse(input, scope).ok()?;
     let (&[name], [from, to]) = (&operation.operands[..], &operation.types[..]) else {
         return None;
     };

@@ -35,11 +35,16 @@ pub(super) struct Scope<'a> {
     awaited: HashSet<&'a str>,
     /// The values that are results of permutations, and so may be fused.
     permuted: HashSet<ValueId>,
+    /// What each of MLIR's type aliases stands for.
+    aliases: HashMap<&'a str, &'a str>,
 }
+
+/// No vector type is longer, and each use of an alias reads its text again.
+const MAX_ALIAS_BYTES: usize = 256;
 
 pub(super) fn read<'a>(flow: Flow, text: &'a str, dialect: Dialect<'_, 'a>) -> Flow {
     let mut scope = Scope { flow, ..Scope::default() };
-    let (mut lines, mut input) = (LineCounter::new(text), text);
+    let (mut lines, mut input, mut starts_line) = (LineCounter::new(text), text, true);
     while !scope.flow.is_full()
         && let Some(next) = input.chars().next()
     {
@@ -51,9 +56,16 @@ pub(super) fn read<'a>(flow: Flow, text: &'a str, dialect: Dialect<'_, 'a>) -> F
             '}' => scope.close_region(),
             // Debug records name values without needing them.
             '#' if input.starts_with("#dbg_") => input = input.trim_start_matches(|c| c != '\n'),
-            _ if is_word(next) => scope.keyword(&mut input),
+            '!' => drop(scope.define_alias(&mut input)),
+            _ if is_word(next) => {
+                if starts_line {
+                    scope.unnamed(start, lines.line_of(start), dialect);
+                }
+                scope.keyword(&mut input);
+            }
             _ => {}
         }
+        starts_line = next == '\n' || starts_line && next.is_whitespace();
         if input.len() == start.len() {
             input = &input[next.len_utf8()..];
         }
@@ -81,6 +93,24 @@ impl<'a> Scope<'a> {
 
     pub fn constant(&self, name: &str) -> Option<&Constant> {
         self.flow.value(self.find(name, None)?).constant.as_ref()
+    }
+
+    /// Passes over a type alias if one comes next, and gives the type that it stands for.
+    pub fn alias(&self, input: &mut &str) -> Option<&'a str> {
+        let (rest, name) = preceded(sign("!"), word).parse_peek(*input).ok()?;
+        self.aliases.get(name).copied().inspect(|_| *input = rest)
+    }
+
+    /// `!name = type`
+    fn define_alias(&mut self, input: &mut &'a str) -> Option<()> {
+        let (mut rest, (_, name, _)) = ('!', word, sign("=")).parse_peek(*input).ok()?;
+        let written = &rest[..rest.floor_char_boundary(MAX_ALIAS_BYTES)];
+        let meant = self.alias(&mut rest).unwrap_or(written);
+        // LLVM writes its metadata in the same way.
+        if word.parse_peek(meant).is_ok_and(|(_, first)| first != "distinct") {
+            self.aliases.insert(name, meant);
+        }
+        Some(())
     }
 
     fn find(&self, name: &str, result: Option<usize>) -> Option<ValueId> {
@@ -131,6 +161,23 @@ impl<'a> Scope<'a> {
             self.flow.function = Some(shortened(name));
             (self.names, self.awaited) = Default::default();
         }
+    }
+
+    /// A permutation may leave its result without a name, as one that is pasted alone often does.
+    /// It must fit its line, since no `=` marks where the next one starts.
+    fn unnamed(&mut self, text: &'a str, line: usize, dialect: Dialect<'_, 'a>) {
+        let mut input = text.lines().next().unwrap_or_default();
+        let mut operation = word(&mut input).unwrap_or_default();
+        // A label.
+        if input.starts_with(':') {
+            return;
+        }
+        let permutation = match dialect(&mut operation, &mut input, self) {
+            Ok(Meaning::Permutation(permutation)) => Ok(permutation),
+            Ok(_) => return,
+            Err(fault) => Err(fault.explain(operation, input)),
+        };
+        self.flow.push(line, None, permutation);
     }
 
     fn statement(&mut self, input: &mut &'a str, line: usize, dialect: Dialect<'_, 'a>) {

@@ -32,6 +32,8 @@ const SPLINTERS: [&str; 24] = [
     "\n",
 ];
 
+const ALIASED: &str = "!e = i8\n!v = vector<2x!e>\n!w = !v\nvector.shuffle %a, %b [3, 0] : !v, !w";
+
 fn mutate(text: &mut String, rng: &mut ChaCha8Rng) {
     let mut place = || text.floor_char_boundary(rng.random_range(0..=text.len()));
     let (start, other) = (place(), place());
@@ -56,6 +58,8 @@ fn mutated_files_give_items_and_never_panic() {
     for (language, original) in [
         (Language::Llvm, sample("intrinsics.ll")),
         (Language::Mlir, sample("vectors.mlir")),
+        (Language::Llvm, sample("matrix.ll").replace("%t = ", "")),
+        (Language::Mlir, ALIASED.to_owned()),
         (Language::Loom, sample("vectors.loom")),
         (Language::Halide, halide.collect::<Vec<_>>().join("\n")),
         (

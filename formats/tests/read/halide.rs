@@ -14,6 +14,15 @@ fn what_halide_prints_is_read_with_the_types_of_its_buffers() {
 }
 
 #[test]
+fn a_parallel_loop_takes_its_types_from_the_bounds_query_of_its_own_module() {
+    let found = items(&(sample("parallel.stmt") + &sample("pipelines.stmt")));
+    assert_eq!(
+        summaries(&found[..3]),
+        ["1×8 f64 [0,2,4,6]", "1×8 f64 [1,3,5,7]", "1×12 i8 [0,3,6,9]"]
+    );
+}
+
+#[test]
 fn types_are_followed_through_expressions() {
     let prelude =
         "allocate in[float32 * 16] in Register\nlet t = in[ramp(i, 1, 2) aligned(2, 0)]\n";
@@ -27,6 +36,9 @@ fn types_are_followed_through_expressions() {
         ("shuffle(reinterpret<int8x8>(t), 7, 0)", "1×8 i8 [7,0]"),
         ("shuffle(ramp(ramp(0, 1, 2), x2(8), 3), 5, 0)", "1×6 i32 [5,0]"),
         ("(let u = t + in[ramp(0, 1, 2)] in shuffle(u, 1, 0))", "1×2 f32 [1,0]"),
+        ("interleave_vectors(x2(1.000000e-09f), t)", "2×2 f32 [0,2,1,3]"),
+        ("interleave_vectors(t, x2(0.000000f))", "1×2 f32 [0,-2,1,-2]"),
+        ("interleave_vectors(t, x2(-0.000000f))", "2×2 f32 [0,2,1,3]"),
         ("shuffle(a, 1, 0)", "shuffle: the file does not say how many lanes `a` has"),
         ("slice_vectors(t, 1, 1, 2)", "slice_vectors: index 2 is outside 0..1"),
         ("shuffle(t, 1, 0", "shuffle: cannot be read at the end"),

@@ -70,3 +70,25 @@ fn a_shuffle_that_cannot_be_handled_is_reported() {
         assert!(error(&found[0]).contains(cause), "{}", error(&found[0]));
     }
 }
+
+#[test]
+fn an_instruction_needs_no_name_for_its_result() {
+    let text = "shufflevector:\n\
+                shufflevector <2 x i8> %a, <2 x i8> %b, <2 x i32> <i32 3, i32 0>\n\
+                tail call <2 x i8> @llvm.vector.reverse.v2i8(<2 x i8> %a)\n\
+                %r = tail call <2 x i8> @llvm.vector.reverse.v2i8(<2 x i8> %b)\n\
+                declare <2 x i8> @llvm.vector.reverse.v2i8(<2 x i8>)";
+    let found = items(text);
+    assert_eq!(summaries(&found), ["2×2 i8 [3,0]", "1×2 i8 [1,0]", "1×2 i8 [1,0]"]);
+    assert_eq!(Vec::from_iter(found.iter().map(|item| item.line)), [2, 3, 4]);
+}
+
+#[test]
+fn a_matrix_transpose_is_what_llvm_lowers_it_to() {
+    let whole = items(&sample("matrix.ll"));
+    assert_eq!(summaries(&whole), ["1×6 f32 [-2,2,4,1,3,5]"]);
+    let lowered = printed("opt-22 -S -passes=lower-matrix-intrinsics,instcombine matrix.ll");
+    assert!(
+        lowered.contains("<float 0.000000e+00, float 2.000000e+00, float 4.000000e+00, float 1.")
+    );
+}

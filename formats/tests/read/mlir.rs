@@ -53,3 +53,28 @@ fn a_broken_operation_does_not_hide_the_next() {
         ]
     );
 }
+
+#[test]
+fn type_aliases_are_followed() {
+    let text = "!lane = bf16\n!pair = vector<2x!lane>\n!same = !pair\n!four = vector<4xf4E2M1FN>\n\
+                func.func @f(%a: !pair, %b: vector<1xbf16>, %c: !four) {\n\
+                %r = vector.shuffle %b, %a [2, 0] : vector<1xbf16>, !same\n\
+                %s = \"vector.interleave\"(%a, %r) : (!pair, !same) -> vector<4x!lane>\n\
+                %t = vector.shuffle %c, %c [2, 3] : !four, !four\n\
+                %u = vector.shuffle %d, %d [0] : !missing, !missing";
+    assert_eq!(
+        summaries(&items(text)),
+        [
+            "2×2 bf16 [3,0]",
+            "2×2 bf16 [0,2,1,3]",
+            "1×4 i4 [2,3]",
+            "vector.shuffle: its type is an alias that the text does not define",
+        ]
+    );
+}
+
+#[test]
+fn an_operation_needs_no_name_for_its_result() {
+    let text = "vector.transpose %m, [1, 0] : vector<2x2xi8> to vector<2x2xi8>";
+    assert_eq!(summaries(&items(text)), ["1×4 i8 [0,2,1,3]"]);
+}

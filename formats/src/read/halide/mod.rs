@@ -32,8 +32,15 @@ struct Reader<'a> {
 
 pub(super) fn read(flow: Flow, text: &str) -> Flow {
     let (text, mut reader) = (uncommented(text, "//"), Reader { flow, ..Reader::default() });
+    let mut following = text.lines();
     for (index, line) in text.lines().enumerate() {
+        following.next();
         (reader.line, reader.nesting, reader.operands) = (index + 1, 0, HashMap::new());
+        if index == 0 || opens_module(line) {
+            // The body of a parallel loop is printed before the function that gives its types.
+            let module = following.clone().take_while(|line| !opens_module(line));
+            reader.buffers = module.filter_map(buffer).collect();
+        }
         let mut input = line;
         if let Err(fault) = reader.statement(&mut input)
             && let Some(name) = SHUFFLES.iter().find(|name| line.contains(&format!("{name}(")))
@@ -45,6 +52,10 @@ pub(super) fn read(flow: Flow, text: &str) -> Flow {
         }
     }
     reader.flow
+}
+
+fn opens_module(line: &str) -> bool {
+    line.trim_start().starts_with("module name=")
 }
 
 impl<'a> Reader<'a> {
@@ -99,7 +110,8 @@ impl<'a> Reader<'a> {
     fn combine(&mut self, terms: &[Expr<'a>], operators: &str) -> Expr<'a> {
         match (terms, operators) {
             ([term], "") => *term,
-            ([term], "-") if term.literal.is_some() => {
+            // A float's negative zero has a bit set.
+            ([term], "-") if term.literal.is_some() && term.element == Some("i32") => {
                 Expr { literal: term.literal.map(i64::saturating_neg), value: None, ..*term }
             }
             _ => {

@@ -1,8 +1,9 @@
 //! The types of Halide's expressions.
 
 use winnow::ascii::digit1;
-use winnow::combinator::{alt, opt};
+use winnow::combinator::opt;
 use winnow::prelude::*;
+use winnow::token::one_of;
 
 use crate::read::flow::ValueId;
 use crate::read::tokens::{Parsed, eat, natural, sign, word};
@@ -46,21 +47,34 @@ pub(super) fn type_name(input: &mut &str) -> Parsed<Expr<'static>> {
     word.verify_map(type_named).parse_next(input)
 }
 
-/// The element type of a buffer, from its `allocate` or from the assertion that checks it.
+/// The element type of a buffer, from its `allocate`, its bounds query or the assertion on it.
 pub(super) fn buffer(mut line: &str) -> Option<(&str, &'static str)> {
     if eat(&mut line, "allocate ") {
         let (name, _, kind) = (word, '[', type_name).parse_next(&mut line).ok()?;
         return Some((name, kind.element?));
     }
+    if let Some((_, call)) = line.split_once("_halide_buffer_init((struct halide_buffer_t *)") {
+        // The buffer, its shape, its host, device and interface, and then its type's code and bits.
+        let args = Vec::from_iter(call.split(", ").take(7));
+        let &[name, _, _, _, _, code, bits] = &args[..] else { return None };
+        return Some((
+            name.strip_suffix(".buffer")?,
+            coded(code.parse().ok()?, bits.parse().ok()?)?,
+        ));
+    }
     let mut check = (sign("assert("), opt('('), word, sign("=="), sign("(uint32)"), natural);
     let (_, _, field, _, _, code) = check.parse_next(&mut line).ok()?;
-    let family = ["int", "uint", "float", "handle", "bfloat"].get(code & 0xff)?;
-    let kind = type_named(&format!("{family}{}", code >> 8 & 0xff))?;
-    Some((field.strip_suffix(".type")?, kind.element?))
+    Some((field.strip_suffix(".type")?, coded(code & 0xff, code >> 8 & 0xff)?))
+}
+
+/// A type as Halide's runtime numbers it.
+fn coded(code: usize, bits: usize) -> Option<&'static str> {
+    let family = ["int", "uint", "float", "handle", "bfloat"].get(code)?;
+    type_named(&format!("{family}{bits}"))?.element
 }
 
 pub(super) fn literal(input: &mut &str) -> Parsed<Expr<'static>> {
-    let fraction = ('.', digit1, opt(alt(('f', 'h'))));
+    let fraction = ('.', digit1, opt(('e', one_of(['+', '-']), digit1)), opt(one_of(['f', 'h'])));
     let number: &str = (opt('-'), digit1, opt(fraction)).take().parse_next(input)?;
     let element = match number.chars().last() {
         Some('f') => "f32",
@@ -68,7 +82,11 @@ pub(super) fn literal(input: &mut &str) -> Parsed<Expr<'static>> {
         _ if number.contains('.') => "f64",
         _ => "i32",
     };
-    Ok(Expr { literal: number.parse().ok(), ..Expr::typed(Some(element), Some(1)) })
+    let is_zero = number.trim_end_matches(['f', 'h']).parse().map(f64::to_bits) == Ok(0);
+    Ok(Expr {
+        literal: number.parse().ok().or(is_zero.then_some(0)),
+        ..Expr::typed(Some(element), Some(1))
+    })
 }
 
 /// The type that these share, where some may not show theirs.

@@ -1,4 +1,4 @@
-"""Prints pipelines.stmt. It was last run with version 21.0.0 of the halide package."""
+"""Writes pipelines.stmt and parallel.stmt. It was last run with version 21.0.0 of the halide package."""
 
 import tempfile
 from pathlib import Path
@@ -17,9 +17,21 @@ gains = hl.Func("gains")
 gains[x] = hl.select(x % 2 == 0, samples[x / 2] * 5, samples[x / 2 + 100] + 1)
 gains.bound(x, 0, 64).vectorize(x, 8)
 
-with tempfile.TemporaryDirectory() as folder:
-    for func, source in [(gray, pixels), (gains, samples)]:
+pairs = hl.ImageParam(hl.Float(64), 1, "in")
+sums = hl.Func("sums")
+sums[x] = pairs[2 * x] + pairs[2 * x + 1]
+sums.bound(x, 0, 64).vectorize(x, 4).parallel(x)
+
+
+def lowered(func: hl.Func, source: hl.ImageParam, feature: str) -> str:
+    target = hl.Target(f"arm-64-linux-{feature}-no_runtime")
+    with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "lowered.stmt")
-        target = hl.Target("arm-64-linux-no_bounds_query-no_runtime")
         func.compile_to_lowered_stmt(str(path), [source], hl.StmtOutputFormat.Text, target)
-        print(path.read_text().strip())
+        return path.read_text().strip() + "\n"
+
+
+Path(__file__).with_name("pipelines.stmt").write_text(
+    lowered(gray, pixels, "no_bounds_query") + lowered(gains, samples, "no_bounds_query")
+)
+Path(__file__).with_name("parallel.stmt").write_text(lowered(sums, pairs, "no_asserts"))
