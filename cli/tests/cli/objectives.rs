@@ -41,11 +41,24 @@ fn an_objective_may_take_more_ops_but_never_loses_to_them_on_its_own_measure() {
     // Its smallest tiles do not make the smallest whole.
     let wide = shaped("i16", 320, "reverse(slice(src0, 3, 1, 315))");
     requests.push(with(wide, json!({"target": "aie2"})));
-    // A byte select with two long loads, or two ops with short ones.
-    let mut blend = [None; 64];
-    (blend[13], blend[30], blend[31], blend[35]) = (Some(30), Some(22), Some(31), Some(35));
-    requests
-        .push(json!({"target": "aie2p", "element": "i8", "mask": blend[..], "effort": "quick"}));
+    // Nor do the smallest bodies make the smallest loops.
+    for looped in
+        [shaped("i8", 704, "deinterleave(src0, 8, 5)"), shaped("i32", 189, "reverse(src0)")]
+    {
+        requests.push(with(looped, json!({"target": "aie2", "form": "loops"})));
+    }
+    // Byte selects with long loads, which one more op can do without.
+    for lanes in [
+        &[(23, 23), (29, 124), (30, 30), (51, 114), (52, 124)][..],
+        &[(29, 93), (30, 80), (48, 48), (49, 49), (58, 80), (59, 123)],
+        &[(17, 49), (18, 82), (49, 47), (50, 47), (56, 56), (57, 121)],
+        &[(14, 78), (15, 84), (16, 16), (54, 118), (55, 84), (57, 84), (58, 122)],
+    ] {
+        let mut mask = vec![None; 64];
+        lanes.iter().for_each(|&(at, lane)| mask[at] = Some(lane));
+        let blend = json!({"target": "aie2p", "element": "i8", "sources": 2, "effort": "quick"});
+        requests.push(with(blend, json!({"mask": mask})));
+    }
     let shortest = Vec::from_iter(requests.iter().map(|request| server.answer(request)));
     for objective in ["inline_cycles", "bytes"] {
         let mut longer_and_better = 0;

@@ -185,3 +185,22 @@ fn a_listing_reports_the_order() {
         solve("--target neon --element i32 --source-lanes 4 --order any", "rotate(src0, 1)");
     assert!(listing.stdout.contains("order     3,0,1,2\n"), "{listing:?}");
 }
+
+#[test]
+fn a_free_order_is_no_dearer_than_the_fixed_one_when_tiles_are_joined() {
+    let server = Server::start(&[]);
+    let request = json!({
+        "target": "sve", "vector_bits": 512, "element": "i64", "source_lanes": 16, "sources": 2,
+        "results": [
+            "concat(src0, src0)",
+            "rotate(deinterleave(src0, 2, 0), 13)",
+            "zext(broadcast(src1, 1, 11), 4)",
+        ],
+        "objective": "inline_cycles", "effort": "quick",
+    });
+    let [fixed, free] = ["fixed", "any"].map(|order| {
+        let answer = server.answer(&with(request.clone(), json!({"order": order})));
+        answer["cost"]["inline_cycles"].as_u64().unwrap()
+    });
+    assert!(free <= fixed, "{free} against {fixed}");
+}

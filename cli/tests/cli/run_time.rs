@@ -23,7 +23,8 @@ fn answers_are_cached_under_any_name_and_move_between_caches() {
     let gather = solve(&first, "gather(src0, src1)", &["--target", "neon"]);
 
     let exported = run(&["export", "--db", &first]).stdout;
-    assert_eq!(run_with_input(&["import", "-", "--db", &second], exported).status, 0);
+    let import = ["import", "-", "--trust-bounds", "--db", &second];
+    assert_eq!(run_with_input(&import, exported).status, 0);
     let again = solve(&second, "rotate(src1, n)", &flags("n=1..15"));
     assert_eq!((&again["cached"], &again["key"]), (&json!(true), &answer["key"]));
     assert_eq!(again["program"]["steps"][0]["bytes"]["parameter"], "n");

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lanewright_formats::emit::{self, DEFAULT_NAME, LoopFunction};
-use lanewright_isa::{Address, Cost, Loops, Nest, Program, Request};
+use lanewright_isa::{Address, Circuit, Cost, Loops, Nest, Objective, Program, Request};
 use lanewright_smt::Proof;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Answer, Caller, Engine, Solved, Status, Terms, Tile, blocking};
-use crate::Error;
+use crate::{Error, ErrorCode};
 
 /// Nested loops around one body: load its sources, run its program, store its result.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -42,19 +42,48 @@ impl Engine {
         self.settings().check_size(&request, loops.lanes())?;
         emit::check(&request)?;
         let terms = Terms::of(&request, &loops.nests()[0].body);
-        let (caller, mut bodies) = (caller.unwatched(), Vec::new());
+        let (caller, mut bodies, mut shortest) = (caller.unwatched(), Vec::new(), Vec::new());
         for nest in loops.nests() {
             let terms = Terms { effort: loops.effort(nest, terms.effort), ..terms };
             bodies.push(self.solve(nest.body.problem(), terms, &caller).await?);
+            let Some(plain) = nest.body.problem().by_ops() else { continue };
+            match self.solve(&plain, terms, &caller).await {
+                Err(error) if error.code == ErrorCode::Infeasible => {}
+                plain => shortest.push(plain?),
+            }
         }
-        blocking(move || render(&request, &loops, &bodies)).await?
+        let job = move || {
+            let bodies = cheaper(&loops, request.objective, bodies, &shortest);
+            render(&request, &loops, &bodies)
+        };
+        blocking(job).await?
     }
+}
+
+/// Bodies that are each the cheapest can make a dearer function than the shortest bodies do.
+fn cheaper(
+    loops: &Loops,
+    objective: Objective,
+    bodies: Vec<Solved>,
+    shortest: &[Solved],
+) -> Vec<Solved> {
+    if shortest.len() < bodies.len() {
+        return bodies;
+    }
+    let cost = |bodies| loops.cost(&circuits(bodies)).by(objective);
+    let is_beaten = cost(shortest) < cost(&bodies);
+    let each = loops.nests().iter().zip(bodies).zip(shortest);
+    each.map(|((nest, own), plain)| own.beside(&nest.body, plain, is_beaten)).collect()
+}
+
+fn circuits(bodies: &[Solved]) -> Vec<&Circuit> {
+    bodies.iter().map(|solved| &solved.solution.circuit).collect()
 }
 
 fn render(request: &Request, loops: &Loops, bodies: &[Solved]) -> Result<Answer, Error> {
     let nests = || loops.nests().iter().zip(bodies);
     let answers = Vec::from_iter(nests().map(|(nest, solved)| Answer::bare(&nest.body, solved)));
-    let circuits = Vec::from_iter(bodies.iter().map(|solved| &solved.solution.circuit));
+    let circuits = circuits(bodies);
     let lower_bound = loops.lower_bound(&Vec::from_iter(answers.iter().map(|b| b.lower_bound)));
     let name = request.function_name.as_deref().unwrap_or(DEFAULT_NAME);
     let function = LoopFunction::new(name, loops, &circuits, lower_bound)?;

@@ -30,9 +30,7 @@ impl Engine {
         let (request, question, field) = self.0.tilers.run(job).await??;
         let mut trial = Trial::new(self, &field, terms, caller);
         trial.run(0..field.arrangements.len(), Effort::Quick).await?;
-        let finalists = trial.ranking().into_iter().take(FINALISTS).map(|(entrant, ..)| entrant);
-        let finalists = Vec::from_iter(finalists.chain([0]));
-        trial.run(finalists, terms.effort).await?;
+        trial.run(trial.finalists(), terms.effort).await?;
         let (winner, solved) = trial.verdict()?;
         let Arrangement { lanes, question: arranged, .. } = field.arrangements[winner].clone();
         blocking(move || {
@@ -93,7 +91,7 @@ impl<'a> Trial<'a> {
             }
             let question = &self.field.arrangements[entrant].question;
             let terms = Terms { effort, ..self.terms };
-            match self.engine.solve(question.problem(), terms, &self.caller).await {
+            match self.engine.solve_question(question, terms, &self.caller).await {
                 Ok(solved) => {
                     let solved = self.engine.refit(question, &solved).await?;
                     self.cached &= solved.cached;
@@ -133,6 +131,12 @@ impl<'a> Trial<'a> {
             Vec::from_iter(entrants.filter_map(|(s, n)| s.as_ref().map(|(s, cost)| (n, s, *cost))));
         ranking.sort_by_key(|(_, _, cost)| cost.rank(self.objective()));
         ranking
+    }
+
+    /// The best so far, and the order given.
+    fn finalists(&self) -> Vec<usize> {
+        let best = self.ranking().into_iter().take(FINALISTS).map(|(entrant, ..)| entrant);
+        best.chain([0]).collect()
     }
 
     /// One order's bound says nothing of another's, unless every order has one.

@@ -127,14 +127,23 @@ impl Filling {
 /// `own`, with the program of `plain` if that costs the caller less by the objective.
 fn cheaper(question: &Question, own: Solved, plain: &Solved) -> Solved {
     let cost = |it: &Solved| question.cost(&it.solution.circuit).by(question.problem().objective());
-    let (cached, complete) = (own.cached && plain.cached, own.complete && plain.complete);
-    let (own_cost, cost) = (cost(&own), cost(plain));
-    if own_cost <= cost {
-        return Solved { cached, complete, ..own };
+    let is_beaten = cost(plain) < cost(&own);
+    own.beside(question, plain, is_beaten)
+}
+
+impl Solved {
+    /// The outcome of solving `question` both by its objective and, as `plain`, by ops.
+    pub(super) fn beside(self, question: &Question, plain: &Self, is_beaten: bool) -> Self {
+        let (cached, complete) = (self.cached && plain.cached, self.complete && plain.complete);
+        if !is_beaten {
+            return Self { cached, complete, ..self };
+        }
+        let Solution { circuit, proof, tiles, .. } = Solution::clone(&plain.solution);
+        let cost = question.cost(&circuit).by(question.problem().objective());
+        let own = Arc::unwrap_or_clone(self.solution);
+        let solution = Solution { circuit, proof, tiles, cost, stored: false, ..own };
+        Self { solution: solution.into(), cached, complete }
     }
-    let Solution { circuit, proof, tiles, .. } = Solution::clone(&plain.solution);
-    let solution = Solution { circuit, proof, tiles, cost, ..Arc::unwrap_or_clone(own.solution) };
-    Solved { solution: solution.into(), cached, complete }
 }
 
 /// The cheapest plan's program, checked.

@@ -66,6 +66,12 @@ fn tiles_loop_bodies_and_free_orders() {
         shaped("neon", 64, "transpose(src0, 8, 8)"),
         with(shaped("aie2p", 1 << 15, "deinterleave(src0, 2, 1)"), "form", "loops"),
         with(shaped("neon", 12, "slice(src0, 0, 3, 4)"), "order", "any"),
+        with(with(shaped("aie2", 189, "reverse(src0)"), "form", "loops"), "objective", "bytes"),
+        with(
+            with(shaped("neon", 80, "slice(src0, 0, 2, 40)"), "order", "any"),
+            "objective",
+            "bytes",
+        ),
     ]);
 }
 
