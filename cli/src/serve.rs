@@ -51,16 +51,19 @@ pub struct Args {
 pub async fn run(mut args: Args) -> Outcome {
     args.logs.start();
     let listener = args.bind().await?;
-    let store = database::open_if_possible(&args.db, &args.store_options()).await?;
-    let store_fault = store.as_ref().err().map(ToString::to_string);
+    let options = args.store_options();
+    let store = database::open_if_possible(&args.db, &options).await?;
     args.engine.background_searches = true;
-    let engine = Engine::new(store.ok(), args.engine)?;
+    let engine = Engine::new(store.clone().ok(), args.engine)?;
+    if let Err(fault) = store {
+        engine.open_store_later(args.db.clone(), options, fault);
+    }
     drain_on_signal(engine.clone())?;
 
     let url = format!("http://{}", listener.local_addr()?);
     tracing::info!(url, db = %args.db, read_only = args.read_only, "listening");
     writeln!(std::io::stdout(), "listening on {url}").ok();
-    http::serve(listener, engine.clone(), args.http, store_fault).await?;
+    http::serve(listener, engine.clone(), args.http).await?;
     engine.close().await;
     tracing::info!("stopped");
     Ok(ExitCode::SUCCESS)

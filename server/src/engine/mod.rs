@@ -18,6 +18,7 @@ mod memory;
 mod order;
 mod pool;
 mod refit;
+mod reopen;
 mod request;
 mod settings;
 mod solution;
@@ -26,7 +27,7 @@ mod verify;
 mod wide;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use lanewright_isa::Effort;
 use tokio::sync::OnceCell;
@@ -45,7 +46,7 @@ pub(crate) use solve::Terms;
 pub use verify::{Candidate, Verdict};
 pub use wide::Tile;
 
-use crate::store::Store;
+use crate::store::{Store, StoreError};
 use crate::{Error, ErrorCode};
 
 /// Each waiting proof belongs to a search or a caller that has already been let in.
@@ -57,7 +58,9 @@ pub struct Engine(Arc<Shared>);
 
 struct Shared {
     settings: EngineSettings,
-    store: Option<Store>,
+    store: OnceLock<Store>,
+    /// Why there is no store yet, if there should be one.
+    unopened: Mutex<Option<StoreError>>,
     memory: Memory,
     flights: Flights,
     searchers: BTreeMap<Effort, Pool>,
@@ -82,7 +85,8 @@ impl Engine {
             searchers.insert(effort, Pool::new(&effort.to_string(), workers, queue, niceness));
         }
         Ok(Self(Arc::new(Shared {
-            store,
+            store: store.map(OnceLock::from).unwrap_or_default(),
+            unopened: Mutex::default(),
             memory: Memory::new(u64::from(settings.answer_memory_mib) << 20),
             flights: Flights::default(),
             searchers,
@@ -101,7 +105,7 @@ impl Engine {
     }
 
     pub fn store(&self) -> Option<&Store> {
-        self.0.store.as_ref()
+        self.0.store.get()
     }
 
     /// From now on every caller gets the best answer so far, as if its deadline had passed.

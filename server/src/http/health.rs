@@ -34,8 +34,8 @@ async fn check_liveness() -> impl IntoResponse {
 #[utoipa::path(get, path = "/readyz", responses((status = OK, description = "Ready", body = Health)))]
 async fn check_readiness(State(app): State<App>) -> Result<impl IntoResponse, Error> {
     let unavailable = |detail: String| Error::new(ErrorCode::StoreUnavailable, detail);
-    if let Some(fault) = &app.store_fault {
-        return Err(unavailable(fault.clone()));
+    if let Some(fault) = app.engine.store_fault() {
+        return Err(unavailable(fault.to_string()));
     }
     if let Some(store) = app.engine.store() {
         store.probe().await.map_err(|cause| unavailable(cause.to_string()))?;

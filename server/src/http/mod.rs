@@ -44,7 +44,6 @@ struct AppState {
     settings: HttpSettings,
     rates: access::Rates,
     checks_host: bool,
-    store_fault: Option<String>,
 }
 
 /// Routes that need a token if the service has any. Their handlers can take a `Caller`.
@@ -81,20 +80,17 @@ fn router(app: &App) -> Router {
 }
 
 /// Serves until the engine is told to [drain](Engine::drain), and open requests are answered.
-///
-/// `store_fault` is what `/readyz` reports if the engine has no store because it would not open.
 pub async fn serve(
     listener: TcpListener,
     engine: Engine,
     settings: HttpSettings,
-    store_fault: Option<String>,
 ) -> io::Result<()> {
     // On an open network the service's names are unknown, and a token already stops other sites.
     let needs_no_token = settings.tokens.is_empty() || settings.anonymous_reads;
     let is_local = listener.local_addr()?.ip().is_loopback();
     let checks_host = (is_local && needs_no_token) || !settings.allowed_hosts.is_empty();
     let rates = access::Rates::new();
-    let app = Arc::new(AppState { engine, settings, rates, checks_host, store_fault });
+    let app = Arc::new(AppState { engine, settings, rates, checks_host });
 
     let _recording = AbortOnDropHandle::new(tokio::spawn(metrics::record()));
     listener::accept_until_drained(listener, router(&app), &app.settings, app.engine.draining())

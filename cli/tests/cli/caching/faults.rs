@@ -116,6 +116,21 @@ fn a_locked_cache_still_gives_answers_and_recovers() {
     assert_eq!(cache.rows(), 2);
 }
 
+#[test]
+fn a_cache_that_would_not_open_at_the_start_is_opened_once_it_can_be() {
+    let cache = Cache::new();
+    let obstacle = cache.folder.path().join("folder");
+    fs::write(&obstacle, "a file where the cache's folder should be").unwrap();
+    let server = Server::on(&obstacle.join("cache.db"));
+    assert_degraded(&server, "disk");
+    fs::remove_file(&obstacle).unwrap();
+    wait_until("it is ready", || server.get("/readyz").status == 200);
+    assert_eq!(
+        [0, 0].map(|number| server.answer(&request(number))["cached"] == true),
+        [false, true]
+    );
+}
+
 /// A limit on the size of files stands for a full disk, which only root could make.
 fn on_a_full_disk(cache: &Cache, words: &str) -> Command {
     let mut command = Command::new("sh");
