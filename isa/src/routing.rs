@@ -7,10 +7,17 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::replay::{Label, execute};
-use crate::{Circuit, Lane, Node, Op, Pick, Program, Question, RequestError, Value};
+use crate::run_time::replay::run;
+use crate::{
+    Case, Circuit, Lane, Node, Op, Pick, Program, Question, RequestError, RunTimeShapes, Step,
+    Value,
+};
 
 /// The most registers that a routing describes: sources, steps and results together.
 const MAX_VALUES: usize = 1024;
+
+/// Which of the replay's sets of indices a gather is shown with. This one scatters them.
+const SAMPLE_INDICES: u64 = 7;
 
 /// A program's registers, byte by byte. For a predicate, a byte stands for a lane.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -22,6 +29,8 @@ pub struct Routing {
     pub values: Vec<RoutedValue>,
     /// The registers of the result.
     pub results: Vec<RoutedResult>,
+    /// Whether a run-time gather was given made-up indices, which show as constants.
+    pub sample_indices: bool,
 }
 
 /// One register's content.
@@ -77,12 +86,29 @@ pub struct RoutedResult {
 /// Runs steps on labels, and notes where each byte came from.
 struct Router<'a> {
     question: &'a Question,
+    /// For a question with run-time operands, the case that is followed.
+    case: Option<Case>,
+    /// In that case, its source registers end to end.
+    given: Vec<Label>,
     labels: Vec<Vec<Label>>,
     values: Vec<RoutedValue>,
     numbers: BTreeMap<Value, usize>,
 }
 
-impl Router<'_> {
+impl<'a> Router<'a> {
+    fn new(question: &'a Question, case: Option<Case>) -> Self {
+        let given = question.run_time().zip(case.as_ref()).map(|(shapes, case)| {
+            let plain = (0..).flat_map(|input| source_labels(question, input));
+            let keep_index = |(sampled, plain)| match sampled {
+                Label::Constant(_) => sampled,
+                _ => plain,
+            };
+            shapes.inputs(case, SAMPLE_INDICES).into_iter().zip(plain).map(keep_index).collect()
+        });
+        let given = given.unwrap_or_default();
+        Self { question, case, given, labels: vec![], values: vec![], numbers: BTreeMap::new() }
+    }
+
     fn push(&mut self, value: Value, labels: Vec<Label>, routed: RoutedValue) {
         self.numbers.insert(value, self.values.len());
         self.labels.push(labels);
@@ -90,19 +116,11 @@ impl Router<'_> {
     }
 
     fn add_input(&mut self, input: usize) {
-        let (target, sources) = (self.question.target(), self.question.sources());
-        let width = target.register_bytes();
-        let source_bytes =
-            self.question.source_lanes() * target.lane_bytes(self.question.element());
-        let (source, register) = (input / sources.registers_each, input % sources.registers_each);
-        let label = |offset: usize| match offset < source_bytes {
-            true => Label::of_source(sources.carrier, (source * source_bytes + offset) as u32),
-            false => Label::Unknown,
-        };
-        let labels: Vec<Label> = (register * width..(register + 1) * width).map(label).collect();
-        let name = match sources.registers_each {
-            1 => format!("src{source}"),
-            _ => format!("src{source}.{register}"),
+        let given = self.given.chunks(self.question.target().register_bytes()).nth(input);
+        let labels = given.map_or_else(|| source_labels(self.question, input), <[_]>::to_vec);
+        let name = match self.question.sources().registers_each {
+            1 => format!("src{input}"),
+            each => format!("src{}.{}", input / each, input % each),
         };
         let bytes = labels.iter().map(|&label| content(label)).collect();
         let routed =
@@ -110,11 +128,15 @@ impl Router<'_> {
         self.push(Value::Input(input), labels, routed);
     }
 
-    fn add_step(&mut self, index: usize, node: &Node, name: &str) {
+    fn add_step(&mut self, index: usize, node: &Node, step: &Step) {
         let target = self.question.target();
         let operands: Vec<usize> = node.args.iter().map(|arg| self.numbers[arg]).collect();
-        let labels = execute(node, target, |arg, byte| self.labels[self.numbers[&arg]][byte]);
-        let picks = node.op.picks(target, operands.len());
+        let chosen = self.run_time_picks(&node.op, &operands);
+        let labels = match &chosen {
+            Some(picks) => Vec::from_iter(picks.iter().map(|&pick| self.take(pick, &operands))),
+            None => execute(node, target, |arg, byte| self.labels[self.numbers[&arg]][byte]),
+        };
+        let picks = chosen.or_else(|| node.op.picks(target, operands.len()));
         let route = |(byte, &label): (usize, &Label)| {
             let held = content(label);
             let from = match picks.as_ref().map(|picks| picks[byte]) {
@@ -131,9 +153,64 @@ impl Router<'_> {
             RoutedByte { from, ..held }
         };
         let bytes = labels.iter().enumerate().map(route).collect();
-        let (op, constants) = (Some(node.op.name()), node.op.describe(target));
-        let routed = RoutedValue { name: name.to_owned(), op, constants, operands, bytes };
+        let (op, constants) = (Some(node.op.name()), step.op.describe(target));
+        let routed = RoutedValue { name: step.id.clone(), op, constants, operands, bytes };
         self.push(Value::Node(index), labels, routed);
+    }
+
+    /// What a run-time step does in this case, found by running it on its operands' places.
+    fn run_time_picks(&self, op: &Op, operands: &[usize]) -> Option<Vec<Pick>> {
+        let width = self.question.target().register_bytes();
+        let places = |(operand, &value): (usize, &usize)| {
+            let place = |(byte, &label): (usize, &Label)| match label {
+                Label::Constant(_) => label,
+                _ => Label::Source((operand * width + byte) as u32),
+            };
+            Vec::from_iter(self.labels[value].iter().enumerate().map(place))
+        };
+        let arguments = &self.case.as_ref()?.arguments;
+        let args = Vec::from_iter(operands.iter().enumerate().map(places));
+        let moved = run(op, &Vec::from_iter(args.iter().map(Vec::as_slice)), arguments, width)?;
+        let pick = |label| match label {
+            Label::Source(at) => {
+                let (operand, byte) = (at as usize / width, at as usize % width);
+                Pick::Operand { operand: operand as u8, byte: byte as u8 }
+            }
+            Label::Constant(value) => Pick::Constant(value),
+            _ => Pick::Unknown,
+        };
+        Some(moved.into_iter().map(pick).collect())
+    }
+
+    fn take(&self, pick: Pick, operands: &[usize]) -> Label {
+        match pick {
+            Pick::Operand { operand, byte } => {
+                self.labels[operands[usize::from(operand)]][usize::from(byte)]
+            }
+            Pick::Constant(value) => Label::Constant(value),
+            Pick::Unknown => Label::Unknown,
+        }
+    }
+
+    /// The results' masks in the case that is followed, over the sources' lanes alone.
+    fn masks(&self) -> Vec<Vec<Lane>> {
+        let Some((shapes, case)) = self.question.run_time().zip(self.case.as_ref()) else {
+            return self.question.masks().to_vec();
+        };
+        let (size, held) = (shapes.lane_bytes(), shapes.lanes(case, &self.given));
+        let source_lanes = shapes.sources().count * shapes.source_lanes();
+        let lane = |&lane: &Lane| match lane {
+            Lane::Source(gathered) if gathered as usize >= source_lanes => {
+                let bytes = &held[gathered as usize * size..][..size];
+                match content(bytes[0]).source {
+                    Some(byte) => Lane::Source((byte / size) as u32),
+                    None if bytes.iter().all(|&byte| byte == Label::Constant(0)) => Lane::Zero,
+                    None => Lane::Any,
+                }
+            }
+            _ => lane,
+        };
+        case.masks.iter().map(|mask| mask.iter().map(lane).collect()).collect()
     }
 
     fn finish(self, circuit: &Circuit) -> Routing {
@@ -141,15 +218,50 @@ impl Router<'_> {
         let (register_bytes, lane_bytes) =
             (target.register_bytes(), target.lane_bytes(self.question.element()));
         let per_register = register_bytes / lane_bytes;
-        let parts = self.question.masks().iter().enumerate().flat_map(|(result, mask)| {
+        let masks = self.masks();
+        let parts = masks.iter().enumerate().flat_map(|(result, mask)| {
             mask.chunks(per_register).enumerate().map(move |(part, lanes)| (result, part, lanes))
         });
         let results = parts.zip(&circuit.outputs).map(|((result, part, lanes), output)| {
             let (first_lane, value) = (part * per_register, self.numbers[output]);
             RoutedResult { result, first_lane, lanes: lanes.to_vec(), value }
         });
-        Routing { register_bytes, lane_bytes, results: results.collect(), values: self.values }
+        let results = results.collect();
+        let sample_indices = self.case.is_some_and(|case| !case.gathers.is_empty());
+        Routing { register_bytes, lane_bytes, results, values: self.values, sample_indices }
     }
+}
+
+/// One of the caller's registers, numbered by the bytes of the sources' lanes laid end to end.
+fn source_labels(question: &Question, input: usize) -> Vec<Label> {
+    let (target, sources) = (question.target(), question.sources());
+    let width = target.register_bytes();
+    let source_bytes = question.source_lanes() * target.lane_bytes(question.element());
+    let (source, register) = (input / sources.registers_each, input % sources.registers_each);
+    let label = |offset: usize| match offset < source_bytes {
+        true => Label::of_source(sources.carrier, (source * source_bytes + offset) as u32),
+        false => Label::Unknown,
+    };
+    (register * width..(register + 1) * width).map(label).collect()
+}
+
+/// The case that has those arguments. A parameter with none takes its least value.
+fn case_of(
+    shapes: Option<&RunTimeShapes>,
+    arguments: &BTreeMap<String, i32>,
+) -> Result<Option<Case>, RequestError> {
+    let parameters = BTreeMap::from_iter(shapes.into_iter().flat_map(RunTimeShapes::parameters));
+    for (name, value) in arguments {
+        let detail = match parameters.get(name.as_str()) {
+            None => "is not in the request's `parameters`".to_owned(),
+            Some(range) if (range.min..=range.max).contains(value) => continue,
+            Some(range) => format!("{value} is outside {}..{}", range.min, range.max),
+        };
+        return Err(RequestError::invalid(format!("arguments.{name}"), detail));
+    }
+    let values = parameters.iter().map(|(&name, range)| *arguments.get(name).unwrap_or(&range.min));
+    let values = Vec::from_iter(values);
+    Ok(shapes.and_then(|shapes| shapes.cases().find(|case| case.arguments == values)))
 }
 
 fn content(label: Label) -> RoutedByte {
@@ -166,6 +278,15 @@ fn content(label: Label) -> RoutedByte {
 impl Question {
     /// Follows the bytes through any well-formed program, whether or not it answers the question.
     pub fn routing(&self, program: &Program) -> Result<Routing, RequestError> {
+        self.routing_when(program, &BTreeMap::new())
+    }
+
+    /// The same when its parameters have those values. One that has none takes its least.
+    pub fn routing_when(
+        &self,
+        program: &Program,
+        arguments: &BTreeMap<String, i32>,
+    ) -> Result<Routing, RequestError> {
         let circuit = self.circuit(program).map_err(|error| {
             RequestError::invalid(format!("program.{}", error.place), error.detail)
         })?;
@@ -178,17 +299,12 @@ impl Question {
             let detail = format!("it has {values} registers to follow; the limit is {MAX_VALUES}");
             return Err(RequestError::too_large("program", detail));
         }
-        let mut router = Router {
-            question: self,
-            labels: Vec::new(),
-            values: Vec::new(),
-            numbers: BTreeMap::new(),
-        };
+        let mut router = Router::new(self, case_of(self.run_time(), arguments)?);
         inputs.into_iter().for_each(|input| router.add_input(input));
         let is_free = |op: &Op| matches!(op, Op::Slice { .. } | Op::Concat {});
         let steps = program.steps.iter().filter(|step| !is_free(&step.op));
         for (index, (node, step)) in circuit.nodes.iter().zip(steps).enumerate() {
-            router.add_step(index, node, &step.id);
+            router.add_step(index, node, step);
         }
         Ok(router.finish(&circuit))
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use lanewright_isa::{Freedom, Question};
+use lanewright_isa::Question;
 use lanewright_server::Candidate;
 use lanewright_server::store::{Claims, Entry, Location, Store, StoreFault, StoreOptions};
 
@@ -12,20 +12,12 @@ use crate::exit::Failure;
 
 /// Stores a right program if it beats the cache's own, and says which it was.
 pub async fn adopt(db: &Location, candidate: Candidate, timeout: Duration) -> Result<(), Failure> {
-    let question = question_of(&candidate)?;
+    let question = candidate.question()?;
     let offer = Offer::prove(&question, &candidate.program, timeout).map_err(Failure::fault)?;
     let store = Store::open(db, &StoreOptions::default()).await?;
     let outcome = offer_to(&store, &question, &offer).await;
     store.close().await;
     Ok(writeln!(io::stderr(), "{}", outcome?)?)
-}
-
-/// A program that chose the order of its lanes answers the question with that order fixed.
-fn question_of(Candidate { request, order, .. }: &Candidate) -> Result<Question, Failure> {
-    let question = Question::new(request)?;
-    let Some(lanes) = order else { return Ok(question) };
-    let arrangement = Freedom::new(request, &question)?.arrangement(lanes);
-    Ok(arrangement.expect("the order was verified with the program").question)
 }
 
 async fn offer_to(store: &Store, question: &Question, offer: &Offer) -> Result<String, Failure> {

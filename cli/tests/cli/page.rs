@@ -62,6 +62,58 @@ fn z3_accepts_the_script_of_a_right_program_alone() {
 }
 
 #[test]
+fn only_a_right_program_has_a_schedule_and_it_uses_the_callers_names() {
+    let server = Server::start(&[]);
+    let mut candidate = shift(4);
+    candidate["program"]["steps"][0]["id"] = json!("mine");
+    candidate["program"]["result"] = json!("mine");
+    let schedule = server.post("/v1/explain", &candidate).json["schedule"].to_string();
+    assert!(schedule.contains(r#""step":"mine""#) && schedule.contains("vshift"), "{schedule}");
+
+    candidate["request"]["sources"] = json!(2);
+    candidate["program"]["steps"][0]["args"] = json!(["src1", "src1"]);
+    for wrong in [shift(8), candidate] {
+        let explained = server.post("/v1/explain", &wrong).json;
+        assert!(explained["values"].is_array() && explained["schedule"].is_null(), "{wrong}");
+    }
+}
+
+#[test]
+fn the_body_of_each_nest_is_verified_by_its_number() {
+    let server = Server::start(&[]);
+    let request = json!({
+        "target": "aie2p", "element": "i16", "source_lanes": 3210, "sources": 2,
+        "shape": "interleave(src0, src1)", "form": "loops", "effort": "quick",
+    });
+    let loops = &server.answer(&request)["loops"];
+    let verify = |body: usize, nest: Value| {
+        let program = &loops[body]["program"];
+        server
+            .post("/v1/verify", &json!({"request": request, "program": program, "nest": nest}))
+            .json
+    };
+    for nest in 0..2 {
+        assert_eq!(verify(nest, json!(nest))["result"], "equivalent");
+    }
+    assert_eq!(verify(1, json!(0))["code"], "invalid_request");
+    for nest in [json!(2), Value::Null] {
+        assert_eq!(verify(0, nest)["field"], "nest");
+    }
+}
+
+#[test]
+fn a_streamed_search_is_logged_under_its_requests_id() {
+    let server = Server::start(&[]);
+    let id = [("x-request-id", "streamed-7")];
+    server.send("POST", "/v1/sequences/stream", &id, &rotation().to_string());
+    let log = server.log();
+    assert!(
+        log.lines().any(|line| line.contains("searched") && line.contains("streamed-7")),
+        "{log}"
+    );
+}
+
+#[test]
 fn every_target_has_an_atlas_of_distinct_instructions() {
     let server = Server::start(&[]);
     for target in ["aie2p", "aie2", "neon", "sve&vector_bits=128", "sve&vector_bits=512"] {
@@ -69,6 +121,10 @@ fn every_target_has_an_atlas_of_distinct_instructions() {
         let entries = atlas["instructions"].as_array().unwrap();
         let titles: HashSet<String> = entries.iter().map(|one| one["title"].to_string()).collect();
         assert!(entries.len() > 40 && titles.len() == entries.len(), "{target}: {titles:?}");
+        for entry in entries {
+            let is_named = |format| entry["names"][format].is_string();
+            assert!(is_named("cpp") && is_named("asm"), "{target}: {}", entry["title"]);
+        }
     }
     assert_eq!(server.get("/v1/atlas?target=sve").json["field"], "vector_bits");
 }

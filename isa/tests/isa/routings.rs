@@ -71,3 +71,45 @@ fn a_very_long_program_is_refused() {
     let error = question.routing(&program(json!({"steps": steps, "result": "v0"}))).unwrap_err();
     assert_eq!(error.fault, RequestFault::TooLarge);
 }
+
+#[test]
+fn run_time_programs_are_followed_for_the_values_given() {
+    for target in [
+        json!({"target": "aie2p"}),
+        json!({"target": "neon"}),
+        json!({"target": "sve", "vector_bits": 256}),
+    ] {
+        for shape in ["rotate(src0, n)", "broadcast(src0, n, 5)", "rotate(gather(src0, src1), n)"] {
+            let mut request = target.clone();
+            request.as_object_mut().unwrap().extend([
+                ("element".into(), json!("i32")),
+                ("source_lanes".into(), json!(14)),
+                ("sources".into(), json!(2)),
+                ("shape".into(), json!(shape)),
+                ("parameters".into(), json!({"n": {"min": 0, "max": 7}})),
+            ]);
+            let question = question(request.clone());
+            let program = question.program(&question.baseline());
+            let when = |n| question.routing_when(&program, &[("n".to_owned(), n)].into());
+            assert_eq!(when(8).unwrap_err().field, "arguments.n");
+            for n in [0, 1, 7] {
+                let routing = when(n).unwrap();
+                assert_eq!(routing.sample_indices, shape.contains("gather"));
+                if !routing.sample_indices {
+                    assert_eq!(routing.results[0].lanes[0], Lane::Source(n as u32), "{request}");
+                }
+                for result in &routing.results {
+                    for (at, lane) in result.lanes.iter().enumerate() {
+                        let wanted = match *lane {
+                            Lane::Source(lane) => (Some(4 * lane as usize), None),
+                            _ => (None, Some(0)),
+                        };
+                        let constant = routing.values[result.value].bytes[4 * at].constant;
+                        let got = (origin(&routing, result.value, 4 * at), constant);
+                        assert_eq!(got, wanted, "{request}, n = {n}");
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! Proves or refutes a caller's own program.
 
-use lanewright_isa::{Form, Freedom, Order, Program, ProgramError, Question, Request};
+use lanewright_isa::{Form, Freedom, Loops, Order, Program, ProgramError, Question, Request};
 use lanewright_smt::{NotProven, Refutation};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -20,11 +20,43 @@ pub struct Candidate {
     /// The order of the program's lanes, as an answer gives it, if the request leaves that free.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub order: Option<Vec<Vec<usize>>>,
+    /// With `form: loops`: which entry of the answer's `loops` the program is the body of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nest: Option<usize>,
 }
 
 impl Candidate {
     pub fn new(request: Request, program: Program) -> Self {
-        Self { request, program, order: None }
+        Self { request, program, order: None, nest: None }
+    }
+
+    /// The flat question, in a fixed order, that the program has to answer.
+    pub fn question(&self) -> Result<Question, Error> {
+        self.narrow(Question::new(&self.request).map_err(in_request)?)
+    }
+
+    fn narrow(&self, whole: Question) -> Result<Question, Error> {
+        match (self.request.form, self.nest) {
+            (Form::Loops, None) => {
+                Err(invalid("nest", "is required when the request's form is `loops`"))
+            }
+            (Form::Loops, Some(nest)) => self.arrange(body(&self.request, nest)?),
+            (_, Some(_)) => Err(invalid("nest", "the request's form is flat")),
+            (_, None) => self.arrange(whole),
+        }
+    }
+
+    fn arrange(&self, question: Question) -> Result<Question, Error> {
+        match (self.request.order, &self.order) {
+            (Order::Fixed, None) => Ok(question),
+            (Order::Fixed, Some(_)) => Err(invalid("order", "the request's order is fixed")),
+            (_, None) => Err(invalid("order", "is required when the request's order is free")),
+            (_, Some(lanes)) => {
+                let freedom = Freedom::new(&self.request, &question).map_err(in_request)?;
+                let arranged = freedom.arrangement(lanes).map(|arrangement| arrangement.question);
+                arranged.ok_or_else(|| invalid("order", "is not one that the request allows"))
+            }
+        }
     }
 }
 
@@ -65,32 +97,25 @@ impl Engine {
         &self,
         candidate: Candidate,
     ) -> Result<(Question, Program), Error> {
-        let Candidate { request, program, order } = candidate;
-        let question = self.admit(&request).map_err(|error| error.at("request"))?;
-        within("program.steps", "steps", program.steps.len(), self.settings().max_steps as usize)?;
-        Ok((arranged(&request, question, order)?, program))
+        let whole = self.admit(&candidate.request).map_err(in_request)?;
+        let steps = candidate.program.steps.len();
+        within("program.steps", "steps", steps, self.settings().max_steps as usize)?;
+        Ok((candidate.narrow(whole)?, candidate.program))
     }
 }
 
-/// The question that a flat program with its lanes in that order has to answer.
-fn arranged(
-    request: &Request,
-    question: Question,
-    order: Option<Vec<Vec<usize>>>,
-) -> Result<Question, Error> {
-    let invalid = |field, detail| Error::new(ErrorCode::InvalidRequest, detail).at(field);
-    match (request.form, request.order, order) {
-        (Form::Loops, ..) => Err(invalid("request.form", "only a flat program can be verified")),
-        (_, Order::Fixed, None) => Ok(question),
-        (_, Order::Fixed, Some(_)) => Err(invalid("order", "the request's order is fixed")),
-        (_, _, None) => Err(invalid("order", "is required when the request's order is free")),
-        (_, _, Some(lanes)) => {
-            let freedom =
-                Freedom::new(request, &question).map_err(|e| Error::from(e).at("request"))?;
-            let arrangement = freedom.arrangement(&lanes).map(|arrangement| arrangement.question);
-            arrangement.ok_or_else(|| invalid("order", "is not one that the request allows"))
-        }
-    }
+fn body(request: &Request, nest: usize) -> Result<Question, Error> {
+    let loops = Loops::new(request).map_err(in_request)?;
+    let outside = || invalid("nest", &format!("{nest} is outside 0..{}", loops.nests().len() - 1));
+    Ok(loops.nests().get(nest).ok_or_else(outside)?.body.clone())
+}
+
+fn invalid(field: &str, detail: &str) -> Error {
+    Error::new(ErrorCode::InvalidRequest, detail).at(field)
+}
+
+fn in_request(error: impl Into<Error>) -> Error {
+    error.into().at("request")
 }
 
 fn ill_formed(fault: ProgramError) -> Error {

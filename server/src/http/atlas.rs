@@ -6,6 +6,7 @@ use std::iter::repeat_n;
 use axum::Json;
 use axum::extract::Query;
 use axum::extract::rejection::QueryRejection;
+use lanewright_formats::emit::{DEFAULT_NAME, Function, mode_names};
 use lanewright_isa::{
     Circuit, Element, Format, InstructionSet, Lane, Move, Op, Pick, Program, Question, Request,
     Routing, Target, TargetName, Value,
@@ -114,5 +115,32 @@ fn entry(target: Target, one: &Move) -> Result<AtlasEntry, Error> {
     circuit.outputs.push(result);
     let routing = question.routing(&Program::from_circuit(&circuit, question.sources()))?;
     let title = format!("{} {}", one.op.name(), one.op.describe(target));
-    Ok(AtlasEntry { title, names: BTreeMap::new(), request, routing })
+    Ok(AtlasEntry { title, names: names(&question, &circuit)?, request, routing })
+}
+
+/// A shuffle goes by its mode. Any other step goes by the instruction that it is emitted as.
+fn names(question: &Question, step: &Circuit) -> Result<BTreeMap<Format, String>, Error> {
+    if let Op::Shuffle { mode, .. } = step.nodes[0].op {
+        return Ok(mode_names(question.target(), mode));
+    }
+    let circuit = question.in_canonical_terms(step);
+    let issued = question.schedule(&circuit).bundles.into_iter().flat_map(|it| it.instructions);
+    let assembly = issued.filter(|instruction| instruction.step.is_some()).last();
+    let function = Function::new(DEFAULT_NAME, question, &circuit, 0)?;
+    let names = [
+        (Format::Asm, assembly.map(|instruction| instruction.text)),
+        (Format::Cpp, intrinsic(&function.text(Format::Cpp)?)),
+    ];
+    Ok(names.into_iter().filter_map(|(format, name)| Some((format, name?))).collect())
+}
+
+/// The outermost call in the definition of `v0` that does more than change a type.
+fn intrinsic(cpp: &str) -> Option<String> {
+    const CASTS: [&str; 4] = ["reinterpret", "vcombine", "vget_low", "svcreate"];
+    let (_, definition) = cpp.lines().find_map(|line| line.split_once(" v0 = "))?;
+    let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    let mut called =
+        definition.split('(').filter_map(|before| before.rsplit(|it| !is_in_name(it)).next());
+    let is_cast = |name: &str| name.is_empty() || CASTS.iter().any(|cast| name.contains(cast));
+    called.find(|name| !is_cast(name)).map(str::to_owned)
 }

@@ -9,6 +9,7 @@ use futures_util::{Stream, stream};
 use lanewright_isa::Request;
 use serde::Serialize;
 use tokio::sync::watch;
+use tracing::Instrument;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -56,7 +57,8 @@ async fn stream_sequence(
         sender.send_if_modified(|last| last.replace(progress) != Some(progress));
     });
     // The stream owns the search, so a closed connection drops both.
-    let search = Box::pin(async move { app.engine.answer(&request, &caller).await });
+    let search = async move { app.engine.answer(&request, &caller).await };
+    let search = Box::pin(search.in_current_span());
     let events = stream::unfold(Some((search, latest)), |state| async move {
         let (mut search, mut latest) = state?;
         let (event, state) = tokio::select! {
