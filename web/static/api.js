@@ -2,7 +2,7 @@
 
 import { token } from "./token.js";
 
-/** @import { Answer, Program, Progress, Request, Routing } from "./types.js" */
+/** @import { Answer, Candidate, Progress, Request, Routing } from "./types.js" */
 
 /** A problem document, or a failure to get any reply. */
 export class Problem extends Error {
@@ -56,8 +56,8 @@ export async function call(path, body) {
 }
 
 /**
- * Checks a request and gives its cached answer, if any. It never searches. In a batch, a miss or
- * a typing mistake is no HTTP error, so the browser's console stays clean.
+ * Gives a request's cached answer, if any. It never searches. In a batch, a miss or a mistake is
+ * no HTTP error, so the browser's console stays clean.
  * @param {Request} request
  * @returns {Promise<Answer | undefined>}
  */
@@ -65,7 +65,8 @@ export async function lookUp(request) {
   const { answers } = await call("v1/batch", { requests: [{ ...request, cache: "only" }] });
   const [answer] = answers;
   if (!answer.error) return answer;
-  if (answer.error.code !== "cache_miss") throw new Problem(answer.error);
+  const isMiss = ["cache_miss", "store_unavailable"].includes(answer.error.code);
+  if (!isMiss) throw new Problem(answer.error);
 }
 
 /** A drawing of more steps than this tells nobody anything. */
@@ -73,13 +74,13 @@ const MOST_EXPLAINED_STEPS = 512;
 
 /**
  * Where a program moves each byte, unless it is too large for that.
- * @param {Request} request
- * @param {Program} program
+ * @param {Candidate} candidate
+ * @param {Record<string, number>} [values] Of the request's run-time parameters.
  * @returns {Promise<Routing | undefined>}
  */
-export async function explain(request, program) {
-  if (!(program?.steps.length <= MOST_EXPLAINED_STEPS)) return undefined;
-  return call("v1/explain", { request, program }).catch((error) => {
+export async function explain(candidate, values) {
+  if (candidate.program.steps.length > MOST_EXPLAINED_STEPS) return undefined;
+  return call("v1/explain", { ...candidate, arguments: values }).catch((error) => {
     if (error.code !== "too_large") throw error;
   });
 }

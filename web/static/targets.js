@@ -18,6 +18,19 @@ export async function loadTargets() {
 }
 
 /**
+ * Adds, for a target that has several lengths, the choice of one program for them all.
+ * @param {Target[]} targets
+ * @returns {Target[]}
+ */
+export function withScalable(targets) {
+  return [...Map.groupBy(targets, ({ name }) => name).values()].flatMap((lengths) =>
+    lengths.length > 1
+      ? [...lengths, { ...lengths[0], vector_bits: undefined, scalable: true }]
+      : lengths,
+  );
+}
+
+/**
  * That effort, or the most that the server allows.
  * @param {string} effort
  */
@@ -28,20 +41,23 @@ export function allowed(effort) {
 
 /**
  * A target's name, with its vector length if it has several.
- * @param {Target} target
+ * @param {{name: string, vector_bits?: number, scalable?: boolean}} target
  */
-export function targetLabel({ name, vector_bits }) {
+export function targetLabel({ name, vector_bits, scalable }) {
+  if (scalable) return `${name} any length`;
   return vector_bits ? `${name} ${vector_bits}` : name;
 }
 
 /**
  * The target that a request names, or else the nearest one.
  * @param {Target[]} targets
- * @param {{target?: string, vector_bits?: number}} request
+ * @param {{target?: string, vector_bits?: number, scalable?: boolean}} request
  */
-export function targetOf(targets, { target, vector_bits }) {
+export function targetOf(targets, { target, vector_bits, scalable }) {
   const named = targets.filter(({ name }) => name === target);
-  return named.find((one) => one.vector_bits === vector_bits) ?? named[0] ?? targets[0];
+  const fits = (/** @type {Target} */ one) =>
+    scalable ? one.scalable : !one.scalable && one.vector_bits === vector_bits;
+  return named.find(fits) ?? named[0] ?? targets[0];
 }
 
 /**
@@ -50,6 +66,6 @@ export function targetOf(targets, { target, vector_bits }) {
  * @param {string} label
  */
 export function targetFields(targets, label) {
-  const { name, vector_bits } = targets.find((one) => targetLabel(one) === label) ?? targets[0];
-  return { target: name, vector_bits };
+  const chosen = targets.find((one) => targetLabel(one) === label) ?? targets[0];
+  return { target: chosen.name, vector_bits: chosen.vector_bits, scalable: chosen.scalable };
 }

@@ -10,12 +10,46 @@
  * @property {number} [vector_bits]
  * @property {number} [source_lanes]
  * @property {number} [sources]
+ * @property {boolean} [scalable]
+ * @property {Record<string, {min: number, max: number}>} [parameters]
+ * @property {string} [order]
  * @property {string} [objective]
  * @property {string} [effort]
  * @property {string[]} [emit]
  */
 
 /** @typedef {{steps: {id: string, op: string, args: string[]}[], result: string}} Program */
+
+/**
+ * A program and what it answers, as `/v1/verify` takes them.
+ * @typedef {object} Candidate
+ * @property {Request} request
+ * @property {Program} program
+ * @property {number[][]} [order]
+ * @property {number} [nest]
+ */
+
+/** @typedef {{source?: number, register: number, steps: number[]}} Address */
+
+/**
+ * @typedef {object} Tile
+ * @property {string} key
+ * @property {number} source_registers
+ * @property {number} result_registers
+ * @property {number} uses
+ * @property {number} ops
+ * @property {string} [status]
+ */
+
+/**
+ * @typedef {object} Nest
+ * @property {number[]} counts
+ * @property {Address[]} loads
+ * @property {Program} program
+ * @property {Address[]} stores
+ * @property {Record<string, number>} cost
+ * @property {Tile[]} [tiles]
+ */
 
 /**
  * @typedef {object} Answer
@@ -26,7 +60,10 @@
  * @property {string} [effort] The highest that has been searched to its end.
  * @property {Record<string, number>} cost
  * @property {Record<string, number>} [baseline]
- * @property {Program} program
+ * @property {Program} program Absent in loop form.
+ * @property {Nest[]} [loops]
+ * @property {Tile[]} [tiles]
+ * @property {number[][]} [order]
  * @property {{method: string, solver: string}} proof
  * @property {Record<string, string>} code
  * @property {{name: string}} [shape]
@@ -52,6 +89,7 @@
  * @property {number} lane_bytes
  * @property {Value[]} values
  * @property {{result: number, first_lane: number, value: number, lanes: number[]}[]} results
+ * @property {boolean} sample_indices
  * @property {Schedule} [schedule]
  */
 
@@ -66,6 +104,7 @@
  * @typedef {object} Target
  * @property {string} name
  * @property {number} [vector_bits]
+ * @property {boolean} [scalable]
  * @property {{name: string, lanes: number, carriers: string[]}[]} elements
  * @property {Record<string, string[]>} profiles
  * @property {string[]} formats

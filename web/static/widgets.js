@@ -78,6 +78,14 @@ export function count(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+/**
+ * @param {string} text
+ * @param {number} length
+ */
+export function clip(text, length) {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
 /** @param {string} text */
 export function waiting(text) {
   return html("p", { class: "waiting", role: "status" }, text);

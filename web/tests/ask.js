@@ -66,7 +66,7 @@ flow("mistakes show beside their field while typing, and go when mended", {}, as
   }
   await box(page).fill("1,0");
   await page.locator("#mistake").waitFor({ state: "hidden" });
-  await page.getByText("More options").click();
+  await page.getByText("More options", { exact: true }).click();
   await field(page, "Without").fill("shufle");
   await mistakeAt(field(page, "Without"), /unknown instruction "shufle"/);
 });
@@ -97,7 +97,7 @@ flow("lanes are wired by clicking, and by keys", {}, async (page) => {
 flow("the AArch64 targets are asked and drawn like any other", {}, async (page) => {
   await page.goto("/?target=neon&element=i32&mask=1,0,3,2");
   await drawsResult(page, [1, 0, 3, 2]);
-  await shows(page, "v0 = rev src0");
+  assert.match(await page.locator(".stage .caption").last().textContent(), /v0 = rev src0/);
   await field(page, "Target").selectOption("sve 256");
   await press(page, "Reverse");
   await drawsResult(page, reversed(8));
@@ -105,4 +105,15 @@ flow("the AArch64 targets are asked and drawn like any other", {}, async (page) 
   await page.reload();
   await shows(page, "shortest possible");
   assert.equal(await field(page, "Target").inputValue(), "sve 256");
+});
+
+flow("typing records no misses in the cache", { flags: [] }, async (page, server) => {
+  await page.goto("/?view=check");
+  await shows(page, "Proven");
+  const checked = page.waitForResponse("**/v1/read");
+  await box(page).fill("rotate(src0, 5)");
+  await checked;
+  await box(page).fill("1,q");
+  await page.locator("#mistake").waitFor();
+  assert.equal(await server.metric("lanewright_cache_misses_total"), 0);
 });

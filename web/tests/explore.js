@@ -44,6 +44,7 @@ flow("the atlas draws every mode of each target, with its names", {}, async (pag
   await shows(page, "No instruction has such a name");
   await field(page, "Name").fill("zip1");
   await shows(page, /[1-9] instructions/);
+  assert.match(await plate.first().textContent(), /C\+\+vzip1q_u\d+Assemblyzip1 v/);
 });
 
 flow(
@@ -95,8 +96,8 @@ flow(
     );
     await page.goto("/?view=api");
     await eventually(
-      () => page.locator("h2").allTextContents(),
-      [...routes, ...Object.keys(components.schemas)],
+      async () => (await page.locator("h2").allTextContents()).sort(),
+      [...routes, ...Object.keys(components.schemas)].sort(),
     );
     await field(page, "POST /v1/sequences/stream").getByRole("button", { name: "Request" }).click();
     assert.match(

@@ -23,7 +23,7 @@ export async function startServer({ flags = [], listen = "127.0.0.1:0" } = {}) {
   const directory = mkdtempSync(join(tmpdir(), "lanewright-page-"));
   const args = ["serve", "--listen", listen, "--db", join(directory, "cache.db"), ...flags];
   // In a test build, a thorough search then idles until it is stopped.
-  const env = { LANEWRIGHT_FAULT: "stall", RUST_LOG: "error" };
+  const env = { LANEWRIGHT_FAULT: "stall", LANEWRIGHT_LOG_LEVEL: "error" };
   const child = spawn(BINARY, args, { env, stdio: ["ignore", "pipe", "inherit"] });
   const exit = once(child, "exit");
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), exit]);

@@ -4,4 +4,5 @@ import { shareBrowserAndServer } from "./harness.js";
 
 shareBrowserAndServer();
 
-for (const subject of ["ask", "see", "take", "explore", "faults"]) await import(`./${subject}.js`);
+for (const subject of ["ask", "see", "forms", "take", "explore", "faults"])
+  await import(`./${subject}.js`);

@@ -1,5 +1,7 @@
 // The page's parts as a user finds them, and requests that several tests use.
 
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { eventually } from "./harness.js";
 
 export const REVERSAL = "/?target=aie2p&element=i16&shape=reverse(src0)&source_lanes=32";
@@ -18,6 +20,16 @@ export function drawsResult(page, lanes) {
 export async function ask(page, text) {
   await box(page).fill(text);
   await box(page).press("Enter");
+}
+
+/** Downloads the proof, and runs it. */
+export async function z3Says(page) {
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    press(page, "Download SMT-LIB"),
+  ]);
+  assert.match(download.suggestedFilename(), /\.smt2$/);
+  return execFileSync("z3", ["-smt2", await download.path()]).toString();
 }
 
 /** A permutation with no structure, the same for the same seed. */

@@ -13,7 +13,7 @@ try {
   await page.screenshot({
     path: fileURLToPath(new URL("../../docs/page.png", import.meta.url)),
     fullPage: true,
-    clip: { x: 0, y: 0, width: 1280, height: y + height + 12 },
+    clip: { x: 0, y: 0, width: 1280, height: y + height + 8 },
   });
 } finally {
   await Promise.all([browser.close(), server.stop()]);

@@ -52,12 +52,6 @@ flow("128 lanes and dozens of steps stay legible, with the result in view", {}, 
   assert.ok(last.width >= 15, `a cell is ${last.width} px wide`);
 });
 
-flow("a wide shape is answered, though not drawn", {}, async (page) => {
-  await page.goto("/?target=aie2p&element=i32&shape=reverse(src0)&source_lanes=8192");
-  await shows(page, "too large to draw");
-  await page.getByRole("tabpanel").locator("pre").waitFor();
-});
-
 flow("the verdict gives the answer's status, costs and schedule", {}, async (page, server) => {
   const request = { target: "aie2p", element: "i16", mask: [1, 0, 1] };
   const { cost, baseline } = await server.post("/v1/sequences", request);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { dirname } from "node:path";
 import { BINARY, flow } from "./harness.js";
-import { press, REVERSAL, shows } from "./parts.js";
+import { press, REVERSAL, shows, z3Says } from "./parts.js";
 
 async function tabText(page, name) {
   await page.getByRole("tab", { name, exact: true }).click();
@@ -40,6 +40,7 @@ flow(
     for (const link of [
       REVERSAL,
       "/?target=aie2&element=i32&mask=-1,0,zero&without=shuffle:40,broadcast:64",
+      '/?target=neon&element=i16&source_lanes=8&shape=rotate(src0,n)&parameters={"n":{"min":0,"max":7}}',
       '/?target=sve&vector_bits=128&element=i32&source_lanes=4&results=[[1,0],"reverse(src0)"]',
     ]) {
       await page.goto(link);
@@ -53,10 +54,5 @@ flow(
 
 flow("the proof downloads as SMT-LIB that z3 accepts", {}, async (page) => {
   await page.goto(REVERSAL);
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    press(page, "Download SMT-LIB"),
-  ]);
-  assert.match(download.suggestedFilename(), /\.smt2$/);
-  assert.equal(execFileSync("z3", ["-smt2", await download.path()]).toString(), "unsat\n");
+  assert.equal(await z3Says(page), "unsat\n");
 });

@@ -5,19 +5,37 @@ import { table } from "../widgets.js";
 
 /** @import { Schedule } from "../types.js" */
 
+const MOST_PLACES = 8;
+
+/** @param {string[]} places */
+function listed(places) {
+  return places.slice(0, MOST_PLACES).join(", ") + (places.length > MOST_PLACES ? ", …" : "");
+}
+
+/** @param {{text: string, step?: string}} instruction */
+function line({ text, step }) {
+  return html(
+    "div",
+    {},
+    html("code", {}, text),
+    step && html("span", { class: "hint" }, ` (${step})`),
+  );
+}
+
 /** @param {Schedule} schedule */
 export function scheduleTable({ sources, results, bundles }) {
-  const slots = [...new Set(bundles.flatMap((one) => one.instructions.map(({ slot }) => slot)))];
+  const slots = [
+    ...new Set(bundles.flatMap((one) => one.instructions.map(({ slot }) => slot))),
+  ].sort();
   const rows = bundles.map(({ bytes, instructions }, index) => {
-    const cells = slots.map((slot) => {
-      const { text, step } = instructions.find((one) => one.slot === slot) ?? {};
-      return [html("code", {}, text), " ", html("span", { class: "hint" }, step)];
-    });
-    return [index + 1, ...cells, bytes];
+    const cells = slots.map((slot) => instructions.filter((one) => one.slot === slot).map(line));
+    const idle =
+      instructions.length === 0 && html("span", { class: "hint" }, bytes ? "nop" : "wait");
+    return [index + 1, idle || cells[0], ...cells.slice(1), bytes];
   });
-  const registers = `Sources arrive in ${sources.join(", ")}; the result leaves in ${results.join(", ")}.`;
+  const registers = `Sources arrive in ${listed(sources)}; the result leaves in ${listed(results)}.`;
   return [
     html("p", { class: "hint" }, registers),
-    html("div", { class: "schedule" }, table("Bundles", ["Bundle", ...slots, "Bytes"], rows)),
+    html("div", { class: "schedule" }, table("Bundles", ["Cycle", ...slots, "Bytes"], rows)),
   ];
 }

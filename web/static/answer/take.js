@@ -17,6 +17,11 @@ export const LANGUAGES = {
   asm: "Assembly",
 };
 
+/** @param {string} format */
+function rank(format) {
+  return Object.keys(LANGUAGES).indexOf(format);
+}
+
 /** The tab stays chosen from one answer to the next. */
 let favourite = "";
 
@@ -94,15 +99,15 @@ function tabbed(tabs) {
 
 /**
  * @param {Answer} answer
- * @param {Request} request With the effort that gave the answer.
+ * @param {Request} searched With the effort that the page asked for.
  * @param {string[]} formats
  */
-export function take(answer, request, formats) {
+export function take(answer, searched, formats) {
+  const request = { ...searched, effort: answer.effort };
   /** @type {Tab[]} */
-  const code = formats.map((format) => [
-    LANGUAGES[format] ?? format,
-    () => codeOf(request, format),
-  ]);
+  const code = formats
+    .toSorted((a, b) => rank(a) - rank(b))
+    .map((format) => [LANGUAGES[format] ?? format, () => codeOf(searched, format)]);
   return tabbed([
     ...code,
     ["JSON", async () => JSON.stringify(answer, null, 2)],

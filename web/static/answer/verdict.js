@@ -3,6 +3,7 @@
 import { send } from "../api.js";
 import { fill, html } from "../dom.js";
 import { bar, button, count, failure } from "../widgets.js";
+import { candidates } from "./anatomy.js";
 
 /** @import { Answer, Request } from "../types.js" */
 
@@ -38,9 +39,12 @@ function headline({ status, cost, lower_bound }, request) {
   );
 }
 
-/** @param {Answer} answer */
-function comparison({ cost, baseline = {} }) {
-  const rows = ["ops", "cycles", "bytes"].flatMap((measure) => {
+/**
+ * @param {Answer} answer
+ * @param {Request} request
+ */
+function comparison({ cost, baseline = {} }, { objective = "ops" }) {
+  const rows = [...new Set(["ops", objective, "cycles", "bytes"])].flatMap((measure) => {
     const most = Math.max(cost[measure], baseline[measure] ?? 0, 1);
     /**
      * @param {number} amount
@@ -52,7 +56,7 @@ function comparison({ cost, baseline = {} }) {
       return html("dd", { class: kind }, html("span", {}, bar(amount / most, kind)), figure);
     };
     const theirs = measure in baseline && line(baseline[measure], "other", " baseline");
-    return [html("dt", {}, measure), line(cost[measure], "ours", ""), theirs];
+    return [html("dt", {}, measure.replace("_", " ")), line(cost[measure], "ours", ""), theirs];
   });
   return html("dl", { class: "comparison" }, rows);
 }
@@ -61,22 +65,41 @@ function comparison({ cost, baseline = {} }) {
  * @param {Answer} answer
  * @param {Request} request
  */
-function proof({ key, program, proof: { method, solver } }, request) {
+function proof(answer, request) {
+  const { method, solver } = answer.proof;
+  const manner = method.replace(/^z3,? ?/, "");
   const trouble = html("div");
   const download = async () => {
     try {
-      const script = await (await send("v1/smtlib", { request, program })).blob();
-      const href = URL.createObjectURL(script);
-      html("a", { href, download: `lanewright-${key.slice(0, 12)}.smt2` }).click();
+      const scripts = [];
+      for (const candidate of candidates(answer, request)) {
+        scripts.push(await (await send("v1/smtlib", candidate)).text());
+      }
+      const href = URL.createObjectURL(new Blob([scripts.join("(reset)\n")]));
+      html("a", { href, download: `lanewright-${answer.key.slice(0, 12)}.smt2` }).click();
       URL.revokeObjectURL(href);
       fill(trouble);
     } catch (error) {
       fill(trouble, failure(error, download));
     }
   };
-  const words = `Proven for every input by ${solver}${method === "z3" ? "" : ` (${method})`}.`;
+  const words = `Proven for every input by ${solver}${manner && `, ${manner}`}.`;
   const line = [html("span", { class: "grow" }, words), button("Download SMT-LIB", download)];
   return [html("div", { class: "row" }, line), trouble];
+}
+
+const MOST_LISTED_LANES = 32;
+
+/** @param {number[][]} order */
+function chosenOrder(order) {
+  if (order.every((lanes) => lanes.every((lane, at) => lane === at))) {
+    return html("p", {}, "The lanes come in the order that was asked for.");
+  }
+  const [first] = order;
+  const whose = order.length > 1 ? "The first result’s lanes" : "The lanes";
+  const more = first.length > MOST_LISTED_LANES ? ", …" : "";
+  const lanes = html("code", {}, first.slice(0, MOST_LISTED_LANES).join(", ") + more);
+  return html("p", {}, `${whose} come in this order: `, lanes);
 }
 
 /**
@@ -84,7 +107,7 @@ function proof({ key, program, proof: { method, solver } }, request) {
  * @param {Request} request
  */
 export function verdict(answer, request) {
-  const { cost, shape, cached, unconfirmed = [] } = answer;
+  const { cost, shape, cached, order, unconfirmed = [] } = answer;
   const facts = [
     shape?.name,
     count(cost.constants, "constant"),
@@ -94,9 +117,10 @@ export function verdict(answer, request) {
   ];
   return [
     headline(answer, request),
-    comparison(answer),
-    html("p", { class: "hint" }, "The baseline broadcasts each lane and selects it into place."),
+    comparison(answer, request),
+    html("p", { class: "hint" }, "The baseline is the same permutation, lowered with no search."),
     html("p", {}, facts.filter(Boolean).join(" · ")),
+    order && chosenOrder(order),
     ...unconfirmed.map((doubt) => html("p", { class: "doubt" }, `Unconfirmed: ${doubt}.`)),
     ...proof(answer, request),
   ];

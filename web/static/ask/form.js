@@ -1,9 +1,10 @@
 // The form that asks for a permutation, and shows mistakes beside the field as they are typed.
 
-import { lookUp, Problem } from "../api.js";
+import { Problem } from "../api.js";
 import { fill, html } from "../dom.js";
 import { ANY } from "../drawing/flow.js";
 import { button, labelled } from "../widgets.js";
+import { parametersText } from "./parameters.js";
 import { presets } from "./presets.js";
 import { Settings } from "./settings.js";
 import { isShape, readText, SHAPE_FORMS, textOf } from "./text.js";
@@ -25,6 +26,11 @@ function help() {
       { class: "hint" },
       html("li", {}, "A mask: 3,2,1,0. Write u or -1 for any value, and z or -2 for zero."),
       html("li", {}, `A shape over src0, src1, …: ${SHAPE_FORMS.join(", ")}.`),
+      html(
+        "li",
+        {},
+        "Run-time operands: rotate(src0, n), with n’s range under More options, or gather(src0, src1).",
+      ),
       html("li", {}, "Several results: shapes or [masks], parted by semicolons."),
       html("li", {}, "Shuffles in LLVM IR, MLIR, Loom or Halide, or a request in JSON."),
     ),
@@ -96,22 +102,24 @@ export class AskForm {
     this.#written = { ...request };
   }
 
-  /** Lane counts that came with a shape would silently bend a mask that is typed over it. */
+  /** Lane counts and ranges that came with a shape would bend a mask that is typed over it. */
   #releaseLanes() {
     if (this.#written.mask || isShape(this.text.value) || !this.text.value.trim()) return;
     for (const name of /** @type {const} */ (["source_lanes", "sources"])) {
       const control = this.settings.controls[name];
       if (control.value === `${this.#written[name]}`) control.value = "";
     }
+    if (this.#written.parameters) this.settings.controls.parameters.value = "";
     this.#written = {};
   }
 
   /** @param {Partial<Request>} preset */
-  #usePreset({ source_lanes, sources, ...layout }) {
+  #usePreset({ source_lanes, sources, parameters, ...layout }) {
     this.settings.controls.source_lanes.value = `${source_lanes}`;
     this.settings.controls.sources.value = `${sources ?? ""}`;
+    this.settings.controls.parameters.value = parametersText(parameters);
     this.text.value = textOf(layout);
-    this.#written = { source_lanes, sources };
+    this.#written = { source_lanes, sources, parameters };
     this.submit();
   }
 
@@ -143,7 +151,6 @@ export class AskForm {
     let problem;
     try {
       readings = await readText(this.text.value, this.settings.read(), this.settings.lanes());
-      await lookUp(readings[0].request);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       problem = error;
@@ -168,6 +175,7 @@ export class AskForm {
     control.ariaInvalid = "true";
     control.setAttribute("aria-describedby", this.mistake.id);
     (control.closest(".fields") ?? control).after(this.mistake);
+    if (problem.message.includes("`parameters`")) this.settings.more.open = true;
     control.closest("details")?.setAttribute("open", "");
   }
 

@@ -55,5 +55,9 @@ export function presets(lanes, choose) {
     preset("Interleave", () => ({ shape: "interleave(src0, src1)", sources: 2 })),
     preset("RGB split", rgbSplit),
     preset("Bit reversal", bitReversal),
+    preset("Run-time rotate", (lanes) => ({
+      shape: "rotate(src0, n)",
+      parameters: { n: { min: 0, max: lanes - 1 } },
+    })),
   );
 }

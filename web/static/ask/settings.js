@@ -3,8 +3,9 @@
 import { question, splitList } from "../address.js";
 import { Problem } from "../api.js";
 import { html } from "../dom.js";
-import { targetFields, targetLabel, targetOf } from "../targets.js";
+import { targetFields, targetLabel, targetOf, withScalable } from "../targets.js";
 import { labelled, offer } from "../widgets.js";
+import { parametersText, readParameters } from "./parameters.js";
 
 /** @import { Request, Target } from "../types.js" */
 
@@ -18,14 +19,24 @@ function number(placeholder) {
 export class Settings {
   /** @param {Target[]} targets */
   constructor(targets) {
-    this.targets = targets;
-    this.target = offer(html("select"), targets.map(targetLabel));
+    this.targets = withScalable(targets);
+    this.target = offer(html("select"), this.targets.map(targetLabel));
     this.others = html("input", { placeholder: '{"function_name": "flip"}', spellcheck: "false" });
     this.controls = {
       element: html("select"),
       carrier: html("select"),
       source_lanes: number("auto"),
       sources: number("1"),
+      parameters: html("input", { placeholder: "n=0..15", spellcheck: "false" }),
+      order: offer(html("select"), [
+        ["", "as asked"],
+        ["any", "any"],
+        ["shared", "any, but shared"],
+      ]),
+      form: offer(html("select"), [
+        ["", "flat, in registers"],
+        ["loops", "loops over memory"],
+      ]),
       result_carrier: html("select"),
       objective: offer(html("select"), [["", "ops"], "inline_cycles", "bytes"]),
       profile: html("select"),
@@ -46,6 +57,9 @@ export class Settings {
     const rarer = html(
       "div",
       { class: "fields wide" },
+      labelled("Run-time parameters", controls.parameters),
+      labelled("Lane order", controls.order),
+      labelled("Form", controls.form),
       labelled("Minimize", controls.objective),
       labelled("Result carrier", controls.result_carrier),
       labelled("Profile", controls.profile),
@@ -93,6 +107,7 @@ export class Settings {
     const filled = Object.entries(this.controls).filter(([, control]) => control.value);
     const fields = filled.map(([name, { type, value }]) => {
       if (name === "without") return [name, splitList(value)];
+      if (name === "parameters") return [name, readParameters(value)];
       return [name, type === "number" ? Number(value) : value];
     });
     const target = targetFields(this.targets, this.target.value);
@@ -109,7 +124,10 @@ export class Settings {
 
   /** @param {Request} request */
   write(request) {
-    const { target, vector_bits, ...fields } = /** @type {Record<string, any>} */ (request);
+    const { target, vector_bits, scalable, ...fields } = /** @type {Record<string, any>} */ (
+      request
+    );
+    fields.parameters = parametersText(request.parameters);
     this.target.value = targetLabel(targetOf(this.targets, request));
     this.#offerChoices(request.element);
     for (const [name, control] of Object.entries(this.controls)) {
@@ -122,7 +140,11 @@ export class Settings {
       ([name]) => !(name in this.controls || LAYOUT_FIELDS.includes(name)),
     );
     this.others.value = others.length ? JSON.stringify(Object.fromEntries(others)) : "";
-    this.more.open ||= others.length > 0;
+    // An option that changes the answer is never out of sight.
+    const rarer = /** @type {NodeListOf<HTMLInputElement>} */ (
+      this.more.querySelectorAll("input, select")
+    );
+    this.more.open ||= [...rarer].some((control) => control.value);
   }
 
   /**
@@ -133,7 +155,7 @@ export class Settings {
   controlOf(field) {
     const [name] = field.split(/[.[]/);
     if (!name || LAYOUT_FIELDS.includes(name)) return undefined;
-    if (["target", "vector_bits"].includes(name)) return this.target;
+    if (["target", "vector_bits", "scalable"].includes(name)) return this.target;
     const control = Object.entries(this.controls).find(([known]) => known === name)?.[1];
     return control ?? (this.others.value ? this.others : undefined);
   }

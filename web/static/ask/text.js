@@ -53,10 +53,12 @@ export async function readText(text, settings, source_lanes) {
   const mistake = (detail) => new Problem({ code: "invalid_request", field: "mask", detail });
   if (!text.trim()) throw mistake("Type a mask such as 3,2,1,0, or choose a preset.");
   const fields = ownFields(text);
-  if (fields) return [{ label: "", request: { source_lanes, ...settings, ...fields } }];
-
+  // Reading checks a request too and, unlike a look-up, counts nothing half-typed as a miss.
+  const body = fields
+    ? { text: JSON.stringify({ source_lanes, ...settings, ...fields }), language: "json" }
+    : { text, defaults: settings };
   /** @type {{items: {line: number, name?: string, request?: Request, error?: any}[]}} */
-  const { items } = await call("v1/read", { text, defaults: settings });
+  const { items } = await call("v1/read", body);
   if (items.length === 0) throw mistake("This text holds no permutation.");
   const readings = items.flatMap(({ line, name, request }) =>
     request ? { label: `line ${line}${name ? `: ${name}` : ""}`, request: question(request) } : [],

@@ -1,9 +1,9 @@
 // The drawing of a whole program: stepping through it, and tracing a result lane back.
 
 import { fill, html, moveWithArrows } from "../dom.js";
-import { button } from "../widgets.js";
+import { button, count } from "../widgets.js";
 import { ANY, Flow, ZERO } from "./flow.js";
-import { Rows, stepRows, valueRow } from "./rows.js";
+import { GUTTER, LANES_WIDTH, Rows, stepRows, valueRow } from "./rows.js";
 
 /** @import { Cell } from "./flow.js" */
 /** @import { Row } from "./rows.js" */
@@ -18,6 +18,7 @@ const LEGEND = [
   ["lane", "7b", "part of one, from byte b"],
   ["lane unused", "7", "not used"],
   ["zero", "Z", "zero"],
+  ["constant", "#7", "constant byte"],
   ["unknown", "", "any value"],
 ];
 
@@ -41,6 +42,23 @@ function resultRows({ results, values, lane_bytes }) {
   });
 }
 
+const LEAST_CELL_WIDTH = 16;
+const NARROW_GUTTER = 130;
+const PAGE_MARGINS = 56;
+
+/**
+ * In a narrow window, cells shrink as far as their labels allow, and then the drawing scrolls.
+ * @param {Flow} flow
+ */
+function layoutFor(flow) {
+  const room = document.documentElement.clientWidth - PAGE_MARGINS;
+  const gutter = room < 3 * GUTTER ? NARROW_GUTTER : GUTTER;
+  const cells = flow.routing.values.flatMap((_, value) => flow.cells(value));
+  const finest = cells.reduce((least, { width }) => Math.min(least, width), flow.width);
+  const least = (flow.width / finest) * LEAST_CELL_WIDTH;
+  return { gutter, width: Math.min(Math.max(room - gutter, least), LANES_WIDTH) };
+}
+
 export class Drawing {
   /**
    * @param {Routing} routing
@@ -48,6 +66,7 @@ export class Drawing {
    */
   constructor(routing, wrong) {
     this.flow = new Flow(routing);
+    this.layout = layoutFor(this.flow);
     this.steps = routing.values.flatMap((value, index) => (value.op ? [index] : []));
     this.position = 0;
     this.stage = html("div", { class: "stage" });
@@ -67,6 +86,10 @@ export class Drawing {
     };
     const results = html("div", { class: "results" }, this.#results(wrong));
     const sheet = html("div", { class: "sheet" }, html("div", {}, this.stage, results));
+    sheet.style.setProperty(
+      "--least-width",
+      `${0.85 * (this.layout.gutter + this.layout.width)}px`,
+    );
     this.element = html("div", { class: "stack" }, this.#toolbar(), sheet, this.story);
     this.rest();
   }
@@ -95,13 +118,15 @@ export class Drawing {
     const positions = this.steps.length + 1;
     this.position = (position + positions) % positions;
     this.slider.value = `${this.position}`;
-    const label = this.position ? `Step ${this.position} of ${this.steps.length}` : "Whole program";
+    const label = this.position
+      ? `Step ${this.position} of ${this.steps.length}`
+      : `Whole program, ${count(this.steps.length, "step")}`;
     const rows = this.position
       ? stepRows(this.flow, this.steps[this.position - 1])
       : this.flow.routing.values.map((_, value) => valueRow(this.flow, value));
     const isWired = rows.length <= MOST_WIRED_ROWS;
     const gap = isWired ? Math.min(280 / rows.length, 80) : 9;
-    this.program = new Rows(this.flow, rows, { gap, label });
+    this.program = new Rows(this.flow, rows, { ...this.layout, gap, label });
     if (isWired) this.program.drawWires();
     fill(this.where, label);
     fill(this.stage, this.program.element);
@@ -112,7 +137,7 @@ export class Drawing {
   #results(wrong) {
     const { routing } = this.flow;
     const rows = resultRows(routing);
-    const drawn = new Rows(this.flow, rows, { gap: 6, label: "Result lanes" });
+    const drawn = new Rows(this.flow, rows, { ...this.layout, gap: 6, label: "Result lanes" });
     rows.forEach(({ cells }, register) => {
       const { result, first_lane } = routing.results[register];
       cells.forEach((cell, index) => {

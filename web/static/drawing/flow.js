@@ -31,6 +31,12 @@ export class Flow {
       value.bytes.forEach(({ from }, byte) => {
         if (from && this.used[index][byte]) this.used[from.value][from.byte] = true;
       });
+      // Indices steer a step, though none of their bytes passes through it.
+      const isIndex = (/** @type {number} */ operand) =>
+        routing.values[operand].bytes.every(({ constant }) => constant !== undefined) &&
+        value.bytes.every(({ from }) => from?.value !== operand);
+      if (!this.used[index].includes(true)) continue;
+      for (const operand of value.operands.filter(isIndex)) this.used[operand].fill(true);
     }
     const reach = Math.max(
       ...this.used.map((bytes) => bytes.lastIndexOf(true) + 1),
@@ -83,7 +89,9 @@ export class Flow {
       return [{ ...cell, kind: "lane", lane, label }];
     }
     if (constant === undefined) return [{ ...cell, kind: "unknown", label: "" }];
-    return [{ ...cell, kind: constant ? "constant" : "zero", label: constant ? "c" : "Z" }];
+    return [
+      { ...cell, kind: constant ? "constant" : "zero", label: constant ? `#${constant}` : "Z" },
+    ];
   }
 
   /**

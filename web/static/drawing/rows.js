@@ -1,6 +1,7 @@
 // Draws registers as rows of cells, with wires between them.
 
 import { svg } from "../dom.js";
+import { clip } from "../widgets.js";
 import { paint } from "./palette.js";
 
 /** @import { Cell, Flow } from "./flow.js" */
@@ -14,29 +15,22 @@ import { paint } from "./palette.js";
  * @property {string} [note]
  */
 
-const LANES_WIDTH = 1088;
+export const GUTTER = 200;
+export const LANES_WIDTH = 1088;
 const CELL_HEIGHT = 22;
 const MARGIN = 5;
 const GLYPH_WIDTH = 0.62;
-
-/**
- * @param {string} text
- * @param {number} length
- */
-function clip(text, length) {
-  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
-}
 
 export class Rows {
   /**
    * @param {Flow} flow
    * @param {Row[]} rows
-   * @param {{gap: number, label: string, gutter?: number}} layout
+   * @param {{gap: number, label: string, gutter?: number, width?: number}} layout
    */
-  constructor(flow, rows, { gap, label, gutter = 200 }) {
+  constructor(flow, rows, { gap, label, gutter = GUTTER, width = LANES_WIDTH }) {
     this.flow = flow;
     this.gutter = gutter;
-    this.byteWidth = LANES_WIDTH / flow.width;
+    this.byteWidth = width / flow.width;
     const top = (/** @type {number} */ index) => MARGIN + index * (CELL_HEIGHT + gap);
     this.tops = new Map(rows.map((row, index) => [row.value, top(index)]));
     this.wires = svg("g", { class: "wires" });
@@ -46,7 +40,7 @@ export class Rows {
     const height = top(rows.length) - gap + MARGIN;
     this.element = svg(
       "svg",
-      { class: "rows", viewBox: `0 0 ${gutter + LANES_WIDTH + 2} ${height}`, "aria-label": label },
+      { class: "rows", viewBox: `0 0 ${gutter + width + 2} ${height}`, "aria-label": label },
       this.wires,
       rows.map((row, index) => this.#row(row, top(index))),
       this.traced,
@@ -73,7 +67,7 @@ export class Rows {
   /** @param {Cell} cell */
   #cell(cell) {
     const [x, width] = [this.#x(cell.byte), cell.width * this.byteWidth];
-    const size = Math.min(12, (width - 1.5) / GLYPH_WIDTH / cell.label.length);
+    const size = Math.min(12, 0.6 * width, (width - 1.5) / GLYPH_WIDTH / cell.label.length);
     const shape = svg(
       "g",
       { class: `cell ${cell.kind}${cell.used ? "" : " unused"}` },

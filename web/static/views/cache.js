@@ -4,8 +4,9 @@ import { linkTo, remember } from "../address.js";
 import { inUnits } from "../answer/verdict.js";
 import { call } from "../api.js";
 import { html } from "../dom.js";
-import { loadTargets } from "../targets.js";
-import { bar, button, card, count, labelled, load, offer, table } from "../widgets.js";
+import { loadTargets, targetLabel } from "../targets.js";
+import { widened } from "../widen.js";
+import { bar, button, card, clip, count, labelled, load, offer, table } from "../widgets.js";
 
 /** @import { Request } from "../types.js" */
 
@@ -28,12 +29,13 @@ const FURTHEST_ROWS = 6;
 const MOST_BARS = 12;
 
 /** @param {Row} row */
-function cells({ key, request, status, ops, cost, lower_bound, hits, updated_at }) {
-  const mask = request.mask?.slice(0, 12).join(",") ?? request.shape;
+function cells({ key, request: canonical, status, ops, cost, lower_bound, hits, updated_at }) {
+  const request = widened(canonical);
+  const mask = request.mask?.join(",") ?? request.results?.join("; ");
   return {
     Key: html("a", { href: linkTo(request) }, html("code", {}, key.slice(0, 12))),
-    Target: [request.target, request.vector_bits].join(" "),
-    Permutation: html("code", {}, `${request.element} ${mask ?? ""}…`),
+    Target: targetLabel({ ...request, name: request.target }),
+    Permutation: html("code", {}, clip(`${request.element} ${mask}`, 48)),
     Ops: ops,
     Status: html(
       "span",

@@ -7,6 +7,9 @@ import { button, card, table } from "../widgets.js";
 /** @import { Leaf } from "../dom.js" */
 /** @typedef {Record<string, any>} Part An object of the OpenAPI document. */
 
+/** What most readers come for goes first. */
+const FIRST_PATHS = ["/v1/sequences", "/v1/batch", "/v1/verify", "/v1/", "/"];
+
 /**
  * Descriptions mark code with backticks.
  * @param {string} [text]
@@ -97,7 +100,8 @@ function bodies(content = {}) {
  * @param {Part} operation
  */
 function operationCard(route, { summary, description, parameters = [], requestBody, responses }) {
-  const replies = Object.entries(responses).map(([status, reply]) => [
+  const { default: _, ...own } = responses;
+  const replies = Object.entries(own).map(([status, reply]) => [
     status,
     bodies(reply.content),
     prose(reply.description),
@@ -141,7 +145,9 @@ function schemaCard([name, schema]) {
 export async function referenceView() {
   /** @type {{info: Part, paths: Record<string, Part>, components: {schemas: Part}}} */
   const { info, paths, components } = await call("openapi.json");
-  const operations = Object.entries(paths).flatMap(([path, methods]) =>
+  const rank = (/** @type {string} */ path) => FIRST_PATHS.findIndex((it) => path.startsWith(it));
+  const ordered = Object.entries(paths).sort(([a], [b]) => rank(a) - rank(b));
+  const operations = ordered.flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) =>
       Object.assign(operationCard(`${method.toUpperCase()} ${path}`, operation), { tabIndex: -1 }),
     ),
@@ -158,7 +164,14 @@ export async function referenceView() {
       "div",
       { class: "stack" },
       html("h1", {}, `API reference, version ${info.version}`),
-      html("p", {}, prose(info.description), " Tools can read ", source, "."),
+      html("p", {}, prose(info.description), ". Tools can read ", source, "."),
+      html(
+        "p",
+        {},
+        "Every route fails with an ",
+        typeOf({ $ref: "Error" }),
+        prose(": a problem document, whose `code` names the failure."),
+      ),
       operations,
       html("h1", {}, "Types"),
       Object.entries(components.schemas).map(schemaCard),

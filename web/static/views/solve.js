@@ -1,15 +1,15 @@
 // The main view: ask for a permutation, watch the search, and see the answer.
 
 import { linkTo, remember } from "../address.js";
-import { scheduleTable } from "../answer/schedule.js";
+import { anatomy, candidates } from "../answer/anatomy.js";
 import { take } from "../answer/take.js";
 import { inUnits, verdict } from "../answer/verdict.js";
-import { explain, lookUp, Problem, search } from "../api.js";
+import { lookUp, Problem, search } from "../api.js";
 import { AskForm } from "../ask/form.js";
 import { fill, html } from "../dom.js";
-import { Drawing } from "../drawing/drawing.js";
 import { allowed, loadTargets, targetOf } from "../targets.js";
-import { button, card, failure, load, waiting } from "../widgets.js";
+import { button, card, failure, waiting } from "../widgets.js";
+import { checkLink } from "./check.js";
 
 /** @import { Answer, Progress, Request, Target } from "../types.js" */
 
@@ -70,9 +70,11 @@ class SolveView {
     const onProgress = this.#showSearching(request, effort);
     try {
       const cached = await lookUp(request);
-      const suffices = cached && (effort === "quick" || cached.status === "optimal");
+      // With a free order, the cache may happen to hold only a poor one.
+      const isSettled = effort === "quick" && !request.order;
+      const suffices = cached && (isSettled || cached.status === "optimal");
       const answer = suffices ? cached : await search({ ...request, effort }, onProgress, signal);
-      if (!signal.aborted) this.#show(answer, request);
+      if (!signal.aborted) this.#show(answer, request, effort);
     } catch (error) {
       if (!signal.aborted) this.#fail(error, () => this.#run(request, effort));
     }
@@ -83,7 +85,7 @@ class SolveView {
    * @param {string} effort
    */
   #showSearching(request, effort) {
-    const status = waiting(`A ${effort} search is starting…`);
+    const status = waiting(`Running a ${effort} search…`);
     let best = Infinity;
     const cancel = () => this.#cancel(request, best);
     this.#setActivity(html("div", { class: "row" }, status, button("Cancel", cancel)));
@@ -107,7 +109,7 @@ class SolveView {
       const stored = await lookUp(request).catch(() => undefined);
       if (signal.aborted) return;
       if (stored && stored.cost[request.objective ?? "ops"] <= best)
-        return this.#show(stored, request);
+        return this.#show(stored, request, "quick");
     }
   }
 
@@ -133,27 +135,22 @@ class SolveView {
   /**
    * @param {Answer} answer
    * @param {Request} request
+   * @param {string} effort
    */
-  #show(answer, request) {
+  #show(answer, request, effort) {
     fill(this.verdict, verdict(answer, request));
     this.#setActivity(answer.status !== "optimal" && this.#harder(answer, request));
 
-    const schedule = html("div", { class: "stack" });
-    const drawing = load(html("div"), async () => {
-      const routing = await explain(request, answer.program);
-      if (!routing) return html("p", { class: "empty" }, "This program is too large to draw.");
-      fill(schedule, routing.schedule && card("Schedule", scheduleTable(routing.schedule)));
-      return new Drawing(routing).element;
-    });
+    const { drawing, schedule } = anatomy(answer, request);
     const { formats } = targetOf(this.targets, request);
-    const check = linkTo({ view: "check", ...request, program: answer.program });
+    const check = !answer.loops && !answer.tiles && checkLink(candidates(answer, request)[0]);
     const code = card(
       "Take it",
-      take(answer, { ...request, effort: answer.effort }, formats),
-      html("a", { href: check }, "Edit this program and check it"),
+      take(answer, { ...request, effort }, formats),
+      check && html("a", { href: check }, "Edit this program and check it"),
     );
     const pair = html("div", { class: "columns" }, code, schedule);
-    fill(this.details, card("How it works", drawing), pair);
+    fill(this.details, drawing, pair);
   }
 
   /**
