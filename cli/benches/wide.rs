@@ -37,10 +37,13 @@ fn regular(name: &str, lanes: usize) -> Value {
     })
 }
 
+/// It has a client of its own, since a thorough answer can outlast the tests' patience.
 fn timed(server: &Server, request: &Value) -> (f64, Value) {
+    let client: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+    let (url, body) = (format!("{}/v1/sequences", server.url), request.to_string());
     let started = Instant::now();
-    let answer = server.answer(request);
-    (started.elapsed().as_secs_f64(), answer)
+    let answer = client.post(url).send(body).unwrap().into_body().into_with_config().read_to_vec();
+    (started.elapsed().as_secs_f64(), serde_json::from_slice(&answer.unwrap()).unwrap())
 }
 
 /// The median seconds of each request. They take turns, so that drift slows both alike.
@@ -64,9 +67,10 @@ fn growth(most_lanes: usize) {
             let mut requests = [small, 10 * small].map(|lanes| regular(name, lanes));
             requests.iter_mut().for_each(|request| request["form"] = json!(form));
             let [_, large] = requests.each_ref().map(|request| server.answer(request));
-            let cached = medians(&server, &requests, if form == "flat" { 9 } else { 51 });
+            let rounds = if form == "flat" { 9 } else { 51 };
+            let cached = medians(&server, &requests, rounds);
             requests.iter_mut().for_each(|request| request["cache"] = json!("bypass"));
-            let cells = [medians(&server, &requests, 3), cached]
+            let cells = [medians(&server, &requests, rounds / 3), cached]
                 .map(|[a, b]| format!("{:10.2}{:10.2}{:6.2}x", a * 1e3, b * 1e3, b / a));
             println!("{name:12}{form:6}{}{:>9}", cells.concat(), large["cost"]["ops"].to_string());
         }

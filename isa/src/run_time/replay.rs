@@ -61,8 +61,8 @@ impl RunTimeShapes {
             for (at, lane) in (0..).zip(&gather.indices) {
                 let high = if set == 0 { 1 << (8 * self.lane_bytes - 1) } else { 0 };
                 if let Lane::Source(lane) = *lane {
-                    numbers
-                        .insert(self.place(lane as usize), (at * set + 37 * set) % choices | high);
+                    let number = (at + 37) * set % choices;
+                    numbers.insert(self.place(lane as usize), number | high);
                 }
             }
         }
