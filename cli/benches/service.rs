@@ -18,6 +18,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 const CACHED_REQUESTS: u64 = 64;
+const ROUNDS: usize = 3;
 const CLIENTS: usize = 8;
 const MEMORY_SAMPLES: usize = 10;
 
@@ -57,24 +58,34 @@ fn wrk(server: &Server, method: &str, path: &str, bodies: &[Value]) -> f64 {
     rate.expect("wrk reports a rate").trim().parse().unwrap()
 }
 
+fn median(mut rates: [f64; ROUNDS]) -> f64 {
+    rates.sort_by(f64::total_cmp);
+    rates[ROUNDS / 2]
+}
+
 fn throughput(server: &Server) {
     let requests: Vec<Value> = (0..CACHED_REQUESTS).map(cached).collect();
     requests.iter().for_each(|request| drop(server.answer(request)));
-    let health = wrk(server, "GET", "/healthz", &[]);
-    let idle = wrk(server, "POST", "/v1/sequences", &requests);
+    let hits = || wrk(server, "POST", "/v1/sequences", &requests);
+    // The two take turns, so that a busy moment slows both.
+    let rounds = [(); ROUNDS].map(|()| (wrk(server, "GET", "/healthz", &[]), hits()));
+    let (health, idle) = (median(rounds.map(|it| it.0)), median(rounds.map(|it| it.1)));
 
     let cores = std::thread::available_parallelism().unwrap().get() as u64;
     let begin = |seed| server.begin(&scramble(seed, "i8", 128, "thorough"));
     let searches: Vec<_> = (0..2 * cores + 2).map(begin).collect();
     let is_full = || server.metric(r#"lanewright_queued_jobs{pool="thorough"}"#) > 0.0;
     wait_until("thorough searches fill the pool", is_full);
-    let busy = wrk(server, "POST", "/v1/sequences", &requests);
+    let busy = hits();
     assert!(is_full(), "the searches ended before the measurement did");
     drop(searches);
 
     println!("/healthz                {health:8.0} requests/s");
-    println!("cached, idle            {idle:8.0} requests/s, {:.2} of /healthz", idle / health);
-    println!("cached, with searches   {busy:8.0} requests/s, {:.2} of idle", busy / idle);
+    let (of_health, of_idle) = (idle / health, busy / idle);
+    println!(
+        "cached, idle            {idle:8.0} requests/s, {of_health:.2} of /healthz (goal: 0.5)"
+    );
+    println!("cached, with searches   {busy:8.0} requests/s, {of_idle:.2} of idle (goal: 0.25)");
 }
 
 /// Sends one request of the mix, and replays its answer if it should have one.

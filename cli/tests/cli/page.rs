@@ -127,6 +127,7 @@ fn every_target_has_an_atlas_of_distinct_instructions() {
         }
     }
     assert_eq!(server.get("/v1/atlas?target=sve").json["field"], "vector_bits");
+    assert_eq!(server.get("/v1/atlas?target=x86").json["field"], "target");
 }
 
 #[test]

@@ -125,7 +125,7 @@ fn names(question: &Question, step: &Circuit) -> Result<BTreeMap<Format, String>
     }
     let circuit = question.in_canonical_terms(step);
     let issued = question.schedule(&circuit).bundles.into_iter().flat_map(|it| it.instructions);
-    let assembly = issued.filter(|instruction| instruction.step.is_some()).last();
+    let assembly = issued.rev().find(|instruction| instruction.step.is_some());
     let function = Function::new(DEFAULT_NAME, question, &circuit, 0)?;
     let names = [
         (Format::Asm, assembly.map(|instruction| instruction.text)),

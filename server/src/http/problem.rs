@@ -42,7 +42,12 @@ impl From<PathRejection> for Error {
 
 impl From<QueryRejection> for Error {
     fn from(rejection: QueryRejection) -> Self {
-        Self::new(ErrorCode::InvalidRequest, rejection.body_text())
+        let text = rejection.body_text();
+        let cause = text.split_once(": ").map_or(text.as_str(), |(_preamble, cause)| cause);
+        match cause.split_once(": ") {
+            Some((field, detail)) => Self::new(ErrorCode::InvalidRequest, detail).at(field),
+            None => Self::new(ErrorCode::InvalidRequest, cause),
+        }
     }
 }
 
