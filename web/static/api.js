@@ -26,7 +26,7 @@ export class Problem extends Error {
 
 /** @returns {never} */
 function unreachable() {
-  const detail = "The connection failed. Check that `lanewright serve` is still running.";
+  const detail = "The connection failed. Check that “lanewright serve” is still running.";
   throw new Problem({ code: "unreachable", detail });
 }
 

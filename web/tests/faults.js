@@ -37,6 +37,7 @@ flow(
     await ask(page, "0,0,1");
     await shows(page, "The server does not answer");
     assert.equal(await box(page).inputValue(), "0,0,1");
+    assert.equal(await page.locator(".headline").count(), 0);
 
     const restarted = await startServer({ listen: new URL(server.url).host });
     t.after(() => restarted.stop());

@@ -24,9 +24,10 @@ function line({ text, step }) {
 
 /** @param {Schedule} schedule */
 export function scheduleTable({ sources, results, bundles }) {
-  const slots = [
-    ...new Set(bundles.flatMap((one) => one.instructions.map(({ slot }) => slot))),
-  ].sort();
+  // The slots that carry out steps come first, where a narrow table still shows them.
+  const issued = bundles.flatMap((one) => one.instructions);
+  const ordered = [...issued.filter(({ step }) => step), ...issued];
+  const slots = [...new Set(ordered.map(({ slot }) => slot))];
   const rows = bundles.map(({ bytes, instructions }, index) => {
     const cells = slots.map((slot) => instructions.filter((one) => one.slot === slot).map(line));
     const idle =

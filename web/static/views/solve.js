@@ -30,7 +30,10 @@ class SolveView {
         fill(this.welcome);
         this.ask(request, allowed("standard"));
       },
-      onFailure: (problem) => this.#fail(problem, () => this.form.submit()),
+      onFailure: (problem) => {
+        this.#clear();
+        this.#fail(problem, () => this.form.submit());
+      },
     });
     this.welcome = html("p", { class: "welcome" });
     this.verdict = html("div", { class: "stack" });
@@ -50,14 +53,18 @@ class SolveView {
     return this.#search.signal;
   }
 
+  /** What is on show belongs to the last request, and must not pass for a new one's answer. */
+  #clear() {
+    this.stop();
+    for (const part of [this.verdict, this.details]) fill(part);
+  }
+
   /**
-   * Answers a new request. What is on show belongs to the old one, and goes.
    * @param {Request} request
    * @param {string} effort
    */
   ask(request, effort) {
-    fill(this.verdict);
-    fill(this.details);
+    this.#clear();
     this.#run(request, effort);
   }
 
