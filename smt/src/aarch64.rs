@@ -40,7 +40,7 @@ fn unary(instruction: &Instruction, a: &BV, byte_bits: u32) -> Option<BV> {
         }),
         DupScalar { bits, lane: index } => lane(a, bits.into(), index.into()),
         InsZero { bits, lane } => insert(a, lane, zeros(bits.into())),
-        And { bits, keep } => {
+        And { bits, keep, .. } => {
             let ones =
                 (0..bits / 8).filter(|byte| keep >> byte & 1 == 1).map(|byte| 0xff << (8 * byte));
             a & repeat(BV::from_u64(ones.sum(), bits.into()), a.get_size())
@@ -83,7 +83,7 @@ fn binary(instruction: &Instruction, a: &BV, b: &BV, byte_bits: u32) -> Option<B
         Splice { bits, lanes } => {
             field(&b.concat(field(a, 0, u32::from(bits) * u32::from(lanes))), 0, width)
         }
-        Bsl { mask } | Sel { mask, .. } => {
+        Bsl { mask, .. } | Sel { mask, .. } => {
             let chosen =
                 |index: u32| lane(if mask.0 >> index & 1 == 1 { b } else { a }, byte_bits, index);
             join(&(0..width / byte_bits).map(chosen).collect::<Vec<_>>())

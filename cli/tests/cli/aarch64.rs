@@ -89,6 +89,58 @@ fn a_short_table_beats_a_long_program_in_bytes() {
 }
 
 #[test]
+fn a_mask_whose_halves_are_alike_is_not_loaded_when_run_once() {
+    let blend = [16, 17, 2, 3, 20, 5, 22, 23, 24, 25, -1, 11, -1, 13, 30, 31];
+    let cleared = [-2, -2, -2, 3, 4, -2, 6, 7, -2, -2, -2, 11, -1, -2, 14, -1];
+    for mask in [&blend[..], &cleared, &[0, 1, -2, 3, 4, -2, 6, -2], &[0, -2, -2, -2, -2, -2, 6, 7]]
+    {
+        for (objective, ops, tables, cost) in
+            [("ops", 1, 1, 1), ("bytes", 2, 0, 12), ("inline_cycles", 2, 0, 4)]
+        {
+            let mut request = llc::request("i8", 2, mask);
+            request["objective"] = json!(objective);
+            let answer = answer(request);
+            let got = json!(["ops", "constants", objective].map(|name| &answer["cost"][name]));
+            assert_eq!(got, json!([ops, tables, cost]), "{answer}");
+        }
+    }
+}
+
+#[test]
+fn a_select_replaces_a_program_that_would_cost_this_caller_a_copy() {
+    let mut request = llc::request("i16", 2, &[8, 9, 2, 11, 12, 13, 6, 15]);
+    request["objective"] = json!("bytes");
+    assert_eq!(optimal_ops(&answer(request)), ["bsl"]);
+}
+
+/// The bound must allow for a select by an immediate before or after the one move.
+#[test]
+fn a_move_and_a_select_by_an_immediate_take_three_instructions() {
+    let moved_or_kept = [7, 17, 18, 4, 20, 2, 1, 23, 15, 25, 26, 12, 28, 10, 9, 31];
+    let mut request = llc::request("i8", 2, &moved_or_kept);
+    request["objective"] = json!("bytes");
+    let answer = answer(request);
+    assert_eq!((optimal_ops(&answer), &answer["cost"]["bytes"]), (vec!["bsl", "rev"], &json!(16)));
+}
+
+#[test]
+fn a_select_of_low_halves_clears_the_high_half_for_nothing() {
+    let mut request =
+        llc::request("i8", 2, &[&[0, 17, 18, 3, 20, 5, 6, 23][..], &[-2; 8]].concat());
+    request["without"] = json!(["tbl", "tbx"]);
+    assert_eq!(optimal_ops(&answer(request)), ["bsl"]);
+}
+
+#[test]
+fn a_run_time_gather_is_one_lookup() {
+    let neon = json!({"target": "neon", "element": "i8", "source_lanes": 16});
+    for mut request in [neon, sve(Some(128), json!({})), sve(Some(512), json!({}))] {
+        (request["sources"], request["shape"]) = (json!(2), json!("gather(src0, src1)"));
+        assert_eq!(optimal_ops(&answer(request)), ["tbl_by"]);
+    }
+}
+
+#[test]
 fn a_result_register_that_may_hold_anything_costs_nothing() {
     let mut request = llc::request("i64", 1, &[1, -1, -1, -1, 1, -1, 5, -1]);
     request["objective"] = json!("bytes");

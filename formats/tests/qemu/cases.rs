@@ -20,11 +20,12 @@ fn question(
     sources: usize,
     mask: &[i64],
     without: &[&str],
+    objective: &str,
 ) -> Question {
     let request = json!({
         "target": target.name(), "vector_bits": target.vector_bits(), "element": element,
         "source_lanes": target.register_bytes() / target.lane_bytes(element.parse().unwrap()),
-        "sources": sources, "mask": mask, "without": without,
+        "sources": sources, "mask": mask, "without": without, "objective": objective,
     });
     Question::new(&from_json(request.to_string().as_bytes()).unwrap()).unwrap()
 }
@@ -34,11 +35,17 @@ fn bytes_of(carrier: Carrier) -> &'static str {
 }
 
 fn repertoire(target: Target, carrier: Carrier) -> Repertoire {
-    question(target, bytes_of(carrier), 1, &[0], &[]).problem().repertoire()
+    question(target, bytes_of(carrier), 1, &[0], &[], "ops").problem().repertoire()
 }
 
 /// Asks for whatever the circuit does to that many sources.
-fn planted(target: Target, carrier: Carrier, sources: usize, circuit: &Circuit) -> Case {
+fn planted(
+    target: Target,
+    carrier: Carrier,
+    sources: usize,
+    circuit: &Circuit,
+    objective: &str,
+) -> Case {
     let width = target.register_bytes();
     let label = |values: &[Vec<i64>], value: Value, byte: usize| match value {
         Value::Input(input) => (input * width + byte) as i64,
@@ -58,7 +65,7 @@ fn planted(target: Target, carrier: Carrier, sources: usize, circuit: &Circuit) 
     }
     let bytes = circuit.outputs.iter().flat_map(|&value| (0..width).map(move |byte| (value, byte)));
     let mask: Vec<i64> = bytes.map(|(value, byte)| label(&values, value, byte)).collect();
-    let question = question(target, bytes_of(carrier), sources, &mask, &[]);
+    let question = question(target, bytes_of(carrier), sources, &mask, &[], objective);
     let number =
         |input| question.source_map().iter().position(|at| at.source == input).unwrap_or(0);
     Case { circuit: circuit.with_inputs(number), asked: question.clone(), question }
@@ -109,7 +116,7 @@ pub fn every_instruction(target: Target, carrier: Carrier, rng: &mut impl Rng) -
             let result = circuit.push(op.clone(), args.collect::<Vec<_>>());
             circuit.outputs.push(result);
         }
-        planted(target, carrier, sources, &circuit)
+        planted(target, carrier, sources, &circuit, "ops")
     };
     ops.chunks(if carrier == Carrier::Predicate { 4 } else { 8 }).map(case).collect()
 }
@@ -135,7 +142,23 @@ pub fn random_program(target: Target, carrier: Carrier, rng: &mut impl Rng) -> C
     }
     let recent = &values[circuit.nodes.len() / 2..];
     circuit.outputs = (0..rng.random_range(1..=8)).map(|_| *recent.choose(rng).unwrap()).collect();
-    planted(target, carrier, sources, &circuit)
+    planted(target, carrier, sources, &circuit, ["ops", "bytes"].choose(rng).unwrap())
+}
+
+/// NEON selects among sources, zeros and each other, by a few masks that `movi` can make.
+pub fn immediate_selects(rng: &mut impl Rng) -> Case {
+    let repertoire = repertoire(Target::NEON, Carrier::Vector);
+    let masks = [0x101, 0x101, 1].map(|halves| (0xff * halves, rng.random_range(0..256) * halves));
+    let mut circuit = Circuit::default();
+    let zero = circuit.push(repertoire.zero.clone().unwrap(), []);
+    let mut values = vec![zero, Value::Input(0), Value::Input(1)];
+    for _ in 0..rng.random_range(1..6) {
+        let &(cared, mask) = masks.choose(rng).unwrap();
+        let args = [(); 2].map(|()| *values.choose(rng).unwrap());
+        values.push(circuit.push(repertoire.select(cared ^ mask, mask).unwrap(), args));
+    }
+    circuit.outputs = values.into_iter().rev().take(rng.random_range(1..=4)).collect();
+    planted(Target::NEON, Carrier::Vector, 2, &circuit, "bytes")
 }
 
 /// They use every element type's signature, and fill the register file.
@@ -160,7 +183,7 @@ pub fn baselines(target: Target, carrier: Carrier, rng: &mut impl Rng) -> Vec<Ca
                 .map(|at| if at < first { at - first } else { at })
         };
         let mask: Vec<i64> = (0..results * each).filter_map(lane).collect();
-        let question = question(target, element, sources, &mask, without);
+        let question = question(target, element, sources, &mask, without, "ops");
         Case { circuit: question.baseline(), asked: question.clone(), question }
     };
     shapes.iter().map(case).collect()

@@ -37,6 +37,13 @@ fn assembly_runs() {
 }
 
 #[test]
+fn selects_by_immediates_run() {
+    let mut rng = ChaCha8Rng::seed_from_u64(9);
+    let all = Vec::from_iter((0..300).map(|_| cases::immediate_selects(&mut rng)));
+    machine::assert_runs(Target::NEON, Format::Asm, &all);
+}
+
+#[test]
 fn intrinsics_run() {
     assert_all_run(Format::Cpp, 10);
 }

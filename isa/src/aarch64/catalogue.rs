@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::Instruction::{self, *};
 use super::constants::{PREFIX_LANES, most_tables};
 use super::{Form, Lanes, Lookup, Resize, Shift, is_sve};
-use crate::{Family, Target};
+use crate::{Family, SelectMask, Target};
 
 const LANE_BITS: [u8; 4] = [64, 32, 16, 8];
 const WIDE_BITS: [u8; 3] = [64, 32, 16];
@@ -43,15 +43,17 @@ impl Instruction {
     /// Whether its result must take the register of its first operand.
     pub(super) fn overwrites_first(&self, target: Target) -> bool {
         match self {
-            Ins { .. } | InsZero { .. } | Insr { .. } | Splice { .. } | And { .. } => true,
+            Ins { .. } | InsZero { .. } | Insr { .. } | Splice { .. } => true,
             Tbx(_) | TbxBy(_) | Bsl { .. } | Sli(_) | Sri(_) | Shrn2(_) | Shrnt(_) => true,
             Ext { .. } => is_sve(target),
+            // NEON's immediates stop at 32 bits. A wider mask is in a register of its own.
+            And { bits, .. } => is_sve(target) || *bits < 64,
             _ => false,
         }
     }
 }
 
-/// Every instruction but the lookups and selects, in order of preference.
+/// Every instruction but the lookups and whole registers' selects, in order of preference.
 pub(super) fn fixed(target: Target) -> &'static [Instruction] {
     &CATALOGUES[&target].ordered
 }
@@ -71,9 +73,9 @@ pub(super) fn check(instruction: &Instruction, target: Target) -> Result<(), Str
     let catalogue = &CATALOGUES[&target];
     let known = match instruction {
         Tbl(lookup) | Tbx(lookup) => lookup_fits(lookup, target),
-        Bsl { mask } | Sel { mask, .. } => {
-            instruction.form() != Form::Half
-                && mask.0.unbounded_shr(target.register_bytes() as u32) == 0
+        Bsl { mask, form: Form::Half } => mask.0 >> 8 == 0,
+        Bsl { mask, form: Form::Full } | Sel { mask, form: Form::Full | Form::Predicate } => {
+            mask.0.unbounded_shr(target.register_bytes() as u32) == 0
         }
         _ if catalogue.members.contains(instruction) => return Ok(()),
         _ => false,
@@ -135,10 +137,12 @@ fn neon() -> Vec<Instruction> {
         all.extend([DupScalar { bits, lane }, InsZero { bits, lane }]);
         all.extend((0..128 / bits).map(|from| Ins { bits, to: lane, from }));
     }
-    for bits in [32, 16] {
+    for (bits, form) in [(32, Form::Full), (16, Form::Full), (32, Form::Half), (16, Form::Half)] {
         let whole = u8::MAX >> (8 - bits / 8);
-        all.extend((0..bits / 8).map(|cleared| And { bits, keep: whole ^ 1 << cleared }));
+        all.extend((0..bits / 8).map(|cleared| And { bits, keep: whole ^ 1 << cleared, form }));
     }
+    // These also clear bytes, which no derived select does. The other masks swap the operands.
+    all.extend((1..0x80).map(|mask| Bsl { mask: SelectMask(mask), form: Form::Half }));
     all.push(Zero { form: Form::Full });
     all
 }
@@ -178,6 +182,6 @@ fn byte_runs(bits: u8) -> impl Iterator<Item = Instruction> {
     let size = bits / 8;
     (1..size).flat_map(move |length| {
         let run = move |start: u8| (start..start + length).map(|byte| 1 << (byte % size)).sum();
-        (0..size).map(move |start| And { bits, keep: run(start) })
+        (0..size).map(move |start| And { bits, keep: run(start), form: Form::Full })
     })
 }

@@ -61,7 +61,14 @@ pub(super) fn select(
         return None;
     }
     if !is_sve(target) {
-        return Some(Instruction::Bsl { mask: SelectMask(second) });
+        // `movi` can make a mask whose halves are alike.
+        let folded = |bytes: u64| (bytes | bytes >> 8) & 0xff;
+        let (mask, form) = match folded(first) & folded(second) {
+            _ if (first | second) >> 8 == 0 => (second, Form::Half),
+            0 => (folded(second) * 0x101, Form::Full),
+            _ => (second, Form::Full),
+        };
+        return Some(Instruction::Bsl { mask: SelectMask(mask), form });
     }
     let form = Form::of(carrier);
     let masks = Ptrue::all(target).flat_map(|ptrue| ptrue.selects(target, form));

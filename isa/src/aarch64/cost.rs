@@ -2,7 +2,7 @@
 
 use super::constants::OUTSIDE;
 use super::machine::argument_name;
-use super::{Instruction, MachineCode, Passing, is_sve, order};
+use super::{Form, Instruction, MachineCode, Passing, catalogue, is_sve, order, semantics};
 use crate::cost::{self, Bundle, Cost, CostModel, Schedule};
 use crate::{
     Byte, Carrier, Circuit, InstructionSet, Loops, Node, Objective, Op, Pick, Problem, Question,
@@ -13,17 +13,19 @@ const INSTRUCTION_BYTES: u32 = 4;
 /// The least that a table costs: NEON's load of 8 indices. SVE's address and widening load cost more.
 const TABLE_BYTES: u32 = INSTRUCTION_BYTES + 8;
 const PERMUTE_CYCLES: u32 = 2;
+/// A `movi` of the mask, then the select.
+const IMMEDIATE_SELECT_CYCLES: u32 = 2 * PERMUTE_CYCLES;
 /// A load of the indices, then the lookup.
 const LOOKUP_CYCLES: u32 = 9;
 
 pub(crate) struct Model;
 
-pub(super) fn cost_of(code: &MachineCode, circuit: &Circuit) -> Cost {
+pub(super) fn cost_of(code: &MachineCode) -> Cost {
     let times = code.times();
     let inline_cycles = times[..times.len() - 1].iter().map(|&(_, end)| end).max().unwrap_or(0);
     let (vectors, others) = code.live_registers();
     Cost {
-        ops: circuit.ops(),
+        ops: code.lines.iter().filter(|line| line.node.is_some()).count() as u32,
         constants: code.tables.len() as u32,
         inline_cycles,
         cycles: inline_cycles + 1,
@@ -39,11 +41,11 @@ fn callers_code(question: &Question, canonical: &Circuit) -> MachineCode {
 
 impl CostModel for Model {
     fn cost(&self, problem: &Problem, circuit: &Circuit) -> Cost {
-        cost_of(&MachineCode::new(problem, problem.sources(), circuit), circuit)
+        cost_of(&MachineCode::new(problem, problem.sources(), circuit))
     }
 
     fn callers_cost(&self, question: &Question, circuit: &Circuit) -> Cost {
-        cost_of(&callers_code(question, circuit), circuit)
+        cost_of(&callers_code(question, circuit))
     }
 
     fn copies(&self, question: &Question, circuit: &Circuit) -> usize {
@@ -59,7 +61,7 @@ impl CostModel for Model {
             Passing::Memory if is_sve(target) => format!("[{pointer}, #{number}, mul vl]"),
             Passing::Memory => format!("[{pointer}, #{}]", number * target.register_bytes()),
         };
-        let mut bundles = vec![Bundle::default(); cost_of(&code, circuit).cycles as usize];
+        let mut bundles = vec![Bundle::default(); cost_of(&code).cycles as usize];
         let (last, times) = (bundles.len() - 1, code.times());
         for (index, (line, (start, _))) in code.lines.iter().zip(&times).enumerate() {
             let bundle =
@@ -123,8 +125,15 @@ impl CostModel for Model {
     }
 
     fn lavish_floor(&self, problem: &Problem, ops_bound: u32) -> u32 {
+        let set = problem.instructions();
+        let select = set.target().architecture().select(set, Carrier::Vector, 0, 0);
+        let has_immediates = !is_sve(set.target()) && select.is_some();
         match problem.objective() {
+            Objective::Bytes if has_immediates => {
+                self.floor(problem, instructions_with_movi(problem, ops_bound))
+            }
             Objective::Bytes => self.floor(problem, ops_bound.max(1)) + TABLE_BYTES,
+            _ if has_immediates => IMMEDIATE_SELECT_CYCLES,
             _ => LOOKUP_CYCLES,
         }
     }
@@ -137,13 +146,37 @@ impl CostModel for Model {
     }
 }
 
+/// The fewest instructions of a program with no table that makes a mask by `movi`. That may stand
+/// in for a register of zeros, and neither it nor its select takes a byte to another place.
+fn instructions_with_movi(problem: &Problem, ops_bound: u32) -> u32 {
+    let width = problem.target().register_bytes();
+    let moved = problem.results().flat_map(|bytes| bytes.iter().enumerate());
+    let moved = Vec::from_iter(moved.filter_map(|(to, &byte)| match byte {
+        Byte::Source(index) => Some((to, index as usize % width)).filter(|(to, from)| to != from),
+        _ => None,
+    }));
+    let moves_all = |instruction: &Instruction| {
+        moved.iter().all(|&(to, from)| semantics::source_byte(instruction, width, to) == Some(from))
+    };
+    let movers = match catalogue::fixed(problem.target()) {
+        _ if moved.is_empty() => 0,
+        fixed if fixed.iter().any(moves_all) => 1,
+        _ => 2,
+    };
+    (ops_bound + 1 - u32::from(wants_zeros(problem))).max(2 + movers)
+}
+
+fn wants_zeros(problem: &Problem) -> bool {
+    problem.results().flatten().any(|&byte| byte == Byte::Zero)
+}
+
 /// Without lookups, an op has two operands and takes two cycles, so each result is the root of
 /// fewer than 2^depth ops. Only a register of zeros, and a select of predicates, is quicker.
 fn cycles_floor(problem: &Problem, ops_bound: u32) -> u32 {
     if problem.source_carrier() == Carrier::Predicate {
         return ops_bound.min(PERMUTE_CYCLES);
     }
-    let zeros = u32::from(problem.results().flatten().any(|&byte| byte == Byte::Zero));
+    let zeros = u32::from(wants_zeros(problem));
     let each = ops_bound.saturating_sub(zeros).div_ceil(problem.results().len() as u32);
     let depth = u32::BITS - each.leading_zeros();
     (PERMUTE_CYCLES * depth).clamp(ops_bound.min(1), LOOKUP_CYCLES)
@@ -173,7 +206,9 @@ fn respelt(set: &InstructionSet, node: &Node, demanded: u64) -> Option<Op> {
             let indices: Vec<_> = wanted.clone().map(|pick| pick.map(index)).collect();
             set.lookup(lookup.tables.into(), kept > 0, &indices)
         }
-        Instruction::Sel { .. } => {
+        // A derived select would not clear the high half.
+        Instruction::Bsl { form: Form::Half, .. } if demanded >> 8 != 0 => None,
+        Instruction::Bsl { .. } | Instruction::Sel { .. } => {
             set.target().architecture().select(set, node.op.result_carrier(), from(0), from(1))
         }
         _ => None,

@@ -162,7 +162,11 @@ pub enum Instruction {
     /// A lookup in the operands after a, in which an index out of range keeps a's lane.
     Tbx(Lookup),
     /// NEON: byte i from b where bit i of the mask is set, else from a.
-    Bsl { mask: SelectMask },
+    Bsl {
+        mask: SelectMask,
+        #[serde(default, skip_serializing_if = "is_default")]
+        form: Form,
+    },
     /// SVE: byte i from b where bit i of the mask is set, else from a.
     Sel {
         mask: SelectMask,
@@ -170,7 +174,12 @@ pub enum Instruction {
         form: Form,
     },
     /// In each lane, byte i if bit i of `keep` is set, else zero.
-    And { bits: u8, keep: u8 },
+    And {
+        bits: u8,
+        keep: u8,
+        #[serde(default, skip_serializing_if = "is_default")]
+        form: Form,
+    },
     /// Each lane shifted left.
     Shl(Shift),
     /// Each lane shifted right.
@@ -242,7 +251,9 @@ impl Instruction {
             Ext { form, .. }
             | Rev { form, .. }
             | Dup { form, .. }
+            | Bsl { form, .. }
             | Sel { form, .. }
+            | And { form, .. }
             | Zero { form } => *form,
             _ => Form::Full,
         }

@@ -7,10 +7,24 @@ use crate::Pick;
 const ZERO: Pick = Pick::Constant(0);
 
 pub(super) fn picks(instruction: &Instruction, register_bytes: usize) -> Option<Vec<Pick>> {
+    (0..register_bytes).map(|at| pick_in_any_form(instruction, register_bytes, at)).collect()
+}
+
+/// The place, in whichever operand, from which result byte `at` comes.
+pub(super) fn source_byte(
+    instruction: &Instruction,
+    register_bytes: usize,
+    at: usize,
+) -> Option<usize> {
+    match pick_in_any_form(instruction, register_bytes, at)? {
+        Pick::Operand { byte, .. } => Some(byte.into()),
+        _ => None,
+    }
+}
+
+fn pick_in_any_form(instruction: &Instruction, register_bytes: usize, at: usize) -> Option<Pick> {
     let width = if instruction.form() == Form::Half { 8 } else { register_bytes };
-    let pick =
-        |at| if at < width { pick(instruction, width, register_bytes, at) } else { Some(ZERO) };
-    (0..register_bytes).map(pick).collect()
+    if at < width { pick(instruction, width, register_bytes, at) } else { Some(ZERO) }
 }
 
 fn byte(operand: usize, byte: usize) -> Pick {
@@ -59,7 +73,7 @@ fn pick(instruction: &Instruction, width: usize, register_bytes: usize, at: usiz
             _ => byte(0, at),
         },
         InsZero { bits, lane } if split(at, bits).0 == usize::from(lane) => ZERO,
-        And { bits, keep } if keep >> split(at, bits).1 & 1 == 0 => ZERO,
+        And { bits, keep, .. } if keep >> split(at, bits).1 & 1 == 0 => ZERO,
         InsZero { .. } | And { .. } | Cpy {} => byte(0, at),
         Insr { bits } => {
             at.checked_sub(usize::from(bits / 8)).map_or(byte(1, at), |at| byte(0, at))
@@ -70,7 +84,7 @@ fn pick(instruction: &Instruction, width: usize, register_bytes: usize, at: usiz
         }
         Tbl(ref lookup) => looked_up(lookup, 0, register_bytes, at).unwrap_or(ZERO),
         Tbx(ref lookup) => looked_up(lookup, 1, register_bytes, at).unwrap_or(byte(0, at)),
-        Bsl { mask } | Sel { mask, .. } => byte((mask.0 >> at) as usize & 1, at),
+        Bsl { mask, .. } | Sel { mask, .. } => byte((mask.0 >> at) as usize & 1, at),
         Shl(shift) => shifted_left(shift, 0, at).unwrap_or(ZERO),
         Sli(shift) => shifted_left(shift, 1, at).unwrap_or(byte(0, at)),
         Ushr(shift) => shifted_right(shift, 0, at).unwrap_or(ZERO),

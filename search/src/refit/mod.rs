@@ -25,10 +25,15 @@ pub fn refit(question: &Question, circuit: &Circuit) -> Option<Circuit> {
     }
     let problem = question.problem();
     let mut trees = Trees::new(problem);
-    let ways = problem.results().zip(&circuit.outputs).map(|(bytes, &output)| {
-        let own = cone(circuit, output);
+    let is_allowed =
+        |way: &Circuit| way.nodes.iter().all(|node| problem.instructions().has(&node.op));
+    let baseline = problem.baseline(1).filter(is_allowed);
+    let ways = problem.results().enumerate().map(|(result, bytes)| {
+        let own = cone(circuit, circuit.outputs[result]);
         let others = trees.shortest(bytes, own.nodes.len());
-        [own].into_iter().chain(others).collect()
+        // A constant may cost less than the copies that it spares.
+        let plain = baseline.as_ref().map(|baseline| cone(baseline, baseline.outputs[result]));
+        [own].into_iter().chain(others).chain(trees.select(bytes)).chain(plain).collect()
     });
     let mut climb = Climb { question, ways: ways.collect(), trials: TRIALS };
     let best = climb.run();

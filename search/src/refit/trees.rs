@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use lanewright_isa::{Byte, Circuit, Move, Op, Pick, Problem, Value};
+use lanewright_isa::{Byte, Circuit, Move, Op, Pick, Problem, Repertoire, Value};
 
 use crate::cones::append;
 
@@ -19,26 +19,21 @@ type Goal = Vec<Byte>;
 pub(super) struct Trees<'a> {
     problem: &'a Problem,
     moves: Rc<[Move]>,
-    zero: Option<Op>,
+    repertoire: Repertoire,
     known: HashMap<(Goal, usize), Rc<[Circuit]>>,
     undos: usize,
 }
 
 impl<'a> Trees<'a> {
     pub fn new(problem: &'a Problem) -> Self {
-        let repertoire = problem.repertoire();
+        let mut repertoire = problem.repertoire();
         let lane_bytes =
             [8, 4, 2].into_iter().find(|&bytes| problem.baseline(bytes).is_some()).unwrap_or(1);
         // Halves of the widest lanes still help, as when two 32-bit moves make a 64-bit one.
-        let moves =
-            repertoire.moves.into_iter().filter(|known| keeps_lanes(known, lane_bytes.min(4)));
-        Self {
-            problem,
-            moves: moves.collect(),
-            zero: repertoire.zero,
-            known: HashMap::new(),
-            undos: 0,
-        }
+        let moves = std::mem::take(&mut repertoire.moves)
+            .into_iter()
+            .filter(|known| keeps_lanes(known, lane_bytes.min(4)));
+        Self { problem, moves: moves.collect(), repertoire, known: HashMap::new(), undos: 0 }
     }
 
     /// Programs of the fewest ops that it finds any for, up to `most_ops`.
@@ -47,6 +42,28 @@ impl<'a> Trees<'a> {
         self.undos = UNDOS;
         let mut levels = (0..=most_ops.min(MAX_OPS)).map(|ops| self.with_ops(goal, ops));
         spread(levels.find(|ways| !ways.is_empty()).unwrap_or_default(), RESULT_WAYS)
+    }
+
+    /// One select between two sources, or a source and zeros, if no byte has to move.
+    pub fn select(&mut self, goal: &[Byte]) -> Option<Circuit> {
+        let register = |byte: Byte| match byte {
+            Byte::Source(index) => Some(index as usize / goal.len()),
+            _ => None,
+        };
+        let first = goal.iter().copied().find_map(register);
+        let [(a, from_a), (b, from_b)] = [true, false].map(|is_first| {
+            let (mut part, mut mask) = (vec![Byte::Any; goal.len()], 0);
+            for (at, &byte) in goal.iter().enumerate() {
+                if byte != Byte::Any && (register(byte) == first) == is_first {
+                    (part[at], mask) = (byte, mask | 1 << at);
+                }
+            }
+            let ops = usize::from(
+                part.contains(&Byte::Zero) && !part.iter().any(|&byte| register(byte).is_some()),
+            );
+            (self.with_ops(&part, ops).pop(), mask)
+        });
+        Some(apply(&self.repertoire.select(from_a, from_b)?, &[&a?, &b?]))
     }
 
     fn operand(&mut self, goal: &Goal, ops: usize) -> Rc<[Circuit]> {
@@ -68,7 +85,7 @@ impl<'a> Trees<'a> {
         }
         if goal.iter().all(|byte| !matches!(byte, Byte::Source(_))) {
             return Vec::from_iter(
-                self.zero.as_ref().filter(|_| ops == 1).map(|zero| apply(zero, &[])),
+                self.repertoire.zero.as_ref().filter(|_| ops == 1).map(|zero| apply(zero, &[])),
             );
         }
         let mut ways = Vec::new();

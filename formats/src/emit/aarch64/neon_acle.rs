@@ -92,15 +92,17 @@ pub(super) fn expression(instruction: &Instruction, args: &[String], step: &mut 
             of(bits).call("set", "_lane", &[], &["0".to_owned(), whole(0, bits), lane.to_string()])
         }
         Tbl(ref lookup) | Tbx(ref lookup) => look_up(name, lookup, of(8), args, step),
-        Bsl { mask } => {
-            let bytes = (0..16).map(|byte| if mask.0 >> byte & 1 == 1 { 0xff } else { 0 });
-            format!("vbslq_u8(vld1q_u8({}), {}, {})", step.table(bytes.collect()), args[1], args[0])
+        Bsl { mask, .. } => {
+            let (kind, size) = (of(8), if half { 8 } else { 16 });
+            let bytes = (0..size).map(|byte| if mask.0 >> byte & 1 == 1 { 0xff } else { 0 });
+            let mask = format!("vld1{}_u8({})", kind.q(), step.table(bytes.collect()));
+            kind.call(name, "", &[], &[mask, kind.view(&args[1]), kind.view(&args[0])])
         }
-        And { bits, keep } => of(bits).call(
+        And { bits, keep, .. } => of(bits).call(
             name,
             "",
             args,
-            &[format!("vdupq_n_u{bits}({:#x})", Instruction::byte_mask(keep))],
+            &[format!("vdup{}_n_u{bits}({:#x})", of(bits).q(), Instruction::byte_mask(keep))],
         ),
         Shl(by) | Sli(by) | Sri(by) => shift(name, by),
         Ushr(by) => shift("shr", by),

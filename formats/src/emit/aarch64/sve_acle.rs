@@ -57,7 +57,7 @@ pub(super) fn expression(
             let table = step.table(mask.0.to_le_bytes()[..target.register_bytes() / 8].to_vec());
             call(name, 8, &[&format!("*(const svbool_t *){table}"), &args[1], &args[0]])
         }
-        And { bits, keep } => {
+        And { bits, keep, .. } => {
             call("and_x", bits, &[ALL, &all(bits), &format!("{:#x}", Instruction::byte_mask(keep))])
         }
         Shl(by) => shift("lsl_x", by),

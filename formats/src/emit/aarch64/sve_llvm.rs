@@ -153,7 +153,7 @@ fn on_vector(instruction: &Instruction, args: &[Typed], builder: &mut Builder) -
             builder.sve(name, bits, bits, &args)
         }
         Tbl(ref lookup) | Tbx(ref lookup) => builder.look_up(name, lookup, args),
-        And { bits, keep } => {
+        And { bits, keep, .. } => {
             builder.with_splat(name, bits, &args[0], Instruction::byte_mask(keep))
         }
         Shl(by) => builder.with_splat(name, by.bits, &args[0], 8 * u64::from(by.bytes)),

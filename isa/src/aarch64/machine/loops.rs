@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::lowering::Lowering;
+use super::masks::Masks;
 use super::memory::Memory;
 use super::pointers::{Pointers, Variable};
 use super::registers::{Content, File, Register};
@@ -97,8 +98,10 @@ impl<'a> Walk<'a> {
     fn lower(&self, body: &Circuit, memory: &Memory) -> Lowering {
         let is_limited = self.nest.body.problem().limits() != Limits::default();
         let may_hoist = !is_limited && !self.counters.is_empty();
+        let masks = Masks::under(self.nest.body.problem().objective());
         let attempt = |vectors: usize| {
-            let mut lowering = Lowering::new(self.nest.body.target(), self.file(), body, &[]);
+            let mut lowering =
+                Lowering::new(self.nest.body.target(), self.file(), body, masks, &[]);
             lowering.memory =
                 memory.for_nest(self.places(&self.nest.loads), self.places(&self.nest.stores));
             if vectors > 0 && may_hoist {
@@ -152,7 +155,8 @@ impl Lowering {
     /// A register that is given this constant before the loops, while any is left for that.
     pub fn hoist(&mut self, content: &Content, file: File) -> Option<Register> {
         match content {
-            Content::Value(_) => return None,
+            // A `movi` is one of the body's ops.
+            Content::Value(_) | Content::Mask(_) => return None,
             Content::Table(table) if table.lane_bits > 8 => {
                 self.hoist(&Content::Ptrue(Ptrue::ALL), File::Predicate)?;
             }

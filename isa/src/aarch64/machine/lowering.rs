@@ -2,17 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use super::masks::Masks;
 use super::memory::Memory;
 use super::registers::{Content, File, Register, Registers};
 use super::timing::Timing;
 use super::{Line, MachineCode, Passing, frame};
-use crate::aarch64::is_sve;
-use crate::{Circuit, Sources, Target, Value};
+use crate::aarch64::{Instruction, is_sve};
+use crate::{Circuit, Node, Sources, Target, Value};
 
 pub(super) struct Lowering {
     pub target: Target,
     /// The file of the sources and the results.
     pub file: File,
+    pub masks: Masks,
+    /// What is carried out for each node, until it has been.
+    steps: Vec<Option<Node>>,
     pub registers: Registers,
     pub memory: Memory,
     pub lines: Vec<Line>,
@@ -31,13 +35,14 @@ pub(super) fn lower(
     target: Target,
     sources: Sources,
     circuit: &Circuit,
+    masks: Masks,
     is_wanted: impl Fn(usize) -> bool,
 ) -> MachineCode {
     let (passing, file) = (Passing::of(sources, circuit.outputs.len()), File::of(sources.carrier));
     let returned =
         (0..circuit.outputs.len()).filter(|&at| passing == Passing::Registers && is_wanted(at));
     let returned = Vec::from_iter(returned.map(|at| (file.register(at), circuit.outputs[at])));
-    let mut lowering = Lowering::new(target, file, circuit, &returned);
+    let mut lowering = Lowering::new(target, file, circuit, masks, &returned);
     lowering.run(circuit, passing);
     lowering.place_results(&returned);
     let results = Vec::from_iter(returned.iter().map(|&(place, _)| place));
@@ -51,16 +56,18 @@ impl Lowering {
         target: Target,
         file: File,
         circuit: &Circuit,
+        masks: Masks,
         returned: &[(Register, Value)],
     ) -> Self {
-        let reads = (0..)
-            .zip(&circuit.nodes)
-            .flat_map(|(at, node)| node.args.iter().map(move |&arg| (arg, at)));
+        let steps = masks.steps(circuit);
+        let nodes = steps.iter().enumerate().filter_map(|(at, node)| Some((at, node.as_ref()?)));
+        let reads =
+            nodes.clone().flat_map(|(at, node)| node.args.iter().map(move |&arg| (arg, at)));
         let last_reads: BTreeMap<_, _> =
             reads.chain(returned.iter().map(|&(_, value)| (value, usize::MAX))).collect();
         let mut hints =
             BTreeMap::from_iter(returned.iter().rev().map(|&(place, value)| (value, place)));
-        for (index, node) in circuit.nodes.iter().enumerate().rev() {
+        for (index, node) in nodes.rev() {
             let overwrites = node.op.as_aarch64().is_some_and(|op| op.overwrites_first(target));
             if let Some(&hint) = hints.get(&Value::Node(index))
                 && overwrites
@@ -71,7 +78,19 @@ impl Lowering {
         }
         let registers = Registers::new(target, returned.iter().map(|&(place, _)| place).collect());
         let (memory, lines, hoisted) = (Memory::default(), Vec::new(), Vec::new());
-        Self { target, file, registers, memory, lines, hoisted, now: 0, last_reads, hints }
+        Self {
+            target,
+            file,
+            masks,
+            steps,
+            registers,
+            memory,
+            lines,
+            hoisted,
+            now: 0,
+            last_reads,
+            hints,
+        }
     }
 
     pub fn run(&mut self, circuit: &Circuit, passing: Passing) {
@@ -87,7 +106,8 @@ impl Lowering {
         for (&value, places) in stores.range(..Value::Node(0)) {
             self.store(value, places);
         }
-        for (index, node) in circuit.nodes.iter().enumerate() {
+        for (index, node) in std::mem::take(&mut self.steps).into_iter().enumerate() {
+            let Some(node) = node else { continue };
             let (instruction, value) = (node.op.as_aarch64(), Value::Node(index));
             self.now = index;
             self.execute(instruction.expect("the circuit is well formed"), &node.args);
@@ -142,6 +162,12 @@ impl Lowering {
                 (None, Value::Node(_)) => unreachable!("a node keeps its home while it is needed"),
             },
             Content::Table(table) => self.load_table(register, table),
+            &Content::Mask(bytes) => {
+                let text =
+                    format!("movi v{}.2d, #{:#x}", register.number, Instruction::byte_mask(bytes));
+                let line = Line::new(text, Timing::PERMUTE, Some(register), &[]);
+                self.lines.push(Line { node: Some(self.now), ..line });
+            }
             Content::Ptrue(ptrue) => {
                 let text = super::spelling::ptrue(register, *ptrue);
                 self.lines.push(Line::new(text, Timing::PREDICATE, Some(register), &[]));

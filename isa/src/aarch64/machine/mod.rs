@@ -5,6 +5,7 @@
 mod frame;
 mod loops;
 mod lowering;
+mod masks;
 mod memory;
 mod operands;
 mod pointers;
@@ -16,6 +17,7 @@ mod timing;
 use std::collections::BTreeSet;
 
 use crate::{Byte, Carrier, Circuit, Problem, Sources, Target};
+use masks::Masks;
 use registers::{File, Register};
 use timing::Timing;
 
@@ -40,7 +42,7 @@ impl Passing {
 #[derive(Clone, Debug)]
 pub(super) struct Line {
     pub text: String,
-    /// The circuit's node that it carries out, unless it is a copy or a load.
+    /// The circuit's node that it is an op of, unless it is a copy, a load or a `ptrue`.
     pub node: Option<usize>,
     reads: Vec<Register>,
     writes: Option<Register>,
@@ -73,7 +75,8 @@ impl MachineCode {
             let mut bytes = lengths.filter_map(|length| length.results().nth(result)).flatten();
             problem.run_time().is_some() || bytes.any(|&byte| byte != Byte::Any)
         };
-        lowering::lower(problem.target(), sources, circuit, is_wanted)
+        let masks = Masks::under(problem.objective());
+        lowering::lower(problem.target(), sources, circuit, masks, is_wanted)
     }
 
     /// Its instructions and labels, down to the return.

@@ -5,9 +5,9 @@ use super::lowering::Lowering;
 use super::registers::{Content, File, Register, Table};
 use super::spelling::{self, Operands};
 use super::timing::Timing;
-use crate::Value;
 use crate::aarch64::constants::{OUTSIDE, Ptrue};
 use crate::aarch64::{Form, Instruction, Lookup, is_sve};
+use crate::{SelectMask, Value};
 
 /// Most instructions can be governed only by p0 to p7.
 const GOVERNING: usize = 8;
@@ -62,7 +62,10 @@ impl Lowering {
             }
             Splice { bits, lanes } => Some(governed(self, Ptrue { bits, lanes: Some(lanes) })),
             Sel { mask, form } => Some(self.gather_predicate(mask.0, form, &mut operands)),
-            Bsl { mask } => Some(self.gather_mask(mask.0, args, &operands)),
+            Bsl { mask, form } => Some(self.gather_mask(mask, form, args, &operands)),
+            And { bits: 64, keep, .. } if !is_sve(self.target) => {
+                Some(self.fetch(Content::Mask(keep), File::Vector, File::Vector.size()))
+            }
             _ => None,
         };
         operands
@@ -107,16 +110,23 @@ impl Lowering {
         copy
     }
 
-    fn gather_mask(&mut self, mask: u64, args: &[Value], operands: &Operands) -> Register {
-        let bytes = (0..16).map(|byte| if mask >> byte & 1 == 1 { 0xff } else { 0 }).collect();
-        let table =
-            Content::Table(Table { file: File::Vector, bytes, lane_bits: 8, scalable: false });
+    fn gather_mask(
+        &mut self,
+        mask: SelectMask,
+        form: Form,
+        args: &[Value],
+        operands: &Operands,
+    ) -> Register {
+        let size = if form == Form::Half { 8 } else { 16 };
+        let bytes = (0..size).map(|byte| if mask.0 >> byte & 1 == 1 { 0xff } else { 0 }).collect();
+        let table = Table { file: File::Vector, bytes, lane_bits: 8, scalable: false };
+        let content = self.masks.immediate(mask, form).map_or(Content::Table(table), Content::Mask);
         if self.select_victim(args, operands).is_some() {
-            return self.fetch(table, File::Vector, File::Vector.size());
+            return self.fetch(content, File::Vector, File::Vector.size());
         }
         self.make_room();
         let register = self.destination(File::Vector);
-        self.fill(register, table);
+        self.fill(register, content);
         self.registers.pin(register)
     }
 

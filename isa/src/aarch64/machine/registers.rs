@@ -85,6 +85,8 @@ pub(super) enum Content {
     Value(Value),
     Table(Table),
     Ptrue(Ptrue),
+    /// Ones in those bytes of each half.
+    Mask(u8),
 }
 
 #[derive(Clone, Default)]

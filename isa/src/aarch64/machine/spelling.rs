@@ -180,7 +180,8 @@ impl Speller<'_> {
             Bsl { .. } if result == constant => self.same("bsl", 8, &[b, a]),
             Bsl { .. } if result == a => self.same("bit", 8, &[b, constant]),
             Bsl { .. } => self.same("bif", 8, &[a, constant]),
-            And { bits, keep } => format!(
+            And { bits: 64, .. } => self.same(name, 8, &[a, constant]),
+            And { bits, keep, .. } => format!(
                 "bic {}, #0xff, lsl #{}",
                 self.lanes(result, bits),
                 8 * keep.trailing_ones()
@@ -232,7 +233,7 @@ impl Speller<'_> {
                     self.lanes(a, bits)
                 )
             }
-            And { bits, keep } => {
+            And { bits, keep, .. } => {
                 format!("{}, #{:#x}", self.same(name, bits, &[a]), Instruction::byte_mask(keep))
             }
             Shl(shift) => self.shift("lsl", shift),

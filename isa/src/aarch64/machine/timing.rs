@@ -116,6 +116,7 @@ mod tests {
             target,
             Sources { count: carriers.len().max(2), registers_each: 1, carrier },
             &circuit,
+            super::super::Masks::Immediate,
             |_| true,
         )
     }
@@ -124,6 +125,11 @@ mod tests {
         let mut all = catalogue::fixed(target).to_vec();
         let carriers = [Carrier::Vector, Carrier::Predicate];
         all.extend(carriers.map(|carrier| constants::select(target, carrier, 0x69, 0x96).unwrap()));
+        all.extend(
+            [0x96, 0x9600].map(|mask| {
+                constants::select(target, Carrier::Vector, 0xffff ^ mask, mask).unwrap()
+            }),
+        );
         for (merging, indices) in
             [(false, &[Some(1); 16][..]), (false, &[Some(8)]), (true, &[Some(1); 16])]
         {
