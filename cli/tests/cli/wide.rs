@@ -133,6 +133,19 @@ fn masks_with_no_structure_are_answered_on_every_target() {
 }
 
 #[test]
+fn a_shuffled_vector_takes_half_the_baseline_even_if_it_resembles_a_transpose_by_chance() {
+    let server = Server::start(&[]);
+    for lanes in [555, 600] {
+        let mut mask = Vec::from_iter(0..lanes);
+        mask.shuffle(&mut ChaCha8Rng::seed_from_u64(1));
+        let request = with(shaped("", lanes as usize, ""), json!({"element": "i8"}));
+        let answer = server.answer(&with_mask(&request, mask));
+        let (ops, baseline) = (ops(&answer["program"]), number(&answer["baseline"]["ops"]));
+        assert!(2 * ops <= baseline, "{lanes} lanes: {ops} against {baseline}");
+    }
+}
+
+#[test]
 fn a_deadline_still_gives_a_proven_program() {
     let server = Server::start(&[]);
     let mut mask = Vec::from_iter(0..1500);

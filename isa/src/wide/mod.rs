@@ -73,15 +73,17 @@ impl Tiling {
         let mut plans = vec![direct(Grouping::SameSources), direct(Grouping::Connected)];
         let is_staged = whole.fan_in().max().is_some_and(|sources| sources >= MIN_STAGED_SOURCES);
         let transpose = is_staged.then(|| stages::Transpose::find(&whole)).flatten();
+        // Some view of a map with no structure often promises a little, by chance.
+        let to_beat = transpose.as_ref().map_or(whole.estimate(), stages::Transpose::estimate);
         let network = |effort| {
-            let pays = transpose.is_none() && network_pays(problem, &whole, effort);
+            let pays = network_pays(problem, &whole, to_beat, effort);
             pays.then(|| network::stages(&whole)).flatten()
         };
         let too_wide = || plans[0].tiles.iter().filter(|tile| tile.is_wide());
         let parts = too_wide().map(|tile| tile.source_registers.div_ceil(MAX_REGISTERS)).sum();
         let parts_pay = (1..=MAX_PARTS).contains(&parts)
             && lacks_lookups(problem)
-            && transpose.is_none()
+            && 2 * to_beat > whole.estimate()
             && network(Effort::Quick).is_none();
         let parts_needed = problem.instructions.left_out().next().is_some()
             && too_wide().any(|tile| tile.constructed().is_none());
@@ -158,21 +160,21 @@ fn lacks_lookups(problem: &Problem) -> bool {
     problem.instructions.lookup(1, false, &indices).is_none()
 }
 
-/// Whether a network should beat the baseline, with few enough middle registers to search each.
+/// Whether a network should beat that estimate, with few enough middle registers to search each.
 /// Predicates would convert at every stage.
-fn network_pays(problem: &Problem, whole: &Stage, effort: Effort) -> bool {
+fn network_pays(problem: &Problem, whole: &Stage, to_beat: usize, effort: Effort) -> bool {
     let most_registers = match effort {
         Effort::Quick => 64,
         Effort::Standard => 512,
         Effort::Thorough => 2048,
     };
     let registers = network::width(whole);
-    let each = 2 * registers.ilog2() as usize + whole.lanes / 2;
+    let estimate = 2 * registers * registers.ilog2() as usize + whole.map.len() / 2;
     lacks_lookups(problem)
         && problem.instructions.select(0, 0).is_some()
         && problem.source_carrier != Carrier::Predicate
         && registers <= most_registers
-        && registers * each < whole.estimate()
+        && estimate < to_beat
 }
 
 impl Stage {

@@ -94,7 +94,7 @@ impl<'a> Transpose<'a> {
         self.block_rows.min(self.block_columns).ilog2()
     }
 
-    fn estimate(&self) -> usize {
+    pub fn estimate(&self) -> usize {
         let (gather, scatter) = self.gather_and_scatter();
         gather.estimate() + gather.registers().len() * self.riffles() as usize + scatter.estimate()
     }

@@ -69,7 +69,13 @@ fn a_network_routes_any_one_to_one_map() {
         mask.shuffle(&mut rng);
         (mask[3], mask[70]) = (-1, -2);
         let question = question(json!({"element": element, "mask": mask, "carrier": carrier}));
-        assert_eq!(check_every_plan(question.problem()), 2);
+        assert!(check_every_plan(question.problem()) > 1);
+        // Only a network has stages of selects: 8 of them here, each on up to 8 pairs of registers.
+        let tiling = Tiling::new(question.problem(), Effort::Quick);
+        let tiles = tiling.tiles().iter().zip(tiling.efforts());
+        let selects =
+            tiles.filter(|(tile, effort)| tile.source_registers() == 2 && effort.is_none());
+        assert!(selects.count() > 32, "{element}");
     }
 }
 
