@@ -27,11 +27,18 @@ pub(crate) fn search(problem: &Problem, options: &Options) -> Outcome {
             problem.polish(&circuit).map(|(circuit, cost)| (layout, circuit, cost))
         });
         best = best.into_iter().chain(built).min_by_key(|(_, _, cost)| cost.rank(objective));
+        // Stages that are each the cheapest can join into a dearer whole than the shortest do.
+        let shortest =
+            problem.by_ops().and_then(|plain| solve(&plain, &options_of_stage, &mut work));
         let stopped = (options.stop)();
         if !stopped {
             completed = Some(effort);
         }
-        standing = best.clone().map(|(_, best, cost)| Standing {
+        let own = best.clone().map(|(_, circuit, cost)| (cost, circuit));
+        let others = standing.map(|earlier: Standing| earlier.best).into_iter().chain(shortest);
+        let others = others.map(|circuit| (problem.cost(&circuit), circuit));
+        let cheapest = own.into_iter().chain(others).min_by_key(|(cost, _)| cost.rank(objective));
+        standing = cheapest.map(|(cost, best)| Standing {
             best,
             cost: cost.by(objective),
             lower_bound,

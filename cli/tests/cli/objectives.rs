@@ -1,4 +1,4 @@
-//! What the objectives and the register limits promise on AIE.
+//! What the objectives and the register limits promise.
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -47,6 +47,12 @@ fn an_objective_may_take_more_ops_but_never_loses_to_them_on_its_own_measure() {
     {
         requests.push(with(looped, json!({"target": "aie2", "form": "loops"})));
     }
+    // Nor the fastest stages the fastest program with run-time operands.
+    requests.push(json!({
+        "target": "sve", "vector_bits": 256, "element": "i16", "source_lanes": 32, "sources": 3,
+        "results": ["src2", "permute(reverse(rotate(src1, n)), [2, 2, 8], [2, 1, 0])"],
+        "parameters": {"n": {"min": -25, "max": -22}}, "effort": "quick",
+    }));
     // Byte selects with long loads, which one more op can do without.
     for lanes in [
         &[(23, 23), (29, 124), (30, 30), (51, 114), (52, 124)][..],
