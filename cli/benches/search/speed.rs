@@ -6,11 +6,11 @@ use lanewright_isa::Request;
 use lanewright_isa::TargetName::{Aie2, Aie2p};
 use lanewright_search::{Options, Simd};
 
-use crate::cases::{planted, scramble, seeded};
+use crate::cases::{scramble, seeded};
 use crate::lengths::transpose;
 use crate::{found, timed};
 
-/// Each kind of problem that takes a search its whole allowance, or a long exhaustion.
+/// Problems that take a search its whole allowance.
 fn mix() -> Vec<(&'static str, Request)> {
     let rng = &mut seeded(1);
     let mix = vec![
@@ -19,7 +19,6 @@ fn mix() -> Vec<(&'static str, Request)> {
         ("random i8x64", scramble(Aie2, I8, 64, rng)),
         ("interleave 3", transpose(Aie2p, I32, 3, 16)),
         ("transpose 3x5", transpose(Aie2, I32, 3, 5)),
-        ("planted, 8 steps", planted(Aie2p, 8, 2, 1, rng)),
     ];
     // Tables are built once for a process, so that is not timed.
     mix.iter().for_each(|(_, request)| drop(found(request, &Options::new(Quick))));

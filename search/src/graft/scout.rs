@@ -86,10 +86,10 @@ impl<'a> Scout<'a> {
     fn evaluate(&mut self, draft: &Draft) {
         let (ground, rows) = (self.ground, &self.ground.view.rows);
         draft.values(ground, &mut self.values);
-        let ready = self.moved.len().min(ground.leaves.len() * rows.len()) / rows.len();
-        self.moved.resize(self.moved.len().max(self.values.len() * rows.len()), Bytes([0; 64]));
-        for (value, moved) in self.values.iter().zip(self.moved.chunks_mut(rows.len())).skip(ready)
-        {
+        let stride = self.tally.stride();
+        let ready = (self.moved.len() / stride).min(ground.leaves.len());
+        self.moved.resize(self.moved.len().max(self.values.len() * stride), Bytes([0; 64]));
+        for (value, moved) in self.values.iter().zip(self.moved.chunks_mut(stride)).skip(ready) {
             ground.context.simd.permute_by_rows(value, rows, moved);
         }
         self.ancestors.clear();

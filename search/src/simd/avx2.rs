@@ -37,6 +37,26 @@ fn gather_half([low, high]: [__m256i; 2], index: __m256i) -> __m256i {
     _mm256_blendv_epi8(taken, index, index)
 }
 
+#[inline]
+#[target_feature(enable = "avx2")]
+fn keep_most_half(most: __m256i, masks: __m256i, tag: u8) -> __m256i {
+    let ones =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    let in_nibble =
+        |bytes| _mm256_shuffle_epi8(ones, _mm256_and_si256(bytes, _mm256_set1_epi8(15)));
+    let in_byte = _mm256_add_epi8(in_nibble(masks), in_nibble(_mm256_srli_epi16::<4>(masks)));
+    let counts = _mm256_slli_epi64::<8>(_mm256_sad_epu8(in_byte, _mm256_setzero_si256()));
+    _mm256_max_epu32(most, _mm256_or_si256(counts, _mm256_set1_epi64x(tag.into())))
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn above_half(a: __m256i, b: __m256i, least: u32) -> u8 {
+    let counts = _mm256_add_epi64(_mm256_srli_epi64::<8>(a), _mm256_srli_epi64::<8>(b));
+    let above = _mm256_cmpgt_epi64(counts, _mm256_set1_epi64x(least.into()));
+    _mm256_movemask_pd(_mm256_castsi256_pd(above)) as u8
+}
+
 impl Vector for Avx2 {
     #[inline(always)]
     fn load(bytes: &Bytes) -> Self {
@@ -77,5 +97,26 @@ impl Vector for Avx2 {
     fn gather(self, index: Self) -> Self {
         // SAFETY: AVX2 was detected.
         Self(unsafe { [gather_half(self.0, index.0[0]), gather_half(self.0, index.0[1])] })
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        let ([a, b], [c, d]) = (self.0, other.0);
+        // SAFETY: AVX2 was detected.
+        Self(unsafe { [_mm256_and_si256(a, c), _mm256_and_si256(b, d)] })
+    }
+
+    #[inline(always)]
+    fn keep_most_ones(self, masks: Self, tag: u8) -> Self {
+        let ([a, b], [c, d]) = (self.0, masks.0);
+        // SAFETY: AVX2 was detected.
+        Self(unsafe { [keep_most_half(a, c, tag), keep_most_half(b, d, tag)] })
+    }
+
+    #[inline(always)]
+    fn counts_above(self, other: Self, least: u32) -> u8 {
+        let ([a, b], [c, d]) = (self.0, other.0);
+        // SAFETY: AVX2 was detected.
+        unsafe { above_half(a, c, least) | above_half(b, d, least) << 4 }
     }
 }

@@ -8,17 +8,35 @@ mod avx512;
 mod kernels;
 mod planes;
 mod portable;
+mod tally;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
 
-pub(crate) use planes::Tally;
+pub(crate) use tally::Tally;
 
 /// One register's worth of bytes. A narrower target uses the first of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(align(64))]
 pub(crate) struct Bytes(pub [u8; 64]);
+
+impl Bytes {
+    /// Words that are not given are zero.
+    #[inline(always)]
+    fn from_words(words: impl IntoIterator<Item = u64>) -> Self {
+        let mut bytes = Self([0; 64]);
+        for (chunk, word) in bytes.0.as_chunks_mut().0.iter_mut().zip(words) {
+            *chunk = word.to_le_bytes();
+        }
+        bytes
+    }
+
+    #[inline(always)]
+    fn word(&self, index: usize) -> u64 {
+        u64::from_le_bytes(self.0.as_chunks().0[index])
+    }
+}
 
 /// Holds [`Bytes`] in the host's registers. Masks have one bit for each byte.
 trait Vector: Copy {
@@ -30,6 +48,12 @@ trait Vector: Copy {
     fn blend(self, other: Self, mask: u64) -> Self;
     /// Byte i is `self[index[i]]` for an index below 64. An index from 128 up is itself copied.
     fn gather(self, index: Self) -> Self;
+    fn and(self, other: Self) -> Self;
+    /// Each word is a count above a tag byte. Gives the greater of that, and the ones in the same
+    /// word of `masks` above `tag`.
+    fn keep_most_ones(self, masks: Self, tag: u8) -> Self;
+    /// The words, one bit each, whose two counts add up to more than `least`.
+    fn counts_above(self, other: Self, least: u32) -> u8;
 }
 
 /// The host instructions that a search runs on. All give the same results.

@@ -1,48 +1,11 @@
 //! What the search does to labels of a single plane.
 
 use super::{Bytes, Vector, dispatched};
-use crate::content::{ANY, bits};
-
-/// Rows are tallied eight at a time, which compilers turn into vector code.
-type Block = [u64; 8];
-
-/// For each row, the values that grant most wishes as its first operand and as its second.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Tally {
-    rows: usize,
-    /// The bytes that each row takes from its second operand.
-    seconds: Vec<Block>,
-    granted: Vec<Block>,
-    /// Counting every byte, then only those not needed. Each entry is a count, above a value's place.
-    best: Vec<[[Block; 2]; 2]>,
-}
-
-impl Tally {
-    pub fn new(seconds: &[u64]) -> Self {
-        let granted = vec![Block::default(); seconds.len().div_ceil(8)];
-        let mut padded = granted.clone();
-        padded.as_flattened_mut()[..seconds.len()].copy_from_slice(seconds);
-        Self {
-            rows: seconds.len(),
-            seconds: padded,
-            best: vec![Default::default(); granted.len()],
-            granted,
-        }
-    }
-
-    /// The row's best operands, and the wishes that they grant. One that grants none is left out.
-    pub fn row(&self, only_new: bool, row: usize) -> ([u8; 2], u32) {
-        let [first, second] =
-            self.best[row / 8][usize::from(only_new)].each_ref().map(|side| side[row % 8]);
-        let or_else = |best: u64, other: u64| if best >> 8 == 0 { other } else { best } as u8;
-        let operand = or_else(first, second);
-        ([operand, or_else(second, operand.into())], ((first >> 8) + (second >> 8)) as u32)
-    }
-}
+use crate::content::ANY;
 
 /// Where the value holds the label of any plane.
 #[inline(always)]
-fn granted<V: Vector, const N: usize>(value: V, planes: &[V; N]) -> u64 {
+pub(super) fn granted<V: Vector, const N: usize>(value: V, planes: &[V; N]) -> u64 {
     let mut mask = 0;
     for plane in planes {
         mask |= value.equal(*plane);
@@ -71,6 +34,7 @@ macro_rules! with_loaded {
         }
     };
 }
+pub(super) use with_loaded;
 
 dispatched! {
     fn equal_planes<V>(a: &Bytes, b: &Bytes) -> u64 {
@@ -126,41 +90,5 @@ dispatched! {
                 found.push((mask, number as u32));
             }
         });
-    }
-
-    /// Tallies the `allowed` values. `permuted` has each value as each row permutes it.
-    fn tally_rows<V>(permuted: &[Bytes], allowed: u64, planes: &[Bytes], needed: u64, tally: &mut Tally) -> () {
-        tally.best.fill(Default::default());
-        for value in bits(allowed) {
-            let held = &permuted[value * tally.rows..][..tally.rows];
-            with_loaded!(planes => for (mask, held) in tally.granted.as_flattened_mut().iter_mut().zip(held) {
-                *mask = granted(V::load(held), &planes);
-            });
-            for ((best, &masks), &seconds) in tally.best.iter_mut().zip(&tally.granted).zip(&tally.seconds) {
-                for ([firsts, others], counted) in best.iter_mut().zip([u64::MAX, !needed]) {
-                    let entry = |mask: u64| u64::from((mask & counted).count_ones()) << 8 | value as u64;
-                    for row in 0..8 {
-                        firsts[row] = firsts[row].max(entry(masks[row] & !seconds[row]));
-                        others[row] = others[row].max(entry(masks[row] & seconds[row]));
-                    }
-                }
-            }
-        }
-    }
-
-    /// Lists the rows whose best operands grant more than `least` wishes, with how many they do.
-    fn rows_above<V>(tally: &Tally, only_new: bool, least: u32, found: &mut Vec<(u64, u32)>) -> () {
-        found.clear();
-        for (block, best) in tally.best.iter().enumerate() {
-            let [firsts, seconds] = &best[usize::from(only_new)];
-            let count = |row: usize| (firsts[row] >> 8) + (seconds[row] >> 8);
-            let mut above = 0;
-            for row in 0..8 {
-                above |= u64::from(count(row) > least.into()) << row;
-            }
-            for row in bits(above) {
-                found.push((count(row), (8 * block + row) as u32));
-            }
-        }
     }
 }

@@ -53,6 +53,31 @@ fn portable_vectors_do_what_plain_loops_do() {
 }
 
 #[test]
+fn a_tally_counts_what_plain_loops_do() {
+    let (simd, rng) = (Simd::available()[0], &mut ChaCha8Rng::seed_from_u64(1));
+    for only_new in [false, true].repeat(20) {
+        let seconds = Vec::from_iter((0..11).map(|_| rng.random::<u64>()));
+        let (mut tally, needed, mut found) =
+            (Tally::new(&seconds), rng.random::<u64>(), Vec::new());
+        let (permuted, wishes) = (planes(rng, 3 * tally.stride(), 4), planes(rng, 2, 4));
+        let count = |row: usize, value: usize, side: u64| {
+            let held = permuted[value * 16 + row].0;
+            let is_counted =
+                |&i: &usize| seconds[row] >> i & 1 == side && !(only_new && needed >> i & 1 == 1);
+            (0..64)
+                .filter(is_counted)
+                .filter(|&i| wishes.iter().any(|plane| plane.0[i] == held[i]))
+                .count() as u64
+        };
+        let best = |row| (0..2).map(|side| count(row, 0, side).max(count(row, 2, side))).sum();
+        let expected = (0..11).map(|row| (best(row), row as u32)).filter(|&(count, _)| count > 14);
+        simd.tally_rows(&permuted, 0b101, &wishes, needed, &mut tally);
+        simd.rows_above(&tally, only_new, 14, &mut found);
+        assert_eq!(found, Vec::from_iter(expected));
+    }
+}
+
+#[test]
 fn kernels_on_contents_agree() {
     agree(|simd, rng| {
         let ([a, b, c], rows, mask) = (from_fn(|_| content(rng)), planes(rng, 5, 64), rng.random());
@@ -102,11 +127,11 @@ fn kernels_that_scan_rows_agree() {
         let (count, layers) = (rng.random_range(1..30), rng.random_range(1..=4));
         let (rows, values, wishes) =
             (planes(rng, count, 64), planes(rng, 3, 64), planes(rng, layers, 64));
-        let mut permuted = vec![rows[0]; values.len() * count];
-        for (value, permuted) in values.iter().zip(permuted.chunks_mut(count)) {
+        let mut tally = Tally::new(&(0..count).map(|_| rng.random()).collect::<Vec<u64>>());
+        let mut permuted = vec![rows[0]; values.len() * tally.stride()];
+        for (value, permuted) in values.iter().zip(permuted.chunks_mut(tally.stride())) {
             simd.permute_by_rows(value, &rows, permuted);
         }
-        let mut tally = Tally::new(&(0..count).map(|_| rng.random()).collect::<Vec<u64>>());
         simd.tally_rows(&permuted, rng.random_range(1..8), &wishes, rng.random(), &mut tally);
         let mut found: [Vec<_>; 3] = Default::default();
         simd.rows_above(&tally, false, 3, &mut found[0]);
