@@ -1,4 +1,4 @@
-//! Warming's speed, and how lookups and memory scale: `cargo bench -p lanewright --bench cache`.
+//! Warming's speed, and how lookups and memory scale: `cargo bench --bench cache`.
 //! It needs Linux, the `sqlite3` client, and about 1.5 KB of temporary disk for each row.
 
 mod process;

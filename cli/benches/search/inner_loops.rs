@@ -16,7 +16,7 @@ const VALUES: usize = 3;
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx512bw,avx512vbmi")]
-fn permute_and_compare(value: &Bytes, rows: &[Bytes], wanted: &Bytes) -> u64 {
+fn bare_avx512(value: &Bytes, rows: &[Bytes], wanted: &Bytes) -> u64 {
     use std::arch::x86_64::{__m512i, _mm512_cmpeq_epi8_mask, _mm512_permutexvar_epi8};
     // SAFETY: both types are 64 bytes in which every bit pattern is valid.
     let load = |bytes: &Bytes| unsafe { std::mem::transmute::<[u8; 64], __m512i>(bytes.0) };
@@ -28,13 +28,41 @@ fn permute_and_compare(value: &Bytes, rows: &[Bytes], wanted: &Bytes) -> u64 {
     sum
 }
 
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn bare_avx2(value: &Bytes, rows: &[Bytes], wanted: &Bytes) -> u64 {
+    use std::arch::x86_64::*;
+    // SAFETY: both types are 64 bytes in which every bit pattern is valid.
+    let halves = |bytes: &Bytes| unsafe { std::mem::transmute::<[u8; 64], [__m256i; 2]>(bytes.0) };
+    // SAFETY: as above.
+    let quarters = unsafe { std::mem::transmute::<[u8; 64], [__m128i; 4]>(value.0) };
+    let [a, b, c, d] = quarters.map(|quarter| _mm256_broadcastsi128_si256(quarter));
+    let compare = |index, wanted| {
+        let from = |low, high| {
+            let (low, high) = (_mm256_shuffle_epi8(low, index), _mm256_shuffle_epi8(high, index));
+            _mm256_blendv_epi8(low, high, _mm256_slli_epi16::<3>(index))
+        };
+        let permuted = _mm256_blendv_epi8(from(a, b), from(c, d), _mm256_slli_epi16::<2>(index));
+        u64::from(_mm256_movemask_epi8(_mm256_cmpeq_epi8(permuted, wanted)) as u32)
+    };
+    let (wanted, mut sum) = (halves(wanted), 0u64);
+    for row in rows {
+        let [low, high] = halves(row);
+        sum = sum.wrapping_add(compare(low, wanted[0]) | compare(high, wanted[1]) << 32);
+    }
+    sum
+}
+
 type Bare = fn(&Bytes, &[Bytes], &Bytes) -> u64;
 
 fn bare_loop() -> Option<Bare> {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vbmi") {
         // SAFETY: both features were just detected.
-        return Some(|value, rows, wanted| unsafe { permute_and_compare(value, rows, wanted) });
+        return Some(|value, rows, wanted| unsafe { bare_avx512(value, rows, wanted) });
+    } else if is_x86_feature_detected!("avx2") {
+        // SAFETY: the feature was just detected.
+        return Some(|value, rows, wanted| unsafe { bare_avx2(value, rows, wanted) });
     }
     None
 }
@@ -47,8 +75,9 @@ fn rate<T>(compared: usize, mut pass: impl FnMut() -> T) -> f64 {
 }
 
 pub fn against_bare() {
-    let Some(bare) = bare_loop() else { return println!("the bare loop needs AVX-512 VBMI") };
+    let Some(bare) = bare_loop() else { return println!("the bare loop needs AVX2") };
     let (simd, rng) = (Simd::fastest(), &mut seeded(1));
+    println!("on {simd}");
     let mut shuffled = |_| {
         let mut bytes = Content::source(0).at;
         bytes.0.shuffle(rng);
