@@ -27,14 +27,20 @@ fn blend_half(a: __m256i, b: __m256i, mask: u32) -> __m256i {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn gather_half([low, high]: [__m256i; 2], index: __m256i) -> __m256i {
-    // A byte shuffle reaches 16 bytes, so bits 4 and 5 of the index choose among four of them.
-    let from_32 = |table| {
-        let first = _mm256_shuffle_epi8(_mm256_permute2x128_si256::<0x00>(table, table), index);
-        let second = _mm256_shuffle_epi8(_mm256_permute2x128_si256::<0x11>(table, table), index);
-        _mm256_blendv_epi8(first, second, _mm256_slli_epi16::<3>(index))
-    };
-    let taken = _mm256_blendv_epi8(from_32(low), from_32(high), _mm256_slli_epi16::<2>(index));
-    _mm256_blendv_epi8(taken, index, index)
+    // A byte shuffle reaches 16 bytes, and gives zero for a negative index. So each quarter of the
+    // table is applied as its difference from the one before, to the indices that reach it.
+    // Blends would do too, but LLVM makes scalar code of a blend's mask that it hoists from a loop.
+    let first = |table| _mm256_permute2x128_si256::<0x00>(table, table);
+    let second = |table| _mm256_permute2x128_si256::<0x11>(table, table);
+    let quarters = [first(low), second(low), first(high), second(high)];
+    let copied = _mm256_min_epi8(index, _mm256_setzero_si256());
+    let mut taken = _mm256_xor_si256(copied, _mm256_shuffle_epi8(quarters[0], index));
+    for quarter in 1..4 {
+        let difference = _mm256_xor_si256(quarters[quarter - 1], quarters[quarter]);
+        let within = _mm256_subs_epi8(index, _mm256_set1_epi8(16 * quarter as i8));
+        taken = _mm256_xor_si256(taken, _mm256_shuffle_epi8(difference, within));
+    }
+    taken
 }
 
 #[inline]
