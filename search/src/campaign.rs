@@ -48,10 +48,19 @@ struct Campaign<'a> {
     frame: Frame<'a>,
     tables: Arc<Tables>,
     board: Board<'a>,
-    threads: Option<rayon::ThreadPool>,
+    is_parallel: bool,
 }
 
 pub(crate) fn run(problem: &Problem, options: &Options) -> Outcome {
+    let pool = || rayon::ThreadPoolBuilder::new().num_threads(options.threads).build().ok();
+    // Entering the pool for each parallel step would wake two threads every time.
+    match (options.effort > Effort::Quick && options.threads > 1).then(pool).flatten() {
+        Some(pool) => pool.install(|| run_here(problem, options, true)),
+        None => run_here(problem, options, false),
+    }
+}
+
+fn run_here(problem: &Problem, options: &Options, is_parallel: bool) -> Outcome {
     let tables =
         Tables::of(problem.instructions(), problem.source_carrier(), || problem.repertoire());
     let frame = Frame::new(problem, &tables.repertoire, options.simd);
@@ -60,11 +69,11 @@ pub(crate) fn run(problem: &Problem, options: &Options) -> Outcome {
             "these carriers need {missing}, which the request leaves out"
         ));
     }
-    Campaign { options, frame, tables, board: Board::new(problem, options), threads: None }.run()
+    Campaign { options, frame, tables, board: Board::new(problem, options), is_parallel }.run()
 }
 
 impl Campaign<'_> {
-    fn run(mut self) -> Outcome {
+    fn run(self) -> Outcome {
         let mut whole = Front::new(self.tables.clone(), false);
         let mut confirmed = Front::new(self.tables.clone(), true);
         let mut frugal = self.frugal_fronts();
@@ -72,10 +81,6 @@ impl Campaign<'_> {
         for (effort, allowance) in
             EFFORTS.into_iter().filter(|&(effort, _)| effort <= self.options.effort)
         {
-            if effort > Effort::Quick && self.options.threads > 1 && self.threads.is_none() {
-                self.threads =
-                    rayon::ThreadPoolBuilder::new().num_threads(self.options.threads).build().ok();
-            }
             self.offer_lookups(allowance / 10);
             self.advance(&mut whole, self.plain_ceiling(), self.promised_length(effort), allowance);
             if effort == Effort::Quick {
@@ -110,7 +115,7 @@ impl Campaign<'_> {
     }
 
     fn context<'a>(&'a self, machine: &'a Machine) -> Context<'a> {
-        Context { threads: self.threads.as_ref(), ..Context::new(machine, self.options.simd) }
+        Context { is_parallel: self.is_parallel, ..Context::new(machine, self.options.simd) }
     }
 
     fn metered<T>(&self, allowance: u64, work: impl FnOnce(&mut Meter) -> T) -> T {

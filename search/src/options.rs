@@ -9,7 +9,7 @@ use crate::Simd;
 #[non_exhaustive]
 pub struct Options<'a> {
     pub effort: Effort,
-    /// The most threads to use, the calling one included.
+    /// The most threads that work at once. With more than one, the callbacks run on one of them.
     pub threads: usize,
     pub simd: Simd,
     /// Polled often. Once it is true, the search returns what it has.

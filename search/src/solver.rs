@@ -128,18 +128,17 @@ mod tests {
         let lane = |byte: usize| (byte / 4).pow(3) % 17 % 16;
         let label = |byte| (byte, Label { from: 0, at: (4 * lane(byte) + byte % 4) as u8 });
         let task = Task::new(1, vec![(0..64).map(label).collect()]);
-        let outcome = |threads: Option<&rayon::ThreadPool>| {
-            let context = Context { threads, ..Context::new(tables.machine(), Simd::fastest()) };
+        let outcome = |is_parallel| {
+            let context =
+                Context { is_parallel, ..Context::new(tables.machine(), Simd::fastest()) };
             let (mut record, mut meter) =
                 (Record::new(context, &task, None), Meter::new(100_000_000, &|| false));
             improve(context, &mut record, 4, &mut meter);
             (record.best, record.bound, meter.spent())
         };
-        let alone = outcome(None);
+        let alone = outcome(false);
         assert_eq!(alone.1, 5);
-        assert_eq!(
-            outcome(rayon::ThreadPoolBuilder::new().num_threads(3).build().ok().as_ref()),
-            alone
-        );
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+        assert_eq!(pool.install(|| outcome(true)), alone);
     }
 }

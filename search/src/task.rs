@@ -19,24 +19,24 @@ pub(crate) struct Task {
 pub(crate) struct Context<'a> {
     pub machine: &'a Machine,
     pub simd: Simd,
-    pub threads: Option<&'a rayon::ThreadPool>,
+    /// The search runs in a thread pool of its own, and may use all of it.
+    pub is_parallel: bool,
     /// The task is part of one riffle, which is not to be built from riffles in its turn.
     pub within_riffle: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(machine: &'a Machine, simd: Simd) -> Self {
-        Self { machine, simd, threads: None, within_riffle: false }
+        Self { machine, simd, is_parallel: false, within_riffle: false }
     }
 
     /// Maps the items in order, on every thread that the search has.
     pub fn map<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
         use rayon::prelude::*;
-        match self.threads.filter(|_| items.len() > 1) {
-            Some(pool) => pool.install(|| {
-                items.par_iter().with_max_len(items.len().div_ceil(64)).map(&work).collect()
-            }),
-            None => items.iter().map(work).collect(),
+        if self.is_parallel && items.len() > 1 {
+            items.par_iter().with_max_len(items.len().div_ceil(64)).map(&work).collect()
+        } else {
+            items.iter().map(work).collect()
         }
     }
 }

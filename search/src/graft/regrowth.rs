@@ -24,7 +24,7 @@ const WIDTH: usize = 8;
 
 pub(crate) fn regrow(context: Context, view: &View, record: &mut Record, meter: &mut Meter) {
     let Some(ground) = Ground::new(context, view, record.task) else { return };
-    let alone = Ground { context: Context { threads: None, ..context }, ..ground };
+    let alone = Ground { context: Context { is_parallel: false, ..context }, ..ground };
     let Some(best) = record.best.as_ref().and_then(|plan| Draft::of(&alone, plan)) else { return };
     let mut drifters: Vec<(Draft, Dice)> =
         (0..DRIFTERS).map(|seed| (best.clone(), Dice(seed))).collect();
