@@ -21,4 +21,5 @@ mod remote;
 mod routes;
 mod run_time;
 mod shapes;
+mod snapshots;
 mod wide;
