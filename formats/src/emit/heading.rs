@@ -74,10 +74,10 @@ fn commented(mark: &str, lines: impl Iterator<Item = String>) -> String {
 }
 
 fn verdict(cost: Cost, objective: Objective, lower_bound: u32) -> [String; 2] {
-    let Cost { ops, constants, inline_cycles, cycles, bytes, .. } = cost;
+    let Cost { ops, constants, inline_cycles, cycles, bytes, stack_bytes, .. } = cost;
     let cost_line = format!(
         "cost: ops {ops}, constants {constants}, inline_cycles {inline_cycles}, \
-         cycles {cycles}, bytes {bytes}"
+         cycles {cycles}, bytes {bytes}, stack_bytes {stack_bytes}"
     );
     if lower_bound == cost.by(objective) {
         return [cost_line, format!("status: optimal by {objective}")];

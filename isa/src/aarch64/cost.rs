@@ -32,6 +32,7 @@ pub(super) fn cost_of(code: &MachineCode) -> Cost {
         bytes: code.bytes() as u32,
         vector_registers: vectors as u32,
         scalar_registers: others as u32,
+        stack_bytes: code.stack_bytes as u32,
     }
 }
 
@@ -87,7 +88,12 @@ impl CostModel for Model {
         let nests = loops.nests().iter().zip(bodies);
         let bodies = Vec::from_iter(nests.map(|(nest, body)| nest.body.in_callers_terms(body)));
         let code = MachineCode::of_loops(loops, &bodies);
-        Cost { bytes: code.bytes() as u32, constants: code.tables.len() as u32, ..sum }
+        Cost {
+            bytes: code.bytes() as u32,
+            constants: code.tables.len() as u32,
+            stack_bytes: code.stack_bytes as u32,
+            ..sum
+        }
     }
 
     fn baseline_cost_of_loops(&self, loops: &Loops, sum: Cost) -> Cost {

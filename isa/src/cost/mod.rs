@@ -32,6 +32,9 @@ pub struct Cost {
     pub vector_registers: u32,
     /// The scalar registers that hold its constants and predicates.
     pub scalar_registers: u32,
+    /// The stack that the leaf function takes.
+    #[serde(default)]
+    pub stack_bytes: u32,
 }
 
 impl Cost {

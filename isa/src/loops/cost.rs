@@ -33,6 +33,7 @@ impl Loops {
                 bytes: sum.bytes + body.bytes,
                 vector_registers: sum.vector_registers.max(body.vector_registers),
                 scalar_registers: sum.scalar_registers.max(body.scalar_registers),
+                stack_bytes: sum.stack_bytes.max(body.stack_bytes),
             }
         })
     }

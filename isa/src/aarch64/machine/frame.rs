@@ -8,7 +8,8 @@ use super::timing::Timing;
 use crate::Target;
 use crate::aarch64::is_sve;
 
-pub(super) fn enclose(target: Target, body: Vec<Line>, results: &[Register]) -> Vec<Line> {
+/// The whole function, and the bytes of stack that it takes.
+pub(super) fn enclose(target: Target, body: Vec<Line>, results: &[Register]) -> (Vec<Line>, usize) {
     let written = body.iter().filter_map(|line| line.writes);
     let saved =
         written.filter(|register| register.is_callee_saved(target)).collect::<BTreeSet<_>>();
@@ -34,5 +35,6 @@ pub(super) fn enclose(target: Target, body: Vec<Line>, results: &[Register]) -> 
     let prologue = adjust("-", "sub").into_iter().chain(saves);
     let epilogue = restores.into_iter().chain(adjust("", "add"));
     let ret = Line::new("ret".to_owned(), Timing::RETURN, None, results);
-    prologue.chain(body).chain(epilogue).chain([ret]).collect()
+    let function = prologue.chain(body).chain(epilogue).chain([ret]).collect();
+    (function, saved.len() * target.register_bytes())
 }

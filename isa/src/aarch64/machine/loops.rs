@@ -40,8 +40,9 @@ impl MachineCode {
             lines.extend(walk.around(lowering.lines));
             memory = lowering.memory;
         }
-        let lines = pointers.enclose(frame::enclose(target, lines, &[]));
-        Self { lines, tables: memory.tables, passing: Passing::Memory, fits }
+        let (lines, saved_bytes) = frame::enclose(target, lines, &[]);
+        let (lines, stack_bytes) = (pointers.enclose(lines), saved_bytes + pointers.bytes);
+        Self { lines, tables: memory.tables, passing: Passing::Memory, stack_bytes, fits }
     }
 }
 

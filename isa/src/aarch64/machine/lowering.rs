@@ -47,8 +47,8 @@ pub(super) fn lower(
     lowering.place_results(&returned);
     let results = Vec::from_iter(returned.iter().map(|&(place, _)| place));
     let Lowering { lines, memory, registers, .. } = lowering;
-    let lines = frame::enclose(target, lines, &results);
-    MachineCode { lines, tables: memory.tables, passing, fits: !registers.overflowed }
+    let (lines, stack_bytes) = frame::enclose(target, lines, &results);
+    MachineCode { lines, tables: memory.tables, passing, stack_bytes, fits: !registers.overflowed }
 }
 
 impl Lowering {

@@ -61,6 +61,7 @@ pub struct MachineCode {
     pub(super) lines: Vec<Line>,
     pub(super) tables: Vec<Vec<u8>>,
     pub(super) passing: Passing,
+    pub(super) stack_bytes: usize,
     fits: bool,
 }
 

@@ -105,7 +105,7 @@ pub(super) struct Pointers {
     arguments: usize,
     free: Vec<usize>,
     /// Taken from the stack for variables.
-    bytes: usize,
+    pub bytes: usize,
 }
 
 impl Pointers {

@@ -114,6 +114,7 @@ impl LoopCode {
             cycles: self.runs.iter().map(cycles).sum(),
             bytes: self.runs.iter().flat_map(|run| run.timeline.bundle_sizes()).sum(),
             scalar_registers: sum.scalar_registers.max(self.scalar_registers),
+            stack_bytes: self.memory.stack_bytes(),
             ..sum
         }
     }

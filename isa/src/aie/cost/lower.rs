@@ -31,6 +31,7 @@ pub(super) struct Lowered {
     pub timeline: Timeline,
     constants: u32,
     constant_registers: u32,
+    stack_bytes: u32,
 }
 
 pub(super) struct Lowering<'a> {
@@ -81,6 +82,7 @@ impl<'a> Lowering<'a> {
             bytes,
             vector_registers: peak_live(self.convention.problem, &self.circuit, Carrier::Vector),
             scalar_registers: constant_registers + self.predicate_registers + parameters,
+            stack_bytes: function.stack_bytes,
         }
     }
 
@@ -114,7 +116,12 @@ impl<'a> Lowering<'a> {
             uses.map(|uses| Values::enter(self.convention, circuit, uses, memory, &mut timeline));
         self.steps(&mut timeline, &mut scalars, values, plan);
         scalars.restore(&mut timeline);
-        Lowered { timeline, constants: scalars.loads, constant_registers: scalars.registers_used() }
+        Lowered {
+            timeline,
+            constants: scalars.loads,
+            constant_registers: scalars.registers_used(),
+            stack_bytes: memory.stack_bytes(),
+        }
     }
 
     /// Leaves those scalar registers alone.

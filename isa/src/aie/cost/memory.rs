@@ -20,12 +20,26 @@ pub(super) struct Memory {
     scratch_bytes: i32,
     /// Bytes at the start of the scratch area that are in other use.
     pub reserved: i32,
+    /// The most that spilled values have ever taken.
+    peak_bytes: i32,
 }
 
 impl Memory {
     pub(super) fn new(generation: Generation) -> Self {
         let (moved, free_cells) = Default::default();
-        Self { generation, moved, modifier: None, free_cells, scratch_bytes: 0, reserved: 0 }
+        Self {
+            generation,
+            moved,
+            modifier: None,
+            free_cells,
+            scratch_bytes: 0,
+            reserved: 0,
+            peak_bytes: 0,
+        }
+    }
+
+    pub(super) fn stack_bytes(&self) -> u32 {
+        (self.reserved + self.peak_bytes).cast_unsigned()
     }
 
     /// Gives up the scratch area, so that the next spill sets its pointer again.
@@ -43,6 +57,7 @@ impl Memory {
         let offset = self.free_cells.pop().unwrap_or_else(|| {
             let end = self.reserved + self.scratch_bytes;
             self.scratch_bytes += bytes_in_memory(Carrier::Vector);
+            self.peak_bytes = self.peak_bytes.max(self.scratch_bytes);
             end
         });
         Operand::Address(SCRATCH_POINTER, offset)
