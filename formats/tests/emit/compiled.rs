@@ -167,7 +167,8 @@ fn aievec_as_calls(target: Target, text: &str) -> String {
         let (types, returns) = signature.split_once(") -> ").unwrap();
         let bits = returns.split(['i', '>']).nth(1).unwrap();
         let (callee, constant) = match op {
-            "shuffle" => {
+            // On any target it lowers to AIE2's intrinsic.
+            "shuffle" if target == Target::AIE2 => {
                 let keyword = attribute.split(['[', ']']).nth(1).unwrap();
                 let mut modes = shuffle_modes(target).iter();
                 let mode = modes.find(|mode| mode.name.to_lowercase() == keyword).unwrap();
@@ -273,8 +274,20 @@ fn runner(definition: &str) -> String {
     format!("define void @run_{name}(ptr %slots) {{\n{body}ret void\n}}\n")
 }
 
+/// The backend splits a vector access that claims less than a register's alignment.
+fn assert_aligned(target: Target, ir: &str) {
+    let accesses = ir.lines().filter(|line| line.contains("load <") || line.contains("store <"));
+    let is_aligned = |line: &&str| match line.contains("<2 x i32>") {
+        true => line.ends_with("align 4"),
+        false => line.ends_with(if target == Target::AIE2 { "align 32" } else { "align 64" }),
+    };
+    let (aligned, others): (Vec<_>, Vec<_>) = accesses.partition(is_aligned);
+    assert!(!aligned.is_empty() && others.is_empty(), "{others:?}");
+}
+
 fn run_ir(directory: &Path, cases: &[Case], format: Format, ir: &str) {
     let target = cases[0].question.target();
+    assert_aligned(target, ir);
     let mut program = String::new();
     for line in ir.replace("@llvm.aie", "@model.aie").replace(" inreg", "").lines() {
         program += &match line.split(' ').next() {

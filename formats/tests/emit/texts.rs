@@ -84,6 +84,19 @@ fn a_language_that_needs_more_instructions_says_so() {
 }
 
 #[test]
+fn a_run_time_broadcast_takes_its_lane_whole_and_counts_the_extract() {
+    let request = json!({
+        "target": "aie2p", "element": "i64", "source_lanes": 8,
+        "shape": "broadcast(src0, n, 8)", "parameters": {"n": {"min": 0, "max": 7}},
+    });
+    for (format, extract) in [(Format::Llvm, "extractelement"), (Format::Mlir, "vector.extract")] {
+        let text = baseline_text(request.clone(), format);
+        assert_eq!(text.matches(extract).count(), 1, "{text}");
+        assert!(text.contains("note: 1 more instruction than"), "{text}");
+    }
+}
+
+#[test]
 fn a_format_that_the_target_lacks_is_refused_before_any_search() {
     let request = r#"{"target": "aie2", "element": "i8", "mask": [0], "emit": ["cpp", "loom"]}"#;
     let error = check(&Request::from_json(request).unwrap()).unwrap_err();
@@ -122,6 +135,8 @@ fn a_module_holds_one_target_and_no_name_twice() {
 #[test]
 fn a_mode_has_a_name_in_each_language() {
     let names = mode_names(Target::AIE2P, 54);
-    assert_eq!((&*names[&Format::Cpp], &*names[&Format::Mlir]), ("T32_1x16_flip", "t32_1x16_flip"));
+    assert_eq!(names[&Format::Cpp], "T32_1x16_flip");
+    assert_eq!(names[&Format::Mlir], "arith.constant 54 : i32");
+    assert_eq!(mode_names(Target::AIE2, 0)[&Format::Mlir], "t8_64x2_lo");
     assert!(mode_names(Target::AIE2, 54).is_empty());
 }

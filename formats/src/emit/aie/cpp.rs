@@ -78,12 +78,18 @@ pub(super) fn function(function: &Function) -> String {
 
 fn notes(bodies: &[Function]) -> Vec<String> {
     let target = bodies[0].question.target();
-    extra_instructions(bodies, |op| match op {
+    let mut notes = extra_instructions(bodies, |op| match op {
         Op::BroadcastShuffle { bits: 16 | 32, .. } => {
             Some("Peano is not known to fuse a 16- or 32-bit broadcast with a shuffle")
         }
         _ => lacks_intrinsic(target, op),
-    })
+    });
+    notes.extend(extra_instructions(bodies, |op| {
+        let by_words =
+            target.name() == TargetName::Aie2p && matches!(op, Op::BroadcastBy { bits: 64, .. });
+        by_words.then_some("Peano's header extracts a 64-bit lane as two words")
+    }));
+    notes
 }
 
 fn read_sources(function: &Function) -> impl Iterator<Item = usize> {

@@ -57,6 +57,15 @@ pub(super) trait Dialect: Sized {
         self.question().target().name() == TargetName::Aie2
     }
 
+    /// What an access to one register in memory must claim, or the backend splits the access.
+    fn alignment(&self, carrier: Carrier) -> usize {
+        match carrier {
+            Carrier::Predicate => 4,
+            _ if self.is_aie2() => 32,
+            _ => 64,
+        }
+    }
+
     /// Calls one of the target's intrinsics on `vectors`, cast to `of`, and then `rest`.
     fn intrinsic(
         &mut self,
@@ -80,10 +89,7 @@ fn step(dialect: &mut impl Dialect, op: &Op, args: &[Typed]) -> Typed {
     match *op {
         Op::Shift { bytes } => shift(0, bytes),
         Op::ShiftAlign { step, bytes } => shift(step, bytes),
-        Op::Shuffle { mode, .. } => {
-            let (vectors, mode) = (padded(args, 2), dialect.word(mode));
-            dialect.intrinsic("vshuffle", Type::WORDS, (&vectors, Type::WORDS), &[mode])
-        }
+        Op::Shuffle { mode, .. } => vshuffle(dialect, args, mode),
         Op::Select { bits, .. } => {
             let of = Type::register(bits.into());
             let mask =
@@ -106,6 +112,11 @@ fn step(dialect: &mut impl Dialect, op: &Op, args: &[Typed]) -> Typed {
         Op::ToVector {} | Op::ToAccumulator {} => dialect.cast(&args[0], Type::WORDS),
         _ => unreachable!("{op:?} has no intrinsic"),
     }
+}
+
+pub(super) fn vshuffle(dialect: &mut impl Dialect, args: &[Typed], mode: u8) -> Typed {
+    let (vectors, mode) = (padded(args, 2), dialect.word(mode));
+    dialect.intrinsic("vshuffle", Type::WORDS, (&vectors, Type::WORDS), &[mode])
 }
 
 pub(super) fn broadcast(dialect: &mut impl Dialect, a: &Typed, bits: u8, lane: u8) -> Typed {

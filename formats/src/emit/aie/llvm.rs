@@ -4,11 +4,11 @@ mod scalars;
 
 use std::collections::BTreeSet;
 
-use lanewright_isa::{Carrier, Op, Question};
+use lanewright_isa::{Op, Question};
 
 use super::intrinsics::{Dialect, Steps, broadcast, parameters, write_body};
 use super::nests::{Index, Loop, LoopPrinter, buffers};
-use super::run_time::declare;
+use super::run_time::{ScalarDialect, declare};
 use super::ssa::{Body, Scalar, Type, Typed, listed, needs_inreg};
 use super::walk::{Passed, extra_instructions, lacks_intrinsic};
 use crate::emit::{Function, LoopFunction};
@@ -118,11 +118,6 @@ impl Llvm<'_> {
         })
     }
 
-    fn splat(&mut self, of: Type, scalar: Typed) -> Typed {
-        let first = self.gather(of, &[scalar]);
-        self.shuffle(&first, &first, &vec![0; of.lane_count()])
-    }
-
     /// A broadcast in the one shape that the backend fuses with a shuffle.
     fn fusable_broadcast(&mut self, a: &Typed, bits: u8, lane: u8) -> Typed {
         let scalar = match bits {
@@ -154,11 +149,7 @@ impl Llvm<'_> {
             }
         });
         let element = format!("getelementptr inbounds {}, ptr {array}, i32 {register}", spelt(of));
-        let alignment = match passed.carrier {
-            Carrier::Predicate => 4,
-            _ if self.is_aie2() => 32,
-            _ => 64,
-        };
+        let alignment = self.alignment(passed.carrier);
         format!("ptr {}, align {alignment}", self.body.define(of, &element).name)
     }
 }

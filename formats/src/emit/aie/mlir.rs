@@ -106,8 +106,12 @@ impl Mlir<'_> {
         self.body.define(returns, &text)
     }
 
-    /// The op's verifier wants the mode's own lane width and operand count.
+    /// `aievec.shuffle` knows only AIE2's modes, and lowers to AIE2's intrinsic on any target. Its
+    /// verifier wants the mode's own lane width and operand count.
     fn by_mode(&mut self, args: &[Typed], mode: u8) -> Typed {
+        if !self.is_aie2() {
+            return intrinsics::vshuffle(self, args, mode);
+        }
         let mode = &shuffle_modes(self.question.target())[usize::from(mode)];
         let of = Type::register(mode.element_bits);
         let args = self.casts(&padded(args, mode.operands), of);
@@ -133,7 +137,7 @@ impl Mlir<'_> {
         self.body.share(Type::I32, format!("arith.{op} : index")).name
     }
 
-    /// `%array[%offset] : types`, for a register in memory.
+    /// `%array[%offset] {alignment} : types`, for a register in memory.
     fn address(&mut self, array: &str, of: Type, passed: Passed, index: Index) -> String {
         let mut offset = self.arith(format!("constant {}", index.first * of.lane_count()));
         for (name, step) in index.terms() {
@@ -141,7 +145,8 @@ impl Mlir<'_> {
             let term = self.arith(format!("muli %{name}, {step}"));
             offset = self.arith(format!("addi {offset}, {term}"));
         }
-        format!("{array}[{offset}] : {}, {}", memref(of, passed), spelt(of))
+        let (alignment, memref) = (self.alignment(passed.carrier), memref(of, passed));
+        format!("{array}[{offset}] {{alignment = {alignment}}} : {memref}, {}", spelt(of))
     }
 }
 

@@ -61,7 +61,8 @@ pub fn mode_names(target: Target, mode: u8) -> BTreeMap<Format, String> {
     let Some(known) = modes.get(usize::from(mode)) else { return BTreeMap::new() };
     let spelling = |format| match format {
         Format::Cpp => known.name.clone(),
-        Format::Mlir => known.name.to_lowercase(),
+        Format::Mlir if target == Target::AIE2 => known.name.to_lowercase(),
+        Format::Mlir => format!("arith.constant {mode} : i32"),
         Format::Llvm => format!("i32 {mode}"),
         Format::Loom => format!("mova.i32 {mode}"),
         _ => format!("mova r0, #{mode}"),

@@ -14,7 +14,7 @@ pub(super) struct Spill {
     pub of: Type,
 }
 
-/// What a language must be able to do with scalars. Every scalar is an `i32`.
+/// What a language must be able to do with scalars. Arithmetic is on `i32`.
 pub(super) trait ScalarDialect: Dialect {
     fn arithmetic(&mut self, operation: Arithmetic, a: &Typed, b: &Typed) -> Typed;
 
@@ -26,6 +26,9 @@ pub(super) trait ScalarDialect: Dialect {
 
     /// Takes the lane in its own type.
     fn with_lane(&mut self, vector: &Typed, lane: usize, value: &Typed) -> Typed;
+
+    /// A vector of type `of` with the scalar in every lane.
+    fn splat(&mut self, of: Type, scalar: Typed) -> Typed;
 
     /// Truncates or zero-extends to a different width.
     fn resize(&mut self, value: &Typed, to: Type) -> Typed;
@@ -104,13 +107,11 @@ fn broadcast(dialect: &mut impl ScalarDialect, a: &Typed, bits: u8, lane: Typed)
     } else if dialect.is_aie2() {
         return dialect.intrinsic(&format!("vextract.broadcast{bits}.I512"), of, vector, &[lane]);
     }
-    let (a, places) = (dialect.cast(a, of), words(dialect, lane, bits.into()));
-    let front = places.iter().enumerate().fold(a.clone(), |front, (at, place)| {
-        let word = dialect.lane_at(&a, place);
-        dialect.with_lane(&front, at, &word)
-    });
-    let mask = Vec::from_iter((0..of.lane_count()).map(|at| at % places.len()));
-    dialect.shuffle(&front, &front, &mask)
+    // The backend pairs the two words of a 64-bit lane only at a constant index, so take it whole.
+    let a = dialect.cast(a, Type::register(bits.into()));
+    let scalar = dialect.lane_at(&a, &lane);
+    let spread = dialect.splat(a.of, scalar);
+    dialect.cast(&spread, of)
 }
 
 fn spilled(dialect: &mut impl ScalarDialect, registers: &[Typed], of: Type) -> Spill {

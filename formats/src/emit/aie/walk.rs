@@ -92,9 +92,17 @@ pub(super) fn extra_instructions(
     counts.into_iter().map(note).collect()
 }
 
-/// The one step that no compiler's input can spell as one instruction.
+/// The steps that no compiler's input can spell as one instruction.
 pub(super) fn lacks_intrinsic(target: Target, op: &Op) -> Option<&'static str> {
-    let is_wide = matches!(op, Op::Broadcast { bits: 64, .. } | Op::BroadcastBy { bits: 64, .. });
-    let lacks = target.name() == TargetName::Aie2 && is_wide;
-    lacks.then_some("no AIE2 intrinsic reaches vextbcst.64, which becomes vextract and vbcst")
+    match op {
+        Op::Broadcast { bits: 64, .. } | Op::BroadcastBy { bits: 64, .. }
+            if target.name() == TargetName::Aie2 =>
+        {
+            Some("no AIE2 intrinsic reaches vextbcst.64, which becomes vextract and vbcst")
+        }
+        Op::BroadcastBy { bits: 64, .. } => {
+            Some("Peano makes vextbcst.64 only of a constant lane, and else vextract and vbcst")
+        }
+        _ => None,
+    }
 }

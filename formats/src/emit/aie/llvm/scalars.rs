@@ -1,8 +1,9 @@
 //! Scalar code in LLVM IR.
 
-use lanewright_isa::Arithmetic;
+use lanewright_isa::{Arithmetic, Carrier};
 
 use super::{Llvm, operand, spelt};
+use crate::emit::aie::intrinsics::Dialect;
 use crate::emit::aie::run_time::{ScalarDialect, Spill};
 use crate::emit::aie::ssa::{Type, Typed};
 
@@ -39,6 +40,11 @@ impl ScalarDialect for Llvm<'_> {
         self.body.define(vector.of, &insert)
     }
 
+    fn splat(&mut self, of: Type, scalar: Typed) -> Typed {
+        let first = self.gather(of, &[scalar]);
+        self.shuffle(&first, &first, &vec![0; of.lane_count()])
+    }
+
     fn resize(&mut self, value: &Typed, to: Type) -> Typed {
         let name = if to == Type::I32 { "zext" } else { "trunc" };
         self.body.define(to, &format!("{name} {} to {}", operand(value), spelt(to)))
@@ -46,11 +52,12 @@ impl ScalarDialect for Llvm<'_> {
 
     fn spill(&mut self, registers: &[Typed]) -> Spill {
         let (each, count) = (registers[0].of, registers.len());
+        let align = self.alignment(Carrier::Vector);
         let array =
-            self.body.define(each, &format!("alloca [{count} x {}], align 64", spelt(each)));
+            self.body.define(each, &format!("alloca [{count} x {}], align {align}", spelt(each)));
         for (at, register) in registers.iter().enumerate() {
             let address = self.element(each, &array.name, &at.to_string());
-            self.body.line(format!("store {}, ptr {address}, align 64", operand(register)));
+            self.body.line(format!("store {}, ptr {address}, align {align}", operand(register)));
         }
         Spill { name: array.name, of: each.times(count) }
     }

@@ -1,8 +1,9 @@
 //! Scalar code in MLIR.
 
-use lanewright_isa::Arithmetic;
+use lanewright_isa::{Arithmetic, Carrier};
 
 use super::{Mlir, spelt};
+use crate::emit::aie::intrinsics::Dialect;
 use crate::emit::aie::run_time::{ScalarDialect, Spill};
 use crate::emit::aie::ssa::{Type, Typed};
 
@@ -44,6 +45,11 @@ impl ScalarDialect for Mlir<'_> {
         self.body.define(vector.of, &insert)
     }
 
+    fn splat(&mut self, of: Type, scalar: Typed) -> Typed {
+        let types = format!("{} to {}", spelt(scalar.of), spelt(of));
+        self.body.define(of, &format!("vector.broadcast {} : {types}", scalar.name))
+    }
+
     fn resize(&mut self, value: &Typed, to: Type) -> Typed {
         let name = if to == Type::I32 { "extui" } else { "trunci" };
         let types = format!("{} to {}", spelt(value.of), spelt(to));
@@ -52,12 +58,14 @@ impl ScalarDialect for Mlir<'_> {
 
     fn spill(&mut self, registers: &[Typed]) -> Spill {
         let (each, of) = (registers[0].of, registers[0].of.times(registers.len()));
-        let allocation = format!("memref.alloca() {{alignment = 64}} : {}", memref(of));
+        let aligned = format!("{{alignment = {}}}", self.alignment(Carrier::Vector));
+        let allocation = format!("memref.alloca() {aligned} : {}", memref(of));
         let name = self.body.define(of, &allocation).name;
         for (at, register) in registers.iter().enumerate() {
             let offset = self.arith(format!("constant {}", at * each.lane_count()));
             let types = format!("{}, {}", memref(of), spelt(each));
-            self.body.line(format!("vector.store {}, {name}[{offset}] : {types}", register.name));
+            let address = format!("{name}[{offset}] {aligned} : {types}");
+            self.body.line(format!("vector.store {}, {address}", register.name));
         }
         Spill { name, of }
     }
