@@ -51,8 +51,12 @@ fn status(question: &Question, answer: &Answer) -> String {
 }
 
 fn measures(cost: &Cost) -> String {
+    let stack = match cost.stack_bytes {
+        0 => String::new(),
+        bytes => format!("; {bytes} bytes of stack"),
+    };
     format!(
-        "{}, {}; {} inline; {} and {} as a function; {} vector and {} scalar registers",
+        "{}, {}; {} inline; {} and {} as a function; {} vector and {} scalar registers{stack}",
         count(cost.ops, "op"),
         count(cost.constants, "constant"),
         count(cost.inline_cycles, "cycle"),

@@ -1,4 +1,4 @@
-use lanewright_isa::{Carrier, Format, Target};
+use lanewright_isa::{Carrier, Circuit, Format, Op, Target, Value};
 use serde_json::json;
 
 use crate::programs::{Case, cases};
@@ -43,7 +43,12 @@ fn simulate(case: &Case) -> String {
     let registers = case.question.problem().results().len();
     case.check(&(0..registers).map(result).collect::<Vec<_>>(), &text);
     assert!([0, registers * size].contains(&machine.stored()), "{text}");
-    assert_eq!((machine.cycle as u32, machine.bytes), (case.cost().cycles, case.cost().bytes));
+    let cost = case.cost();
+    assert_eq!(
+        (machine.cycle as u32, machine.bytes, machine.stack_bytes),
+        (cost.cycles, cost.bytes, cost.stack_bytes)
+    );
+    assert!(text.contains(&format!(", stack_bytes {}\n", cost.stack_bytes)), "{text}");
     text
 }
 
@@ -82,6 +87,23 @@ fn loops_run_and_cost_what_the_model_says() {
 }
 
 #[test]
+fn a_frame_too_large_for_one_instruction_is_reserved_whole() {
+    const REGISTERS: usize = 4200;
+    for target in ["aie2", "aie2p"] {
+        let request = json!({"target": target, "element": "i32", "mask": [1, 0]});
+        let mut circuit = Circuit::default();
+        let shift = |at: usize| Op::Shift { bytes: 1 + (at % 63) as u8 };
+        let live =
+            Vec::from_iter((0..REGISTERS).map(|at| circuit.push(shift(at), [Value::Input(0); 2])));
+        let result = live.into_iter().reduce(|a, b| circuit.push(shift(0), [a, b]));
+        circuit.outputs.extend(result);
+        let case = Case::new("f".into(), question(request), circuit);
+        assert!(case.cost().stack_bytes > 1 << 18);
+        simulate(&case);
+    }
+}
+
+#[test]
 fn baselines_run_as_loom_lowers_them() {
     let reversal = question(json!({"target": "aie2p", "element": "i1", "mask": [2, 1, 0]}));
     let schedule = reversal.baseline_schedule();
@@ -99,16 +121,57 @@ fn baselines_run_as_loom_lowers_them() {
     assert_eq!(machine.get(&schedule.results[0], 8)[0] & 7, 0b110);
 }
 
+fn runs_on(target: Target, bundles: &str) -> bool {
+    std::panic::catch_unwind(|| {
+        let mut machine = Machine::new(target);
+        machine.set("x2", &[7; 64]);
+        machine.set("[p1, #0]", &[7; 64]);
+        machine.run(&bundles.split(" / ").collect::<Vec<_>>());
+    })
+    .is_ok()
+}
+
+const RETURN: &str = "ret lr / nop / nop / nop / nop / nop";
+
+#[test]
+fn the_simulator_refuses_two_uses_of_a_port() {
+    let runs = |target, first: &str, distance: usize, second: &str| {
+        let gap = if distance == 0 { "; ".into() } else { " / nop".repeat(distance - 1) + " / " };
+        let setup = "mova r0, #0; vmov x0, x2 / vmov ACC0, x2 / nop";
+        let file = if target == Target::AIE2 { "bml" } else { "bmll" };
+        runs_on(target, &format!("{setup} / {first}{gap}{second} / {RETURN}").replace("ACC", file))
+    };
+    for (target, first, distance, second) in [
+        (Target::AIE2, "lda r1, [p1, #0]", 6, "mova r2, #1"),
+        (Target::AIE2P, "lda.u8 r1, [p1, #0]", 6, "mova r2, #1"),
+        (Target::AIE2P, "mova dj0, #4", 0, "mov dj1, r0"),
+        (Target::AIE2P, "veqz.8 r3:r2, x2", 1, "movxm r4, #5000"),
+        (Target::AIE2, "st r0, [p0, #0]", 0, "mov r1, r0"),
+        (Target::AIE2P, "vst ACC0, [p0, #0]", 0, "vmov x1, ACC0"),
+        (Target::AIE2P, "vlda ACC1, [p1, #0]", 5, "vmov ACC2, x2"),
+        (Target::AIE2, "vlda amll1, [p1, #0]", 5, "vshuffle x1, x2, x2, r0"),
+    ] {
+        assert!(!runs(target, first, distance, second), "{first} and {second}");
+        assert!(runs(target, first, distance + 1, second), "{first}, then {second}");
+    }
+    assert!(runs(Target::AIE2P, "vlda ACC1, [p1, #0]", 5, "vshuffle x1, x2, x2, r0"));
+}
+
+#[test]
+fn the_simulator_refuses_stack_that_is_not_reserved() {
+    let runs = |enter: &str, offset: i32, leave: &str| {
+        let code = format!("{enter} / mov p2, sp / vst x2, [p2, #{offset}] / {leave} / {RETURN}");
+        runs_on(Target::AIE2P, &code)
+    };
+    let (enter, leave) = ("paddxm [sp], #64", "paddxm [sp], #-64");
+    assert!(runs(enter, -64, leave));
+    assert!(!runs(enter, 0, leave) && !runs(enter, -128, leave) && !runs(enter, -64, "nop"));
+    assert!(!runs("nop", 0, "nop"));
+}
+
 #[test]
 fn the_simulator_refuses_what_the_hardware_would_get_wrong() {
-    let runs = |bundles: &str| {
-        std::panic::catch_unwind(|| {
-            let mut machine = Machine::new(Target::AIE2P);
-            machine.set("x2", &[7; 64]);
-            machine.run(&bundles.split(" / ").collect::<Vec<_>>());
-        })
-        .is_ok()
-    };
+    let runs = |bundles: &str| runs_on(Target::AIE2P, bundles);
     let fused = "vextbcstshfl.32 x0, x0, r29, r29";
     assert!(runs(&format!("ret lr / mova r29, #1 / vmov x0, x2 / nop / {fused} / nop")));
     assert!(!runs(&format!("ret lr / mova r29, #1 / nop / vmov x0, x2 / {fused} / nop")));

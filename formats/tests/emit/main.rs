@@ -2,6 +2,7 @@ mod asm;
 mod compiled;
 mod loom;
 mod loops;
+mod ports;
 mod programs;
 mod run_time;
 mod simulator;

@@ -1,10 +1,16 @@
 //! Runs AIE assembly from its text. Like the hardware it never waits; unlike it, it panics on a
-//! value read too early, a slot used twice, or an operand that an instruction cannot encode.
+//! value read too early, a slot or a port used twice, an operand that an instruction cannot encode,
+//! or an access to stack that the function has not reserved.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use lanewright_isa::Target;
 use lanewright_isa::aie::shuffle_modes;
+
+use crate::ports::ports;
+
+/// Where `sp` starts. The results and the sources lie far below it.
+const STACK: i32 = 3 << 24;
 
 /// What the vector instructions do, for the Loom interpreter too.
 pub fn permute(target: Target, mnemonic: &str, args: &[Vec<u8>]) -> Vec<u8> {
@@ -73,7 +79,9 @@ pub struct Machine {
     cells: HashMap<String, Cell>,
     memory: HashMap<i32, u8>,
     pub cycle: usize,
-    last_compare: Option<usize>,
+    booked_ports: HashSet<(usize, &'static str)>,
+    /// How far `sp` has ever risen.
+    pub stack_bytes: u32,
     /// The size of the function that it ran.
     pub bytes: u32,
     /// Without any, a lane that has an immediate form must take it.
@@ -98,11 +106,12 @@ impl Machine {
             cells,
             memory,
             cycle: 0,
-            last_compare: None,
+            booked_ports: HashSet::new(),
+            stack_bytes: 0,
             bytes: 0,
             has_parameters: false,
         };
-        for (name, address) in [("p0", 1i32 << 24), ("p1", 2 << 24), ("sp", 3 << 24)] {
+        for (name, address) in [("p0", 1i32 << 24), ("p1", 2 << 24), ("sp", STACK)] {
             machine.set(name, &address.to_le_bytes());
         }
         for number in machine.callee_saved() {
@@ -170,6 +179,10 @@ impl Machine {
         let (pointer, offset) = operand.trim_matches(['[', ']']).split_once(", ").unwrap();
         let start = word(&self.read(pointer, false)) + word(&self.read(offset, false));
         assert_eq!(start % size as i32, 0, "{operand} is misaligned");
+        if start >= STACK - (1 << 23) {
+            let top = word(&self.read("sp", false));
+            assert!(STACK <= start && start + size as i32 <= top, "{operand} is outside the frame");
+        }
         start..start + size as i32
     }
 
@@ -233,6 +246,7 @@ impl Machine {
             self.cycle += 1;
         }
         assert!(self.cells.values().all(|cell| cell.landed <= self.cycle), "a result is in flight");
+        assert_eq!(word(&self.read("sp", false)), STACK, "the frame is not given back");
         for number in self.callee_saved() {
             assert_eq!(self.read(&format!("r{number}"), false), [number, 0xca, 0x11, 0xee]);
         }
@@ -244,6 +258,10 @@ impl Machine {
             let (mnemonic, rest) = instruction.split_once(' ').unwrap();
             let (first, rest) = rest.split_once(", ").unwrap_or((rest, ""));
             self.check_operands(mnemonic, first, rest);
+            for (delay, port) in ports(self.target, mnemonic, first, rest) {
+                let cycle = self.cycle + delay;
+                assert!(self.booked_ports.insert((cycle, port)), "{port} twice in cycle {cycle}");
+            }
             match mnemonic {
                 "ret" | "jnz" => {}
                 "st" | "vst" => {
@@ -259,9 +277,10 @@ impl Machine {
         self.memory.extend(stores);
         for (register, (bytes, latency)) in writes {
             self.write(register, &bytes, latency);
-        }
-        if bundle.contains("vlt") || bundle.contains("veqz") {
-            self.last_compare = Some(self.cycle);
+            if register == "sp" {
+                let frame = u32::try_from(word(&bytes) - STACK).expect("sp is below its start");
+                self.stack_bytes = self.stack_bytes.max(frame);
+            }
         }
     }
 
@@ -279,7 +298,7 @@ impl Machine {
                 (bytes.map(|at| self.memory[&at]).chain([0; 3]).take(4).collect(), 7)
             }
             _ if slot(mnemonic) == "alu" => (arithmetic(mnemonic, &args()).unwrap(), 1),
-            "padda" => {
+            "padda" | "paddxm" => {
                 let pointer = word(&self.read(first.trim_matches(['[', ']']), false));
                 ((pointer + word(&args()[0])).to_le_bytes().into(), 1)
             }
@@ -294,11 +313,16 @@ impl Machine {
         let (aie2, last) = (self.target == Target::AIE2, rest.rsplit(", ").next().unwrap());
         let immediate = last.strip_prefix('#').and_then(|text| text.parse::<i32>().ok());
         let high_pair = |pair: &str| pair.contains(':') && (!aie2 || split_name(pair).1 >= 16);
-        let port_is_free = self.last_compare.is_none_or(|cycle| cycle + 1 != self.cycle);
+        let moves_stack = |step: i32, reach: i32| {
+            first == "[sp]"
+                && immediate.is_some_and(|it| it % step == 0 && (-reach..reach).contains(&it))
+        };
         let legal = match mnemonic {
             "mova" | "movx" => (-1024..1024).contains(&immediate.unwrap()),
-            "mov" => port_is_free && immediate.is_none_or(|it| (-512..512).contains(&it)),
-            "movxm" => port_is_free && !(-1024..1024).contains(&immediate.unwrap()),
+            "mov" => immediate.is_none_or(|it| (-512..512).contains(&it)),
+            "movxm" => !(-1024..1024).contains(&immediate.unwrap()),
+            "paddxm" => !aie2 && moves_stack(64, 1 << 18),
+            "padda" if first == "[sp]" => aie2 && moves_stack(32, 1 << 17),
             "padda" => immediate.is_none_or(|it| it % 64 == 0 && (-512..512).contains(&it)),
             "add" => immediate.is_none_or(|it| (-64..64).contains(&it)),
             "and" | "lshl" | "geu" => immediate.is_none(),
@@ -348,7 +372,7 @@ fn slot(mnemonic: &str) -> &'static str {
         "mova" | "lda" | "lda.u8" | "lda.u16" | "vlda" | "padda" => "lda",
         "st" | "vst" => "st",
         "movx" | "or" | "add" | "and" | "lshl" | "geu" | "eqz" | "nez" | "ret" => "alu",
-        "movxm" | "jnz" => "lng",
+        "movxm" | "paddxm" | "jnz" => "lng",
         _ => "mv",
     }
 }

@@ -194,3 +194,28 @@ fn memory_counts_in_cycles_and_bytes_only() {
     assert!(cost.cycles > 18);
     assert_eq!(question.schedule(&reversal(8)).results[7], "[p0, #448]");
 }
+
+#[test]
+fn the_halves_of_an_aie2_register_load_in_consecutive_cycles() {
+    let mask = Vec::from_iter(0..16 * 20);
+    let question = question(json!({"target": "aie2", "element": "i32", "mask": mask}));
+    let lines = listing(&question, &question.baseline());
+    assert_eq!(lines[..2], ["vlda wl0, [p1, #0]", "vlda wh0, [p1, #32]"]);
+}
+
+#[test]
+fn only_a_function_that_spills_has_a_frame() {
+    for (target, adjust) in [("aie2", "padda [sp]"), ("aie2p", "paddxm [sp]")] {
+        let question = two_to_one(target);
+        assert_eq!(question.cost(&chain([shuffle(2)])).stack_bytes, 0);
+
+        let mut circuit = Circuit::default();
+        let live = Vec::from_iter((1..=20).map(|bytes| circuit.push(Op::Shift { bytes }, [A, B])));
+        let result = live.into_iter().reduce(|a, b| circuit.push(shuffle(2), [a, b]));
+        circuit.outputs.extend(result);
+        let (bytes, lines) = (question.cost(&circuit).stack_bytes, listing(&question, &circuit));
+        assert!((8 * 64..=10 * 64).contains(&bytes), "{bytes}");
+        assert_eq!(lines[0], format!("{adjust}, #{bytes}"));
+        assert!(lines.iter().any(|line| line.contains(&format!("{adjust}, #-{bytes}"))));
+    }
+}

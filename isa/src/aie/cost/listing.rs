@@ -1,7 +1,7 @@
 //! Prints a lowered function in the caller's registers.
 
 use super::convention::{CARRIERS, Convention};
-use super::machine::{Generation, Instruction, Operand, Register, Unit};
+use super::machine::{Generation, Instruction, Operand, Register};
 use super::timeline::Timeline;
 use crate::{Bundle, Question, Schedule};
 
@@ -48,9 +48,8 @@ impl<'a> Names<'a> {
     pub(super) fn bundles(&self, timeline: Timeline) -> Vec<Bundle> {
         let empty = |bytes| Bundle { bytes, instructions: Vec::new() };
         let mut bundles: Vec<Bundle> = timeline.bundle_sizes().map(empty).collect();
-        let ret = Instruction::new("ret", Unit::Alu, &[Operand::Fixed("lr")]);
         let mut issued = timeline.issued;
-        issued.extend(timeline.returns_at.map(|cycle| (cycle, ret)));
+        issued.extend(timeline.returns_at.map(|cycle| (cycle, Instruction::ret())));
         issued.sort_by_key(|(cycle, instruction)| (*cycle, instruction.unit.slots()));
         for (cycle, instruction) in issued {
             bundles[cycle as usize].instructions.push(self.instruction(&instruction));

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::convention::{Convention, bytes_in_memory};
 use super::encoding::{Style, smallest_load};
+use super::frame;
 use super::listing::Names;
 use super::lower::Lowering;
 use super::machine::{
@@ -99,10 +100,12 @@ impl LoopCode {
             let accesses = accesses(loops, nest);
             code.nest(&nest.counts, &Body { problem: nest.body.problem(), circuit, accesses });
         }
-        let last = code.runs.pop().expect("there is always a block");
+        let mut last = code.runs.pop().expect("there is always a block");
+        frame::release(&mut last.timeline, code.memory.stack_bytes());
         let timeline =
             last.timeline.finish().expect("a return that is added last comes late enough");
         code.runs.push(Run { timeline, ..last });
+        frame::reserve(&mut code.runs[0].timeline, code.memory.stack_bytes());
         code
     }
 

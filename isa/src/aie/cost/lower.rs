@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::convention::{Convention, slot_operand};
 use super::encoding::{Encoding, Style};
+use super::frame;
 use super::machine::{Instruction, Operand, Unit};
 use super::memory::Memory;
 use super::run_time::RunTimeCode;
@@ -86,9 +87,15 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    pub(super) fn function(&self) -> Lowered {
+        let mut function = self.layout();
+        frame::reserve(&mut function.timeline, function.stack_bytes);
+        function
+    }
+
     /// Where `ret` goes is known only once the code has been laid out, so a layout that it spoils
     /// is tried again with its slot set aside.
-    pub(super) fn function(&self) -> Lowered {
+    fn layout(&self) -> Lowered {
         let uses = Uses::new(&self.circuit, self.convention.problem.source_registers);
         let finish =
             |lowered: Lowered| Some(Lowered { timeline: lowered.timeline.finish()?, ..lowered });
@@ -111,11 +118,15 @@ impl<'a> Lowering<'a> {
         }
         let mut scalars = Scalars::new(self.encoding, &self.pool, uses.is_some());
         let memory = &mut Memory::new(self.encoding.generation);
-        memory.reserved = RunTimeCode::new(self.convention.problem, circuit).spilled_bytes;
+        let gathered = RunTimeCode::new(self.convention.problem, circuit).spilled_bytes;
+        memory.reserve_for_gathers(&mut timeline, gathered);
         let values =
             uses.map(|uses| Values::enter(self.convention, circuit, uses, memory, &mut timeline));
         self.steps(&mut timeline, &mut scalars, values, plan);
         scalars.restore(&mut timeline);
+        if uses.is_some() {
+            frame::release(&mut timeline, memory.stack_bytes());
+        }
         Lowered {
             timeline,
             constants: scalars.loads,

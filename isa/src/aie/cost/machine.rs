@@ -1,5 +1,7 @@
 //! Machine instructions: their operands, issue slots, latencies and sizes.
 
+use std::ops::Range;
+
 use crate::{Target, TargetName};
 
 /// The two generations, which differ in encodings and in what a register may be used for.
@@ -36,6 +38,8 @@ pub(super) enum Register {
 pub(super) const RESULT_POINTER: u32 = 0;
 pub(super) const SOURCE_POINTER: u32 = 1;
 pub(super) const SCRATCH_POINTER: u32 = 2;
+/// It points at the operands that gathers have spilled. Loops have no gathers.
+pub(super) const GATHER_POINTER: u32 = 3;
 /// The rest are callee-saved.
 pub(super) const POINTERS: u32 = 6;
 
@@ -58,11 +62,21 @@ pub(super) enum Operand {
     Fixed(&'static str),
 }
 
+pub(super) const BOTH_HALVES: Range<usize> = 0..2;
+
 impl Operand {
     pub(super) const STEP: Self = Self::Whole(Register::Step);
 
     pub(super) fn scalar(number: u32) -> Self {
         Self::Whole(Register::Scalar(number))
+    }
+
+    /// The halves of its registers that it names. Each half has a timing of its own.
+    fn halves(self) -> Range<usize> {
+        match self {
+            Self::Half(_, half) => half as usize..half as usize + 1,
+            _ => BOTH_HALVES,
+        }
     }
 
     pub(super) fn registers(self) -> [Option<Register>; 2] {
@@ -137,11 +151,6 @@ impl Unit {
             _ => 1,
         }
     }
-
-    /// Whether it writes through the port that a compare uses a cycle after it issues.
-    pub(super) fn shares_compare_port(self) -> bool {
-        matches!(self, Self::Move | Self::Long)
-    }
 }
 
 /// The size of a bundle, or `None` if no format is modelled for those slots.
@@ -182,6 +191,10 @@ impl Instruction {
         Self { node: Some(node), ..self }
     }
 
+    pub(super) fn ret() -> Self {
+        Self::new("ret", Unit::Alu, &[Operand::Fixed("lr")])
+    }
+
     /// The two ways to copy a scalar register.
     pub(super) fn copies(to: u32, from: u32) -> [Self; 2] {
         let (to, from) = (Operand::scalar(to), Operand::scalar(from));
@@ -196,21 +209,30 @@ impl Instruction {
         matches!(self.operands[1], Operand::Address(SCRATCH_POINTER, _) | Operand::Indexed(..))
     }
 
-    pub(super) fn for_each_read(&self, mut visit: impl FnMut(Register)) {
+    pub(super) fn for_each_read(&self, mut visit: impl FnMut(Register, Range<usize>)) {
         let written = usize::from(!matches!(self.unit, Unit::Store | Unit::Branch));
         for operand in &self.operands()[written..] {
-            operand.registers().into_iter().flatten().for_each(&mut visit);
+            operand
+                .registers()
+                .into_iter()
+                .flatten()
+                .for_each(|register| visit(register, operand.halves()));
         }
         if self.unit == Unit::Load && self.spills() {
-            visit(Register::Scratch);
+            visit(Register::Scratch, BOTH_HALVES);
         }
     }
 
-    pub(super) fn writes(&self) -> [Option<Register>; 2] {
-        match self.unit {
-            Unit::Store => [self.spills().then_some(Register::Scratch), None],
-            Unit::Branch => [None, None],
-            _ => self.operands[0].registers(),
-        }
+    pub(super) fn for_each_write(&self, mut visit: impl FnMut(Register, Range<usize>)) {
+        let written = match self.unit {
+            Unit::Store if self.spills() => Operand::Whole(Register::Scratch),
+            Unit::Store | Unit::Branch => return,
+            _ => self.operands[0],
+        };
+        written
+            .registers()
+            .into_iter()
+            .flatten()
+            .for_each(|register| visit(register, written.halves()));
     }
 }

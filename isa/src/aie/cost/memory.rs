@@ -2,7 +2,9 @@
 
 use super::convention::bytes_in_memory;
 use super::encoding::smallest_load;
-use super::machine::{Generation, Instruction, Operand, POINTERS, Register, SCRATCH_POINTER, Unit};
+use super::machine::{
+    GATHER_POINTER, Generation, Instruction, Operand, POINTERS, Register, SCRATCH_POINTER, Unit,
+};
 use super::timeline::Timeline;
 use crate::Carrier;
 
@@ -15,13 +17,18 @@ pub(super) struct Memory {
     pub moved: [i32; POINTERS as usize],
     /// What `m0` is known to hold.
     pub modifier: Option<i32>,
-    /// Offsets in the scratch area that are free again, and the end of those ever used.
+    /// Offsets from `sp` that are free again, and the bytes of all those taken.
     free_cells: Vec<i32>,
     scratch_bytes: i32,
-    /// Bytes at the start of the scratch area that are in other use.
-    pub reserved: i32,
+    /// The bytes at the top of the frame that gathers use.
+    reserved: i32,
     /// The most that spilled values have ever taken.
     peak_bytes: i32,
+}
+
+fn point_at_stack(timeline: &mut Timeline, pointer: u32) {
+    let operands = [Operand::Whole(Register::Pointer(pointer)), Operand::Fixed("sp")];
+    timeline.hoist(Instruction::new("mov", Unit::Move, &operands));
 }
 
 impl Memory {
@@ -48,17 +55,24 @@ impl Memory {
         (self.scratch_bytes, self.moved[SCRATCH_POINTER as usize]) = (0, 0);
     }
 
-    /// Room for a spilled value. The stack grows upward, so a leaf may use what lies above `sp`.
+    /// Sets the top of the frame aside for gathers, and points at the start of that.
+    pub(super) fn reserve_for_gathers(&mut self, timeline: &mut Timeline, bytes: i32) {
+        self.reserved = bytes;
+        if bytes > 0 {
+            point_at_stack(timeline, GATHER_POINTER);
+            self.point(timeline, GATHER_POINTER, -bytes);
+        }
+    }
+
+    /// Room for a spilled value. Cells go down from `sp`, since the frame's size is not yet known.
     pub(super) fn take_cell(&mut self, timeline: &mut Timeline) -> Operand {
         if self.scratch_bytes == 0 {
-            let pointer = Operand::Whole(Register::Pointer(SCRATCH_POINTER));
-            timeline.hoist(Instruction::new("mov", Unit::Move, &[pointer, Operand::Fixed("sp")]));
+            point_at_stack(timeline, SCRATCH_POINTER);
         }
         let offset = self.free_cells.pop().unwrap_or_else(|| {
-            let end = self.reserved + self.scratch_bytes;
             self.scratch_bytes += bytes_in_memory(Carrier::Vector);
             self.peak_bytes = self.peak_bytes.max(self.scratch_bytes);
-            end
+            -(self.reserved + self.scratch_bytes)
         });
         Operand::Address(SCRATCH_POINTER, offset)
     }

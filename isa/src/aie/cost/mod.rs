@@ -3,12 +3,14 @@
 mod convention;
 mod encoding;
 mod floor;
+mod frame;
 mod listing;
 mod loops;
 mod lower;
 mod machine;
 mod masks;
 mod memory;
+mod ports;
 mod run_time;
 mod scalars;
 mod timeline;

@@ -3,13 +3,11 @@
 use std::collections::HashMap;
 
 use super::encoding::{Class, smallest_load};
-use super::machine::{Generation, Instruction, Operand, Register, Unit};
+use super::machine::{GATHER_POINTER, Generation, Instruction, Operand, Register, Unit};
 use super::scalars::Scalars;
 use super::timeline::Timeline;
 use crate::{Amount, Arithmetic, Circuit, Node, Op, Problem, Value};
 
-/// It holds `sp`, above which gathers spill their operands.
-const SPILL_POINTER: u32 = 3;
 /// `dj0` to `dj7`. Taking them in turn lets the loads of neighbouring lanes overlap.
 const OFFSET_REGISTERS: u32 = 8;
 /// What `add` takes as an immediate.
@@ -80,11 +78,6 @@ impl<'a> RunTimeCode<'a> {
             if self.areas[values].1 {
                 continue;
             }
-            if self.offsets_taken == 0 {
-                let operands =
-                    [Operand::Whole(Register::Pointer(SPILL_POINTER)), Operand::Fixed("sp")];
-                timeline.hoist(Instruction::new("mov", Unit::Move, &operands));
-            }
             let mut offset = self.areas[values].0;
             self.areas.insert(values, (offset, true));
             for &value in values {
@@ -113,7 +106,7 @@ impl<'a> RunTimeCode<'a> {
             Operand::Immediate(bytes) => smallest_load(register, bytes),
             _ => Instruction::new("mov", Unit::Move, &[register, offset]),
         });
-        Operand::Indexed(SPILL_POINTER, number)
+        Operand::Indexed(GATHER_POINTER, number)
     }
 
     /// Adds all of a step but its last instruction, and gives that.

@@ -1,9 +1,12 @@
 //! Bundles under construction. Instructions are added in program order, each in a cycle that keeps
 //! its distance from the ones before it; the hardware never waits.
 
+use std::ops::Range;
+
 use super::machine::{
-    ALU, Generation, Instruction, LONG, POINTERS, Register, Slots, Unit, bundle_bytes,
+    ALU, BOTH_HALVES, Generation, Instruction, LONG, POINTERS, Register, Slots, Unit, bundle_bytes,
 };
+use super::ports::{Bookings, Ports, bookings};
 
 /// How far an instruction may move up from the end. It bounds the work for each one.
 const REACH: u32 = 20;
@@ -22,8 +25,7 @@ struct Timing {
 #[derive(Clone, Copy, Default)]
 struct Cycle {
     slots: Slots,
-    compares: bool,
-    shares_compare_port: bool,
+    ports: Ports,
 }
 
 /// A place for an instruction. Of two, the lesser is the better.
@@ -38,9 +40,10 @@ pub(super) struct Spot {
 
 #[derive(Clone)]
 pub(super) struct Timeline {
-    generation: Generation,
+    pub generation: Generation,
     cycles: Vec<Cycle>,
-    timings: [Vec<Timing>; 4],
+    /// By file, register and half.
+    timings: [Vec<[Timing; 2]>; 4],
     pub issued: Vec<(u32, Instruction)>,
     /// The cycle after the last vector operation. Those keep their order.
     pub frontier: u32,
@@ -69,6 +72,19 @@ fn grown<T: Clone + Default>(items: &mut Vec<T>, index: usize) -> &mut T {
     &mut items[index]
 }
 
+fn are_free(cycles: &[Cycle], issue: u32, bookings: Bookings) -> bool {
+    bookings.into_iter().all(|(delay, ports)| {
+        cycles.get((issue + delay) as usize).is_none_or(|cycle| cycle.ports & ports == 0)
+    })
+}
+
+fn occupy(cycles: &mut Vec<Cycle>, issue: u32, unit: Unit, bookings: Bookings) {
+    grown(cycles, issue as usize).slots |= unit.slots();
+    for (delay, ports) in bookings {
+        grown(cycles, (issue + delay) as usize).ports |= ports;
+    }
+}
+
 impl Timeline {
     pub(super) fn new(generation: Generation, steps: usize) -> Self {
         Self {
@@ -82,14 +98,14 @@ impl Timeline {
         }
     }
 
-    fn timing(&self, register: Register) -> Timing {
+    fn timings(&self, register: Register, halves: Range<usize>) -> &[Timing] {
         let (file, index) = position(register);
-        self.timings[file].get(index).copied().unwrap_or_default()
+        self.timings[file].get(index).map_or(&[], |both| &both[halves])
     }
 
-    fn timing_mut(&mut self, register: Register) -> &mut Timing {
+    fn timings_mut(&mut self, register: Register, halves: Range<usize>) -> &mut [Timing] {
         let (file, index) = position(register);
-        grown(&mut self.timings[file], index)
+        &mut grown(&mut self.timings[file], index)[halves]
     }
 
     fn cycle(&self, cycle: u32) -> Cycle {
@@ -98,34 +114,35 @@ impl Timeline {
 
     /// The first cycle in which a register may be overwritten.
     pub(super) fn free_from(&self, register: Register) -> u32 {
-        let timing = self.timing(register);
-        timing.last_read.max(timing.landed)
+        let halves = self.timings(register, BOTH_HALVES).iter();
+        halves.map(|timing| timing.last_read.max(timing.landed)).max().unwrap_or(0)
     }
 
     /// The first cycle that the instruction's registers allow.
     fn earliest(&self, instruction: &Instruction) -> u32 {
         let mut cycle = self.end.saturating_sub(REACH);
         let bypass = matches!(instruction.unit, Unit::Permute | Unit::Compare);
-        instruction.for_each_read(|register| {
-            let timing = self.timing(register);
-            cycle = cycle.max(if bypass { timing.bypassed } else { timing.landed });
+        instruction.for_each_read(|register, halves| {
+            for timing in self.timings(register, halves) {
+                cycle = cycle.max(if bypass { timing.bypassed } else { timing.landed });
+            }
         });
-        for register in instruction.writes().into_iter().flatten() {
-            let timing = self.timing(register);
-            // A load does not issue ahead of the write that it replaces, though it lands after it.
-            let lands_later = (timing.landed + 1).saturating_sub(instruction.unit.latency().min(2));
-            cycle = cycle.max(timing.last_read).max(lands_later);
-        }
+        // A load does not issue ahead of the write that it replaces, though it lands after it.
+        let lead = instruction.unit.latency().min(2);
+        instruction.for_each_write(|register, halves| {
+            for timing in self.timings(register, halves) {
+                cycle = cycle.max(timing.last_read).max((timing.landed + 1).saturating_sub(lead));
+            }
+        });
         cycle
     }
 
-    /// The bytes that `unit` would add to that cycle's bundle, if it can issue there.
-    fn growth(&self, cycle: u32, unit: Unit) -> Option<u32> {
-        let slots = self.cycle(cycle).slots;
-        let clashes = slots & unit.slots() != 0
-            || unit.shares_compare_port() && cycle > 0 && self.cycle(cycle - 1).compares
-            || unit == Unit::Compare && self.cycle(cycle + 1).shares_compare_port;
-        if clashes {
+    /// The bytes that it would add to that cycle's bundle, if it can issue there.
+    fn growth(&self, cycle: u32, instruction: &Instruction) -> Option<u32> {
+        let (slots, unit) = (self.cycle(cycle).slots, instruction.unit);
+        if slots & unit.slots() != 0
+            || !are_free(&self.cycles, cycle, bookings(self.generation, instruction))
+        {
             return None;
         }
         let bytes = |slots| bundle_bytes(self.generation, slots);
@@ -134,7 +151,7 @@ impl Timeline {
 
     fn first_fit(&self, instruction: &Instruction, not_before: u32) -> u32 {
         let mut cycle = self.earliest(instruction).max(not_before);
-        while self.growth(cycle, instruction.unit).is_none() {
+        while self.growth(cycle, instruction).is_none() {
             cycle += 1;
         }
         cycle
@@ -154,7 +171,18 @@ impl Timeline {
 
     /// Adds an instruction as early as it can go.
     pub(super) fn hoist(&mut self, instruction: Instruction) {
-        self.put(self.first_fit(&instruction, 0), instruction);
+        self.hoist_to(0, instruction);
+    }
+
+    /// The same, but no earlier than that cycle.
+    pub(super) fn hoist_to(&mut self, cycle: u32, instruction: Instruction) {
+        self.put(self.first_fit(&instruction, cycle), instruction);
+    }
+
+    /// Adds a bundle before all others.
+    pub(super) fn prepend(&mut self, instruction: Instruction) {
+        self.postpone(1);
+        self.put(0, instruction);
     }
 
     /// The best place for any of `forms`, whose result is wanted in cycle `due`.
@@ -162,8 +190,7 @@ impl Timeline {
         let best_for = |form: &Instruction| {
             let first = self.first_fit(form, due.saturating_sub(REACH));
             let at = |cycle: u32| {
-                let (delay, growth) =
-                    ((cycle + 1).saturating_sub(due), self.growth(cycle, form.unit)?);
+                let (delay, growth) = ((cycle + 1).saturating_sub(due), self.growth(cycle, form)?);
                 Some(Spot { delay, growth, cycle: std::cmp::Reverse(cycle) })
             };
             Some(((first..due.max(first + 1)).filter_map(at).min()?, *form))
@@ -181,20 +208,20 @@ impl Timeline {
 
     fn put(&mut self, cycle: u32, instruction: Instruction) {
         let unit = instruction.unit;
-        let bundle = grown(&mut self.cycles, cycle as usize);
-        bundle.slots |= unit.slots();
-        bundle.compares |= unit == Unit::Compare;
-        bundle.shares_compare_port |= unit.shares_compare_port();
-        instruction.for_each_read(|register| {
-            let timing = self.timing_mut(register);
-            timing.last_read = timing.last_read.max(cycle);
+        occupy(&mut self.cycles, cycle, unit, bookings(self.generation, &instruction));
+        instruction.for_each_read(|register, halves| {
+            for timing in self.timings_mut(register, halves) {
+                timing.last_read = timing.last_read.max(cycle);
+            }
         });
         let landed = cycle + unit.latency();
-        for register in instruction.writes().into_iter().flatten() {
+        instruction.for_each_write(|register, halves| {
             let bypass = unit != Unit::Load && matches!(register, Register::Vector(_));
-            let timing = self.timing_mut(register);
-            (timing.bypassed, timing.landed) = (if bypass { cycle + 1 } else { landed }, landed);
-        }
+            let bypassed = if bypass { cycle + 1 } else { landed };
+            for timing in self.timings_mut(register, halves) {
+                (timing.bypassed, timing.landed) = (bypassed, landed);
+            }
+        });
         self.end = self.end.max(landed);
         self.issued.push((cycle, instruction));
     }
@@ -217,25 +244,16 @@ impl Timeline {
 
     /// Finds `ret` its slot: in idle cycles before short code, else in a new bundle if need be.
     fn add_return(&mut self) -> u32 {
-        let cycle = self.end.saturating_sub(RETURN_CYCLES);
-        if self.end < RETURN_CYCLES {
-            self.open(0, RETURN_CYCLES - self.end);
-        } else if self.growth(cycle, Unit::Alu).is_none() {
-            self.open(cycle + 1, 1);
-            self.return_at(cycle + 1);
-            return cycle + 1;
-        }
+        self.postpone(RETURN_CYCLES.saturating_sub(self.end));
+        let cycle = self.make_room(self.end - RETURN_CYCLES, &Instruction::ret());
         self.return_at(cycle);
         cycle
     }
 
     /// Ends it with a jump, in whose delay slots every result lands.
     pub(super) fn close(&mut self, jump: Instruction) {
-        let mut cycle = self.end.saturating_sub(RETURN_CYCLES).max(self.earliest(&jump));
-        if self.growth(cycle, jump.unit).is_none() {
-            cycle += 1;
-            self.open(cycle, 1);
-        }
+        let earliest = self.end.saturating_sub(RETURN_CYCLES).max(self.earliest(&jump));
+        let cycle = self.make_room(earliest, &jump);
         self.put(cycle, jump);
         self.cycles.resize((cycle + RETURN_CYCLES) as usize, Cycle::default());
     }
@@ -245,13 +263,39 @@ impl Timeline {
         self.cycles.resize(self.end as usize, Cycle::default());
     }
 
-    /// Inserts empty bundles, which only lengthens distances.
-    fn open(&mut self, at: u32, count: u32) {
-        let empty = std::iter::repeat_n(Cycle::default(), count as usize);
-        self.cycles.splice(at as usize..at as usize, empty);
-        for (cycle, _) in self.issued.iter_mut().filter(|(cycle, _)| *cycle >= at) {
-            *cycle += count;
+    /// The first cycle from `cycle` on that has room for a jump, or can be given some.
+    fn make_room(&mut self, mut cycle: u32, jump: &Instruction) -> u32 {
+        while self.growth(cycle, jump).is_none() {
+            cycle += 1;
+            if self.open(cycle) {
+                break;
+            }
         }
+        cycle
+    }
+
+    /// Inserts an empty bundle. That only lengthens distances, but can push an instruction onto a
+    /// port that an earlier one is yet to use, in which case nothing changes and it gives false.
+    fn open(&mut self, at: u32) -> bool {
+        let moved = |cycle: u32| cycle + u32::from(cycle >= at);
+        let mut cycles = Vec::with_capacity(self.cycles.len() + RETURN_CYCLES as usize);
+        for (cycle, instruction) in &self.issued {
+            let bookings = bookings(self.generation, instruction);
+            if !are_free(&cycles, moved(*cycle), bookings) {
+                return false;
+            }
+            occupy(&mut cycles, moved(*cycle), instruction.unit, bookings);
+        }
+        self.issued.iter_mut().for_each(|(cycle, _)| *cycle = moved(*cycle));
+        (self.cycles, self.end) = (cycles, self.end + 1);
+        true
+    }
+
+    /// Inserts empty bundles before all others.
+    fn postpone(&mut self, count: u32) {
+        self.cycles.splice(..0, std::iter::repeat_n(Cycle::default(), count as usize));
+        let cycles = self.issued.iter_mut().map(|(cycle, _)| cycle).chain(&mut self.returns_at);
+        cycles.for_each(|cycle| *cycle += count);
         self.end += count;
     }
 
@@ -274,5 +318,25 @@ impl Timeline {
     pub(super) fn has_loose_bundle(&self) -> bool {
         let tightest = self.cycles.iter().map(|cycle| 2 + 2 * (cycle.slots & !LONG).count_ones());
         self.bundle_sizes().zip(tightest).any(|(bytes, tightest)| bytes > tightest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::machine::Operand;
+    use super::*;
+
+    #[test]
+    fn room_for_the_return_pushes_nothing_onto_a_booked_port() {
+        let mut timeline = Timeline::new(Generation::Aie2p, 0);
+        let writing = |register, mnemonic, unit, from| {
+            Instruction::new(mnemonic, unit, &[Operand::scalar(register), from])
+        };
+        timeline.hoist(writing(0, "lda", Unit::Load, Operand::Address(1, 0)));
+        timeline.hoist_to(1, writing(1, "movx", Unit::Alu, Operand::Immediate(0)));
+        // A cycle later it would meet the load on their port.
+        timeline.hoist_to(5, writing(2, "mova", Unit::Lda, Operand::Immediate(0)));
+        let function = timeline.finish().unwrap();
+        assert_eq!((function.issued[2].0, function.returns_at), (5, Some(2)));
     }
 }
