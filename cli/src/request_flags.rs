@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lanewright_formats::read::parse_mask;
 use lanewright_isa::{
     CacheUse, Carrier, Effort, Element, Form, Format, Lane, Layout, Objective, OnMiss, Order,
-    Parameter, Profile, Request, RequestError, TargetName,
+    Parameter, Profile, Request, RequestError, SourceList, TargetName,
 };
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
@@ -59,9 +59,9 @@ pub struct RequestFlags {
     /// Lanes in each source [default: the mask's length]
     #[arg(long, value_name = "N")]
     pub source_lanes: Option<u32>,
-    /// How many sources there are [default: 1]
-    #[arg(long, value_name = "N")]
-    pub sources: Option<u32>,
+    /// How many sources there are, or the lanes of each, as in 4,8 [default: 1]
+    #[arg(long, value_name = "N|LANES,...", value_parser = sources)]
+    pub sources: Option<SourceList>,
     /// The registers that hold the sources [default: predicate for i1, else vector]
     #[arg(long, value_parser = choice::<Carrier>(), ignore_case = true)]
     pub carrier: Option<Carrier>,
@@ -144,6 +144,18 @@ where
 
 fn mask(text: &str) -> Result<Vec<Lane>, String> {
     parse_mask(text).map_err(|error| error.detail)
+}
+
+/// A count, the lanes of each source, or the list as a request writes it.
+fn sources(text: &str) -> Result<SourceList, String> {
+    if text.contains('{') {
+        return serde_json::from_str(text).map_err(|error| error.to_string());
+    }
+    let numbers: Result<Vec<u32>, _> = text.split(',').map(|it| it.trim().parse()).collect();
+    match numbers.map_err(|_| "expected a count, or the lanes of each source, as in 4,8")?[..] {
+        [count] => Ok(SourceList::Count(count)),
+        ref lanes => Ok(SourceList::of_lanes(lanes.iter().copied())),
+    }
 }
 
 fn parameter(text: &str) -> Result<(String, Parameter), &'static str> {

@@ -42,6 +42,8 @@ mod routing;
 mod run_time;
 mod searches;
 mod shape;
+mod source_list;
+mod spans;
 mod target;
 mod wide;
 
@@ -66,5 +68,7 @@ pub use request::{CacheUse, Effort, Form, Format, Objective, OnMiss, Order, Requ
 pub use routing::{BytePlace, RoutedByte, RoutedResult, RoutedValue, Routing};
 pub use run_time::{Amount, Arithmetic, Case, Gathered, Parameter, RunTimeShapes};
 pub use shape::ShapeName;
+pub use source_list::{Source, SourceList};
+pub use spans::Spans;
 pub use target::{Family, Target, TargetName};
 pub use wide::{Assembly, Tiling};

@@ -1,8 +1,8 @@
 //! Turns a request's `mask`, `shape` or `results` into checked masks.
 
 use crate::run_time::check_parameters;
-use crate::shape::{Inputs, Shape};
-use crate::{Form, Lane, Layout, Order, Request, RequestError};
+use crate::shape::Shape;
+use crate::{Form, Lane, Layout, Order, Request, RequestError, Source, SourceList, Spans};
 
 /// The most lanes in the sources together, and in the results together.
 pub const MAX_LANES: usize = 65_535;
@@ -16,7 +16,7 @@ pub(crate) enum Written<'a> {
 /// A request's results, checked against its sources. Shapes are not yet expanded.
 pub(crate) struct Results<'a> {
     pub field: &'static str,
-    pub inputs: Inputs,
+    pub source_lanes: Spans,
     pub each: Vec<Written<'a>>,
     request: &'a Request,
 }
@@ -37,10 +37,10 @@ impl Written<'_> {
     }
 
     /// The shape that it is, if that says more than a list of indices.
-    pub fn shape(&self, inputs: Inputs) -> Option<Shape> {
+    pub fn shape(&self, source_lanes: &Spans) -> Option<Shape> {
         match self {
             Self::Shape(shape) if !shape.is_list() => Some(shape.clone()),
-            _ => Shape::recognize(&self.mask(), inputs),
+            _ => Shape::recognize(&self.mask(), source_lanes),
         }
     }
 }
@@ -61,7 +61,7 @@ impl<'a> Results<'a> {
         };
         check_parameters(request)?;
         let mut results =
-            Self { field, inputs: inputs(request, field)?, each: Vec::new(), request };
+            Self { field, source_lanes: source_lanes(request, field)?, each: Vec::new(), request };
         if let Some(mask) = &request.mask {
             results.push_mask(mask)?;
         }
@@ -103,7 +103,7 @@ impl<'a> Results<'a> {
     /// The shape of the result, if there is just one.
     pub fn only_shape(&self) -> Option<Shape> {
         match self.each.as_slice() {
-            [only] => only.shape(self.inputs),
+            [only] => only.shape(&self.source_lanes),
             _ => None,
         }
     }
@@ -114,14 +114,14 @@ impl<'a> Results<'a> {
 
     fn push_shape(&mut self, text: &str) -> Result<(), RequestError> {
         let place = self.place(self.each.len());
-        let shape = Shape::parse(&place, text, self.inputs, &self.request.parameters)?;
+        let shape = Shape::parse(&place, text, &self.source_lanes, &self.request.parameters)?;
         self.each.push(Written::Shape(shape));
         Ok(())
     }
 
     fn push_mask(&mut self, mask: &'a [Lane]) -> Result<(), RequestError> {
         let invalid = |detail| Err(RequestError::invalid(self.place(self.each.len()), detail));
-        let lanes = self.inputs.source_lanes * self.inputs.sources;
+        let lanes = self.source_lanes.total();
         if mask.is_empty() {
             return invalid("is empty; give at least one lane".to_owned());
         }
@@ -138,11 +138,11 @@ impl<'a> Results<'a> {
     }
 
     /// The masks of 4-bit lanes as masks of bytes, and the bytes in each source.
-    pub fn nibbles_as_bytes(&self) -> Result<(Vec<Vec<Lane>>, usize), RequestError> {
-        let lanes = self.inputs.source_lanes;
+    pub fn nibbles_as_bytes(&self) -> Result<(Vec<Vec<Lane>>, Spans), RequestError> {
+        let source_bytes = self.source_lanes.grouped(2);
         let pack = |(result, mask): (usize, Vec<Lane>)| {
             let bytes = mask.chunks(2).enumerate().map(|(byte, pair)| {
-                whole_byte(pair, lanes).ok_or_else(|| {
+                whole_byte(pair, &self.source_lanes, &source_bytes).ok_or_else(|| {
                     let detail = format!(
                         "lane {} starts a byte that is neither a source's byte nor zero; \
                          i4 lanes must move in whole bytes",
@@ -154,18 +154,18 @@ impl<'a> Results<'a> {
             bytes.collect::<Result<Vec<_>, _>>()
         };
         let masks = self.masks().into_iter().enumerate().map(pack).collect::<Result<_, _>>()?;
-        Ok((masks, lanes.div_ceil(2)))
+        Ok((masks, source_bytes))
     }
 }
 
 /// The byte that one or two 4-bit lanes agree on.
-fn whole_byte(pair: &[Lane], source_lanes: usize) -> Option<Lane> {
+fn whole_byte(pair: &[Lane], source_lanes: &Spans, source_bytes: &Spans) -> Option<Lane> {
     let mut bytes = pair.iter().enumerate().filter_map(|(half, &lane)| match lane {
         Lane::Any => None,
         Lane::Zero => Some(Some(Lane::Zero)),
         Lane::Source(index) => {
-            let (source, lane) = (index as usize / source_lanes, index as usize % source_lanes);
-            let byte = source * source_lanes.div_ceil(2) + lane / 2;
+            let (source, lane) = source_lanes.locate(index as usize);
+            let byte = source_bytes.start(source) + lane / 2;
             Some((lane % 2 == half).then_some(Lane::Source(byte as u32)))
         }
     });
@@ -173,7 +173,12 @@ fn whole_byte(pair: &[Lane], source_lanes: usize) -> Option<Lane> {
     first.filter(|_| bytes.all(|byte| byte == first))
 }
 
-pub(crate) fn inputs(request: &Request, field: &str) -> Result<Inputs, RequestError> {
+fn source_lanes(request: &Request, field: &str) -> Result<Spans, RequestError> {
+    let sources = match request.sources {
+        Some(SourceList::Each(ref listed)) => return listed_lanes(listed, request.source_lanes),
+        Some(SourceList::Count(sources)) => sources,
+        None => 1,
+    };
     let source_lanes = match (request.source_lanes, &request.mask) {
         (None, Some(mask)) if mask.len() > MAX_LANES => {
             return Err(RequestError::too_large(field, format!("has more than {MAX_LANES} lanes")));
@@ -185,12 +190,33 @@ pub(crate) fn inputs(request: &Request, field: &str) -> Result<Inputs, RequestEr
         }
         (Some(lanes), _) => count("source_lanes", lanes)?,
     };
-    let sources = count("sources", request.sources.unwrap_or(1))?;
-    if source_lanes.saturating_mul(sources) > MAX_LANES {
-        let detail = format!("the sources have more than {MAX_LANES} lanes in all");
-        return Err(RequestError::too_large("source_lanes", detail));
+    let sources = count("sources", sources)?;
+    check_total("source_lanes", source_lanes.saturating_mul(sources))?;
+    Ok(Spans::equal(sources, source_lanes))
+}
+
+fn listed_lanes(listed: &[Source], source_lanes: Option<u32>) -> Result<Spans, RequestError> {
+    if listed.is_empty() {
+        return Err(RequestError::invalid("sources", "is empty; give at least one source"));
     }
-    Ok(Inputs { source_lanes, sources })
+    for (index, &Source { lanes, .. }) in listed.iter().enumerate() {
+        count(&format!("sources[{index}].lanes"), lanes)?;
+        if source_lanes.is_some_and(|each| each != lanes) {
+            let detail = format!("`sources[{index}]` has {lanes} lanes; with a list, leave it out");
+            return Err(RequestError::invalid("source_lanes", detail));
+        }
+    }
+    let lengths = listed.iter().map(|source| source.lanes as usize);
+    check_total("sources", lengths.clone().fold(0, usize::saturating_add))?;
+    Ok(Spans::new(lengths))
+}
+
+fn check_total(field: &str, lanes: usize) -> Result<(), RequestError> {
+    if lanes > MAX_LANES {
+        let detail = format!("the sources have more than {MAX_LANES} lanes in all");
+        return Err(RequestError::too_large(field, detail));
+    }
+    Ok(())
 }
 
 fn count(field: &str, given: u32) -> Result<usize, RequestError> {

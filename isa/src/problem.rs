@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::run_time::number_parameters;
 use crate::{
     Carrier, Circuit, Element, InstructionSet, Lane, Objective, Program, ProgramError, Request,
-    RunTimeShapes, Sources, Target,
+    RunTimeShapes, SourceList, Sources, Spans, Target,
 };
 
 /// The most source registers that one search reads, and the most result registers that it fills.
@@ -80,13 +80,15 @@ impl Problem {
     /// In canonical terms every source is one register, unless there are run-time operands.
     pub fn sources(&self) -> Sources {
         let (count, carrier) = (self.source_registers, self.source_carrier);
-        self.run_time()
-            .map_or(Sources { count, registers_each: 1, carrier }, RunTimeShapes::sources)
+        match self.run_time() {
+            Some(shapes) => shapes.sources().clone(),
+            None => Sources { registers: Spans::equal(count, 1), carrier },
+        }
     }
 
     /// Writes a circuit as a program in canonical terms.
     pub fn program(&self, circuit: &Circuit) -> Program {
-        Program::from_circuit(circuit, self.sources())
+        Program::from_circuit(circuit, &self.sources())
     }
 
     /// Checks that a program in canonical terms is well formed, and gives its circuit.
@@ -94,7 +96,7 @@ impl Problem {
         self.longer.iter().try_for_each(|longer| longer.circuit(program).map(drop))?;
         let circuit = program.to_circuit(
             &self.instructions,
-            self.sources(),
+            &self.sources(),
             self.result_carrier,
             self.results().len(),
         )?;
@@ -120,7 +122,7 @@ impl Problem {
             scalable: self.is_scalable(),
             longer_results: self.longer_results(),
             source_lanes: Some((self.target().register_bytes() / width) as u32),
-            sources: Some(self.source_registers as u32),
+            sources: Some(SourceList::Count(self.source_registers as u32)),
             carrier: Some(self.source_carrier),
             result_carrier: Some(self.result_carrier),
             without: self.instructions.left_out().map(str::to_owned).collect(),

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::error::choices;
 use crate::op::AnyOp;
-use crate::{Carrier, Circuit, InstructionSet, Op, Target, Value};
+use crate::{Carrier, Circuit, InstructionSet, Op, SourceRegister, Spans, Target, Value};
 
 /// Nested `concat`s double a value's size, so a short program could otherwise exhaust memory.
 const MAX_NAMED_REGISTERS: usize = 1 << 22;
@@ -33,12 +33,37 @@ pub struct Step {
     pub args: Vec<String>,
 }
 
-/// The sources that a program is given. Register r of source s is input `s * registers_each + r`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The sources that a program is given. Its inputs are their registers, laid end to end.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sources {
-    pub count: usize,
-    pub registers_each: usize,
+    pub registers: Spans,
     pub carrier: Carrier,
+}
+
+impl Sources {
+    pub fn count(&self) -> usize {
+        self.registers.count()
+    }
+
+    /// The number of the input that a register is.
+    pub fn input(&self, SourceRegister { source, register }: SourceRegister) -> usize {
+        self.registers.start(source) + register
+    }
+
+    pub fn register(&self, input: usize) -> SourceRegister {
+        let (source, register) = self.registers.locate(input);
+        SourceRegister { source, register }
+    }
+
+    /// Which register of its source an input is, unless that source has only one.
+    pub fn part(&self, input: usize) -> (usize, Option<usize>) {
+        let (source, register) = self.registers.locate(input);
+        (source, (self.registers.length(source) > 1).then_some(register))
+    }
+
+    fn inputs_of(&self, source: usize) -> impl Iterator<Item = Value> {
+        self.registers.range(source).map(Value::Input)
+    }
 }
 
 /// An ill-formed program: the place, such as `steps[2]`, and the cause.
@@ -54,30 +79,28 @@ type Registers = (Carrier, Vec<Value>);
 
 impl Program {
     /// Writes a circuit out, adding the free steps that take sources apart and join the result.
-    pub fn from_circuit(circuit: &Circuit, sources: Sources) -> Self {
-        let each = sources.registers_each;
-        let whole = |source: usize| (source * each..(source + 1) * each).map(Value::Input);
+    pub fn from_circuit(circuit: &Circuit, sources: &Sources) -> Self {
         if let (Some(&Value::Input(first)), []) =
             (circuit.outputs.first(), circuit.nodes.as_slice())
-            && whole(first / each).eq(circuit.outputs.iter().copied())
+            && let source = sources.register(first).source
+            && sources.inputs_of(source).eq(circuit.outputs.iter().copied())
         {
-            return Self { steps: Vec::new(), result: format!("src{}", first / each) };
+            return Self { steps: Vec::new(), result: format!("src{source}") };
         }
         let name = |value: &Value| match *value {
-            Value::Input(input) if each == 1 => format!("src{input}"),
-            Value::Input(input) => format!("s{}_{}", input / each, input % each),
+            Value::Input(input) => match sources.part(input) {
+                (source, None) => format!("src{source}"),
+                (source, Some(register)) => format!("s{source}_{register}"),
+            },
             Value::Node(node) => format!("v{node}"),
         };
         let read = circuit.nodes.iter().flat_map(|node| &node.args).chain(&circuit.outputs);
         let slices =
             read.collect::<std::collections::BTreeSet<_>>().into_iter().filter_map(|value| {
                 let &Value::Input(input) = value else { return None };
-                let op = Op::Slice { register: (input % each) as u32 };
-                (each > 1).then(|| Step {
-                    id: name(value),
-                    op,
-                    args: vec![format!("src{}", input / each)],
-                })
+                let (source, register) = sources.part(input);
+                let op = Op::Slice { register: register? as u32 };
+                Some(Step { id: name(value), op, args: vec![format!("src{source}")] })
             });
         let instructions = circuit.nodes.iter().enumerate().map(|(index, node)| Step {
             id: name(&Value::Node(index)),
@@ -97,15 +120,14 @@ impl Program {
     pub(crate) fn to_circuit(
         &self,
         instructions: &InstructionSet,
-        sources: Sources,
+        sources: &Sources,
         result_carrier: Carrier,
         result_registers: usize,
     ) -> Result<Circuit, ProgramError> {
-        let each = sources.registers_each;
-        let given =
-            |source: usize| (source * each..(source + 1) * each).map(Value::Input).collect();
-        let mut values: HashMap<String, Registers> =
-            (0..sources.count).map(|s| (format!("src{s}"), (sources.carrier, given(s)))).collect();
+        let given = |source: usize| sources.inputs_of(source).collect();
+        let mut values: HashMap<String, Registers> = (0..sources.count())
+            .map(|s| (format!("src{s}"), (sources.carrier, given(s))))
+            .collect();
         let mut circuit = Circuit::default();
         let mut room = MAX_NAMED_REGISTERS;
         for (index, step) in self.steps.iter().enumerate() {

@@ -11,10 +11,10 @@ use utoipa::ToSchema;
 use crate::error::choices;
 use crate::masks::Results;
 use crate::run_time::number_parameters;
-use crate::shape::{Inputs, Shape, ShapeName};
+use crate::shape::{Shape, ShapeName};
 use crate::{
     Byte, Carrier, Circuit, Element, InstructionSet, Lane, Limits, Problem, Program, ProgramError,
-    Request, RequestError, RunTimeShapes, Sources, Target,
+    Request, RequestError, RunTimeShapes, Sources, Spans, Target,
 };
 
 /// One of the caller's registers.
@@ -28,7 +28,7 @@ pub struct SourceRegister {
 #[derive(Clone, Debug)]
 pub struct Question {
     element: Element,
-    source_lanes: usize,
+    source_lanes: Spans,
     sources: Sources,
     masks: Vec<Vec<Lane>>,
     shape: Option<Shape>,
@@ -43,7 +43,7 @@ impl Problem {
     pub(crate) fn blank(request: &Request) -> Result<Self, RequestError> {
         let (target, element) =
             (Target::new(request.target, request.vector_bits)?, request.element);
-        let source_carrier = carrier(target, element, "carrier", request.carrier)?;
+        let source_carrier = source_carrier(target, request)?;
         let result_carrier = request.result_carrier.or(Some(source_carrier));
         Ok(Self {
             source_carrier,
@@ -76,26 +76,29 @@ impl Question {
         }
         let (element, (masks, source_lanes)) = match request.element {
             Element::I4 => (Element::I8, results.nibbles_as_bytes()?),
-            element => (element, (results.masks(), results.inputs.source_lanes)),
+            element => (element, (results.masks(), results.source_lanes.clone())),
         };
-        let inputs = Inputs { source_lanes, ..results.inputs };
-        Ok(Self { shape: results.only_shape(), ..Self::of_masks(&blank, element, inputs, masks) })
+
+        Ok(Self {
+            shape: results.only_shape(),
+            ..Self::of_masks(&blank, element, source_lanes, masks)
+        })
     }
 
     /// For masks that are known to be in range. All but the bytes is taken from `pattern`.
     pub(crate) fn of_masks(
         pattern: &Problem,
         element: Element,
-        Inputs { source_lanes, sources: count }: Inputs,
+        source_lanes: Spans,
         masks: Vec<Vec<Lane>>,
     ) -> Self {
         let target = pattern.target();
         let lane_bytes = target.lane_bytes(element);
         let (bytes, source_map) =
-            byte_map(&masks, source_lanes, lane_bytes, target.register_bytes());
+            byte_map(&masks, &source_lanes, lane_bytes, target.register_bytes());
         let problem = Problem { source_registers: source_map.len(), bytes, ..pattern.clone() };
-        let registers_each = (source_lanes * lane_bytes).div_ceil(target.register_bytes());
-        let sources = Sources { count, registers_each, carrier: pattern.source_carrier };
+        let registers = source_lanes.grouped(target.register_bytes() / lane_bytes);
+        let sources = Sources { registers, carrier: pattern.source_carrier };
         Self {
             element,
             source_lanes,
@@ -122,12 +125,12 @@ impl Question {
         self.element
     }
 
-    pub fn source_lanes(&self) -> usize {
-        self.source_lanes
+    pub fn source_lanes(&self) -> &Spans {
+        &self.source_lanes
     }
 
-    pub fn sources(&self) -> Sources {
-        self.sources
+    pub fn sources(&self) -> &Sources {
+        &self.sources
     }
 
     /// The mask of each result. Each result starts a register of its own.
@@ -147,24 +150,20 @@ impl Question {
 
     /// A circuit for the canonical problem, reading the caller's registers instead.
     pub fn in_callers_terms(&self, canonical: &Circuit) -> Circuit {
-        canonical.with_inputs(|input| {
-            let SourceRegister { source, register } = self.source_map[input];
-            source * self.sources.registers_each + register
-        })
+        canonical.with_inputs(|input| self.sources.input(self.source_map[input]))
     }
 
     /// The reverse. A right circuit ignores the registers that its problem does not read, so any
     /// will do for them.
     pub fn in_canonical_terms(&self, callers: &Circuit) -> Circuit {
-        let each = self.sources.registers_each;
-        let inputs = self.source_map.iter().map(|used| used.source * each + used.register);
+        let inputs = self.source_map.iter().map(|&used| self.sources.input(used));
         let numbers: std::collections::HashMap<usize, usize> = inputs.zip(0..).collect();
         callers.with_inputs(|input| numbers.get(&input).copied().unwrap_or(0))
     }
 
     /// Writes a circuit for the canonical problem as a program in the caller's terms.
     pub fn program(&self, canonical: &Circuit) -> Program {
-        let mut program = Program::from_circuit(&self.in_callers_terms(canonical), self.sources);
+        let mut program = Program::from_circuit(&self.in_callers_terms(canonical), &self.sources);
         self.run_time().inspect(|shapes| shapes.name_parameters(&mut program));
         program
     }
@@ -174,12 +173,28 @@ impl Question {
         let Problem { instructions, result_carrier, .. } = &self.problem;
         let circuit = program.to_circuit(
             instructions,
-            self.sources,
+            &self.sources,
             *result_carrier,
             self.problem.results().len(),
         )?;
         number_parameters(self.run_time(), program, circuit)
     }
+}
+
+/// The one carrier that all of a request's sources have.
+fn source_carrier(target: Target, request: &Request) -> Result<Carrier, RequestError> {
+    let usual = carrier(target, request.element, "carrier", request.carrier)?;
+    let mut common = None;
+    for (index, source) in request.listed_sources().into_iter().flatten().enumerate() {
+        let field = format!("sources[{index}].carrier");
+        let own = carrier(target, request.element, &field, source.carrier.or(Some(usual)))?;
+        let first = *common.get_or_insert(own);
+        if own != first {
+            let detail = format!("is {own}, but the first source's is {first}; they must agree");
+            return Err(RequestError::invalid(field, detail));
+        }
+    }
+    Ok(common.unwrap_or(usual))
 }
 
 fn carrier(
@@ -204,7 +219,7 @@ fn carrier(
 /// Expands lanes to bytes, numbering the source registers by first use.
 fn byte_map(
     masks: &[Vec<Lane>],
-    source_lanes: usize,
+    source_lanes: &Spans,
     lane_bytes: usize,
     register_bytes: usize,
 ) -> (Vec<Byte>, Vec<SourceRegister>) {
@@ -217,9 +232,9 @@ fn byte_map(
                 Lane::Any => bytes.resize(bytes.len() + lane_bytes, Byte::Any),
                 Lane::Zero => bytes.resize(bytes.len() + lane_bytes, Byte::Zero),
                 Lane::Source(index) => {
-                    let offset = index as usize % source_lanes * lane_bytes;
-                    let (source, register) =
-                        (index as usize / source_lanes, offset / register_bytes);
+                    let (source, lane) = source_lanes.locate(index as usize);
+                    let offset = lane * lane_bytes;
+                    let register = offset / register_bytes;
                     let number = *numbers.entry((source, register)).or_insert_with(|| {
                         source_map.push(SourceRegister { source, register });
                         source_map.len() - 1

@@ -7,7 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 use strum::{Display, EnumString, VariantArray};
 use utoipa::ToSchema;
 
-use crate::{Carrier, Element, Lane, Layout, Parameter, Profile, RequestError, TargetName};
+use crate::{
+    Carrier, Element, Lane, Layout, Parameter, Profile, RequestError, SourceList, TargetName,
+};
 
 /// A permutation to find a program for, and how to look for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -49,9 +51,9 @@ pub struct Request {
     /// Lanes in each source. The default is the mask's length.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source_lanes: Option<u32>,
-    /// How many sources there are. The default is 1.
+    /// How many sources there are, or a list of them if their lengths differ. The default is 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sources: Option<u32>,
+    pub sources: Option<SourceList>,
     /// The default is `predicate` for `i1`, and `vector` otherwise.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub carrier: Option<Carrier>,

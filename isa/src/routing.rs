@@ -98,7 +98,8 @@ struct Router<'a> {
 impl<'a> Router<'a> {
     fn new(question: &'a Question, case: Option<Case>) -> Self {
         let given = question.run_time().zip(case.as_ref()).map(|(shapes, case)| {
-            let plain = (0..).flat_map(|input| source_labels(question, input));
+            let plain = (0..shapes.sources().registers.total())
+                .flat_map(|input| source_labels(question, input));
             let keep_index = |(sampled, plain)| match sampled {
                 Label::Constant(_) => sampled,
                 _ => plain,
@@ -118,9 +119,9 @@ impl<'a> Router<'a> {
     fn add_input(&mut self, input: usize) {
         let given = self.given.chunks(self.question.target().register_bytes()).nth(input);
         let labels = given.map_or_else(|| source_labels(self.question, input), <[_]>::to_vec);
-        let name = match self.question.sources().registers_each {
-            1 => format!("src{input}"),
-            each => format!("src{}.{}", input / each, input % each),
+        let name = match self.question.sources().part(input) {
+            (source, None) => format!("src{source}"),
+            (source, Some(register)) => format!("src{source}.{register}"),
         };
         let bytes = labels.iter().map(|&label| content(label)).collect();
         let routed =
@@ -198,7 +199,7 @@ impl<'a> Router<'a> {
             return self.question.masks().to_vec();
         };
         let (size, held) = (shapes.lane_bytes(), shapes.lanes(case, &self.given));
-        let source_lanes = shapes.sources().count * shapes.source_lanes();
+        let source_lanes = shapes.source_lanes().total();
         let lane = |&lane: &Lane| match lane {
             Lane::Source(gathered) if gathered as usize >= source_lanes => {
                 let bytes = &held[gathered as usize * size..][..size];
@@ -236,10 +237,11 @@ impl<'a> Router<'a> {
 fn source_labels(question: &Question, input: usize) -> Vec<Label> {
     let (target, sources) = (question.target(), question.sources());
     let width = target.register_bytes();
-    let source_bytes = question.source_lanes() * target.lane_bytes(question.element());
-    let (source, register) = (input / sources.registers_each, input % sources.registers_each);
-    let label = |offset: usize| match offset < source_bytes {
-        true => Label::of_source(sources.carrier, (source * source_bytes + offset) as u32),
+    let (source, register) = sources.registers.locate(input);
+    let (lanes, lane_bytes) =
+        (question.source_lanes().range(source), target.lane_bytes(question.element()));
+    let label = |offset: usize| match offset < lanes.len() * lane_bytes {
+        true => Label::of_source(sources.carrier, (lanes.start * lane_bytes + offset) as u32),
         false => Label::Unknown,
     };
     (register * width..(register + 1) * width).map(label).collect()

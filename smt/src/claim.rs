@@ -1,7 +1,7 @@
 //! What a program is meant to do, lane by lane.
 
 use lanewright_isa::{
-    Byte, Carrier, Case, Lane, Problem, Question, RunTimeShapes, Sources, Target,
+    Byte, Carrier, Case, Lane, Problem, Question, RunTimeShapes, Sources, Spans, Target,
 };
 
 /// One result lane that matters.
@@ -17,7 +17,7 @@ pub(crate) struct WantedLane {
 pub(crate) struct Claim {
     pub target: Target,
     pub sources: Sources,
-    pub source_lanes: usize,
+    pub source_lanes: Spans,
     /// Bytes in a lane. A predicate's lane counts as one.
     pub lane_bytes: usize,
     pub lanes: Vec<WantedLane>,
@@ -36,26 +36,34 @@ impl Claim {
         let masks: Vec<Vec<Lane>> =
             problem.results().map(|bytes| bytes.iter().map(lane).collect()).collect();
         let target = problem.target();
-        Self::new(target, problem.sources(), target.register_bytes(), 1, &masks)
+        let sources = problem.sources();
+        let bytes = Spans::new(sources.registers.lengths().map(|n| n * target.register_bytes()));
+        Self::new(target, sources, bytes, 1, &masks)
     }
 
     pub fn of_question(question: &Question) -> Self {
         let target = question.target();
         let lane_bytes = target.lane_bytes(question.element());
-        Self::new(target, question.sources(), question.source_lanes(), lane_bytes, question.masks())
+        let (sources, lanes) = (question.sources().clone(), question.source_lanes().clone());
+        Self::new(target, sources, lanes, lane_bytes, question.masks())
     }
 
     pub fn of_case(shapes: &RunTimeShapes, case: &Case) -> Self {
-        let (target, sources) = (shapes.target(), shapes.sources());
-        let claim =
-            Self::new(target, sources, shapes.source_lanes(), shapes.lane_bytes(), &case.masks);
+        let (target, sources) = (shapes.target(), shapes.sources().clone());
+        let claim = Self::new(
+            target,
+            sources,
+            shapes.source_lanes().clone(),
+            shapes.lane_bytes(),
+            &case.masks,
+        );
         Self { arguments: case.arguments.clone(), ..claim }
     }
 
     fn new(
         target: Target,
         sources: Sources,
-        source_lanes: usize,
+        source_lanes: Spans,
         lane_bytes: usize,
         masks: &[Vec<Lane>],
     ) -> Self {
@@ -96,15 +104,14 @@ impl Claim {
 
     /// Lanes past the sources' are those of run-time gathers, in registers past the inputs.
     pub fn locate(&self, source_lane: usize) -> (usize, usize) {
-        let (source, lane) = (source_lane / self.source_lanes, source_lane % self.source_lanes);
-        let register = source * self.sources.registers_each + lane / self.register_lanes();
+        let (source, lane) = self.source_lanes.locate(source_lane);
+        let register = self.sources.registers.start(source) + lane / self.register_lanes();
         (register, lane % self.register_lanes())
     }
 
     /// The source lane at a place in an input register, unless that lies past the source's end.
     pub fn source_lane(&self, input: usize, place: usize) -> Option<usize> {
-        let each = self.sources.registers_each;
-        let lane = input % each * self.register_lanes() + place;
-        (lane < self.source_lanes).then_some(input / each * self.source_lanes + lane)
+        let (source, register) = self.sources.registers.locate(input);
+        self.source_lanes.range(source).nth(register * self.register_lanes() + place)
     }
 }

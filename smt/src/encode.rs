@@ -42,9 +42,9 @@ impl<'a> Encoding<'a> {
     pub fn value(&mut self, value: Value) -> BV {
         let claim = self.claim;
         let declare = |&input: &usize| {
-            let each = claim.sources.registers_each;
+            let (source, register) = claim.sources.registers.locate(input);
             let bits = claim.byte_bits() * claim.target.register_bytes() as u32;
-            BV::new_const(format!("src{}_{}", input / each, input % each), bits)
+            BV::new_const(format!("src{source}_{register}"), bits)
         };
         match value {
             Value::Input(input) => self.inputs.entry(input).or_insert_with_key(declare).clone(),

@@ -56,15 +56,16 @@ pub(crate) fn scripts(shapes: &RunTimeShapes, circuit: &Circuit) -> Vec<String> 
 /// source registers is a variable of its own, and those come too.
 fn encoding<'a>(claim: &'a Claim, case: &Case) -> (Encoding<'a>, Vec<Vec<BV>>) {
     let (mut encoding, bits) = (Encoding::new(claim), claim.lane_bits());
-    let each = claim.sources.registers_each;
-    let inputs = if case.gathers.is_empty() { 0 } else { claim.sources.count * each };
+
+    let inputs = if case.gathers.is_empty() { 0 } else { claim.sources.registers.total() };
     let variables = |input: usize| {
-        let name = |lane| format!("src{}_{}_{lane}", input / each, input % each);
+        let (source, register) = claim.sources.registers.locate(input);
+        let name = |lane| format!("src{source}_{register}_{lane}");
         Vec::from_iter((0..claim.register_lanes()).map(|lane| BV::new_const(name(lane), bits)))
     };
     let (mut lanes, zero) = (Vec::from_iter((0..inputs).map(variables)), BV::from_u64(0, bits));
     encoding.inputs.extend(lanes.iter().map(|lanes| join(lanes)).enumerate());
-    let mut next = claim.sources.count * claim.source_lanes;
+    let mut next = claim.source_lanes.total();
     for gather in &case.gathers {
         let mut term = |&lane: &Lane| match number(lane).map(|lane| claim.locate(lane)) {
             Some((input, place)) => encoding.span(Value::Input(input), place, 1).simplify(),
@@ -114,7 +115,7 @@ fn wrong_lane(
     variables: &[Vec<BV>],
 ) -> Result<Option<Refutation>, NotProven> {
     let claim = encoding.claim;
-    let fixed = claim.sources.count * claim.source_lanes;
+    let fixed = claim.source_lanes.total();
     let indices = Vec::from_iter(case.gathers.iter().flat_map(|gather| &gather.indices));
     let conditions = claim.lanes.chunks(1).map(|lane| encoding.differs(&circuit.outputs, lane));
     let conditions = simplified(&Vec::from_iter(conditions));

@@ -9,7 +9,7 @@
  * @property {(number[] | string | undefined)[]} [results]
  * @property {number} [vector_bits]
  * @property {number} [source_lanes]
- * @property {number} [sources]
+ * @property {number | {lanes: number}[]} [sources]
  * @property {boolean} [scalable]
  * @property {Record<string, {min: number, max: number}>} [parameters]
  * @property {string} [order]

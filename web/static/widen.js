@@ -25,6 +25,7 @@ function joined(low, high) {
 export function widened(request) {
   const { element, mask, source_lanes = mask?.length ?? 0 } = request;
   if (!mask || !WIDER[element] || request.scalable || source_lanes % 2) return request;
+  if (Array.isArray(request.sources)) return request;
   const wider = mask.flatMap((lane, at) => (at % 2 ? [] : (joined(lane, mask[at + 1]) ?? [])));
   if (2 * wider.length !== mask.length) return request;
   return widened({

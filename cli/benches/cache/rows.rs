@@ -16,7 +16,7 @@ fn choices(number: u64) -> u64 {
 pub fn problem(number: u64) -> Problem {
     let lane = |i: u32| Lane::Source(i + 64 * (choices(number) >> i & 1) as u32);
     let mut request = Request::new(TargetName::Aie2p, Element::I8, (0..64).map(lane).collect());
-    request.sources = Some(2);
+    request.sources = Some(lanewright_isa::SourceList::Count(2));
     Question::new(&request).unwrap().problem().clone()
 }
 

@@ -15,9 +15,10 @@ pub fn listing(question: &Question, answer: &Answer) -> String {
 
 fn heading(question: &Question) -> String {
     let vector = |lanes: usize| format!("{}x{lanes}", question.element());
-    let sources = match question.sources().count {
-        1 => vector(question.source_lanes()),
-        count => format!("{count} sources of {}", vector(question.source_lanes())),
+    let lanes = question.source_lanes();
+    let sources = match (lanes.count(), lanes.common_length()) {
+        (count @ 2.., Some(each)) => format!("{count} sources of {}", vector(each)),
+        _ => Vec::from_iter(lanes.lengths().map(vector)).join(", "),
     };
     let results: Vec<String> = question.masks().iter().map(|mask| vector(mask.len())).collect();
     format!("{}: {sources} -> {}", question.target(), results.join(", "))

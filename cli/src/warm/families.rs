@@ -3,7 +3,7 @@
 use std::iter::{once, successors};
 
 use clap::ValueEnum;
-use lanewright_isa::{Carrier, Element, Lane, Question, Request, Target};
+use lanewright_isa::{Carrier, Element, Lane, Question, Request, SourceList, Target};
 
 use super::inputs::Item;
 use crate::exit::Failure;
@@ -69,7 +69,7 @@ pub struct FamilyFlags {
 /// One permutation of a family.
 struct Member {
     mask: Vec<Lane>,
-    sources: u32,
+    sources: SourceList,
 }
 
 type Members = Box<dyn Iterator<Item = Member>>;
@@ -162,9 +162,10 @@ impl FamilyFlags {
             Family::Transposes => transposes(lanes),
             Family::Interleaves => interleaves(lanes),
             Family::Slices => slices(lanes),
-            Family::Masks => masks(lanes, self.choices(&template, lanes), template.sources),
+            Family::Masks => masks(lanes, self.choices(&template, lanes), template.sources.clone()),
         };
-        if family != Family::Masks || template.source_lanes.is_none() {
+        let has_lanes = template.source_lanes.is_some() || template.listed_sources().is_some();
+        if family != Family::Masks || !has_lanes {
             template.source_lanes = Some(lanes);
         }
         let name = family.to_possible_value().expect("no family is hidden").get_name().to_owned();
@@ -179,7 +180,14 @@ impl FamilyFlags {
 
     /// What a lane of a mask may take.
     fn choices(&self, template: &Request, lanes: u32) -> Vec<Lane> {
-        let given = template.source_lanes.unwrap_or(lanes) * template.sources.unwrap_or(1);
+        let each = template.source_lanes.unwrap_or(lanes);
+        let given = match &template.sources {
+            Some(SourceList::Each(sources)) => {
+                sources.iter().map(|source| source.lanes).fold(0, u32::saturating_add)
+            }
+            Some(SourceList::Count(count)) => each.saturating_mul(*count),
+            None => each,
+        };
         let others = [self.dont_care.then_some(Lane::Any), self.zeros.then_some(Lane::Zero)];
         (0..given).map(Lane::Source).chain(others.into_iter().flatten()).collect()
     }
@@ -190,7 +198,10 @@ fn target(request: &Request) -> Option<Target> {
 }
 
 fn member(sources: u32, lanes: u32, source_of: impl Fn(u32) -> u32) -> Member {
-    Member { mask: (0..lanes).map(source_of).map(Lane::Source).collect(), sources }
+    Member {
+        mask: (0..lanes).map(source_of).map(Lane::Source).collect(),
+        sources: SourceList::Count(sources),
+    }
 }
 
 /// Those from 2 up to the number itself.
@@ -233,10 +244,11 @@ fn slices(lanes: u32) -> Members {
     }))
 }
 
-fn masks(lanes: u32, choices: Vec<Lane>, sources: Option<u32>) -> Members {
+fn masks(lanes: u32, choices: Vec<Lane>, sources: Option<SourceList>) -> Members {
+    let sources = sources.unwrap_or(SourceList::Count(1));
     let base = choices.len() as u64;
     Box::new((0..base.pow(lanes)).map(move |number| {
         let digit = |place| choices[(number / base.pow(place) % base) as usize];
-        Member { mask: (0..lanes).rev().map(digit).collect(), sources: sources.unwrap_or(1) }
+        Member { mask: (0..lanes).rev().map(digit).collect(), sources: sources.clone() }
     }))
 }

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use lanewright_isa::{Carrier, Lane, Request, RequestError};
+use lanewright_isa::{Carrier, Lane, Request, RequestError, SourceList, Spans};
 use serde_json::json;
 
 use super::flow::{Flow, Operand, Operation, Permutation, Scalar, ValueId};
@@ -186,11 +186,14 @@ impl<'a> Tracer<'a> {
         let bits = traces[0].bits;
         let numbers = self.sources_of(permutation, lane_bits, traces);
         let sources: Vec<&Source> = numbers.iter().map(|&n| &self.sources[n as usize]).collect();
-        let source_lanes =
-            sources.iter().map(|source| source.bits / bits).max().unwrap_or(1).max(1);
-        geometry::lanes(&[source_lanes, sources.len().max(1)])?;
+        let lanes = match sources.is_empty() {
+            true => Spans::equal(1, 1),
+            false => Spans::new(sources.iter().map(|source| (source.bits / bits).max(1))),
+        };
+        geometry::lanes(&[lanes.total()])?;
+        let (source_lanes, source_list) = SourceList::spelling(&lanes);
         let starts: HashMap<u32, usize> =
-            numbers.iter().enumerate().map(|(place, &n)| (n, place * source_lanes)).collect();
+            numbers.iter().enumerate().map(|(place, &n)| (n, lanes.start(place))).collect();
         let lane = |origin: &Origin| match *origin {
             Origin::Source { source, bit } => {
                 Lane::Source((starts[&source] + bit as usize / bits) as u32)
@@ -205,7 +208,7 @@ impl<'a> Tracer<'a> {
             ("element", json!(element.as_ref().or(permutation.element.as_ref()))),
             if let [mask] = &masks[..] { ("mask", json!(mask)) } else { ("results", json!(masks)) },
             ("source_lanes", json!(source_lanes)),
-            ("sources", json!(sources.len().max(1))),
+            ("sources", json!(source_list)),
             ("carrier", json!(common_carrier(&sources)?)),
             ("result_carrier", json!(permutation.result_carrier)),
         ];

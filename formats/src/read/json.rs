@@ -20,8 +20,11 @@ const PERMUTATION: [&str; 3] = ["mask", "shape", "results"];
 
 /// The request with these fields, and with the defaults for those that it lacks.
 pub(super) fn request(mut fields: Fields, defaults: &Fields) -> Result<Request, RequestError> {
+    let lists_sources = fields.get("sources").is_some_and(Value::is_array);
     for (name, value) in defaults {
-        if !PERMUTATION.contains(&name.as_str()) && !value.is_null() {
+        let is_stated =
+            PERMUTATION.contains(&name.as_str()) || lists_sources && name == "source_lanes";
+        if !is_stated && !value.is_null() {
             fields.entry(name).or_insert_with(|| value.clone());
         }
     }

@@ -21,7 +21,7 @@ fn simulate(case: &Case) -> String {
         machine.set(place, &source[register.parse::<usize>().unwrap()]);
     }
     let parameters = text.lines().filter_map(|line| line.strip_prefix("// parameter: "));
-    for (line, value) in parameters.zip(&case.sources[case.question.sources().count..]) {
+    for (line, value) in parameters.zip(&case.sources[case.question.sources().count()..]) {
         machine.has_parameters = true;
         machine.set(line.split_once(" in ").unwrap().1, &value[0]);
     }

@@ -46,8 +46,8 @@ impl Case {
         let size = if shape.carrier == Carrier::Predicate { 8 } else { 64 };
         let mut byte = || if rng.random_bool(0.1) { 0 } else { rng.random() };
         let mut register = || (0..size).map(|_| byte()).collect();
-        let mut source = || (0..shape.registers_each).map(|_| register()).collect();
-        let sources = (0..shape.count).map(|_| source()).collect();
+        let source = |registers| (0..registers).map(|_| register()).collect();
+        let sources = shape.registers.lengths().map(source).collect();
         Self { name, question, circuit, loops: None, sources, wanted: None }
     }
 
@@ -146,8 +146,9 @@ fn random_question(rng: &mut ChaCha8Rng, target: &str) -> Question {
     };
     let (carrier, result_carrier) = (carrier(), carrier());
     let sizes = [1, 1, 1, 2, 2, 3, 4, 8];
-    let (each, sources) = (*sizes.choose(rng).unwrap(), rng.random_range(1..=3));
-    let mut read: Vec<usize> = (0..each * sources).collect();
+    let sources = Vec::from_iter((0..rng.random_range(1..=3)).map(|_| *sizes.choose(rng).unwrap()));
+    let mut read: Vec<usize> = (0..sources.iter().sum()).collect();
+    let sources = Vec::from_iter(sources.iter().map(|size| json!({"lanes": size * per_register})));
     read.shuffle(rng);
     read.truncate(rng.random_range(2..=8));
     let count = *[1, 1, 2, 3].choose(rng).unwrap();
@@ -158,7 +159,7 @@ fn random_question(rng: &mut ChaCha8Rng, target: &str) -> Question {
     let results: Vec<Vec<usize>> = (0..count).map(|_| result()).collect();
     let mut request = json!({
         "target": target, "element": element, "carrier": carrier, "result_carrier": result_carrier,
-        "sources": sources, "source_lanes": each * per_register, "results": results,
+        "sources": sources, "results": results,
     });
     if rng.random_bool(0.2) {
         request["max_scalar_registers"] = json!(rng.random_range(2..8));

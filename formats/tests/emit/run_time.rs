@@ -12,7 +12,8 @@ pub fn cases(target: &str, each: usize) -> Vec<Case> {
     let target = Target::new(target.parse().unwrap(), None).unwrap();
     let case = |(index, call): (usize, calls::Call)| {
         let registers = Vec::from_iter(call.packed_sources());
-        let sources = registers.chunks(call.question.sources().registers_each).map(<[_]>::to_vec);
+        let spans = &call.question.sources().registers;
+        let sources = (0..spans.count()).map(|source| registers[spans.range(source)].to_vec());
         let words = call.arguments.iter().map(|value| vec![value.to_le_bytes().to_vec()]);
         let (sources, wanted) = (sources.chain(words).collect(), Some(call.results));
         Case {

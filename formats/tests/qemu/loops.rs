@@ -22,6 +22,7 @@ fn requests(target: Target) -> Vec<Request> {
         json!({"element": "i64", "source_lanes": 3072, "shape": "permute(src0, [4, 16, 3, 16], [2, 3, 0, 1])"}),
         json!({"element": "i8", "source_lanes": 1920, "results": planes}),
         json!({"element": "i16", "source_lanes": 640, "sources": 3, "shape": "zext(rotate(src1, 5), 2)", "without": ["tbl"]}),
+        json!({"element": "i32", "sources": [{"lanes": 3}, {"lanes": 400}, {"lanes": 90}], "shape": "concat(reverse(src1), src2, src0)"}),
         // Its pointers and its arguments overflow onto the stack.
         json!({"element": "i64", "source_lanes": 32, "sources": 11, "shape": format!("interleave({})", woven(11))}),
     ];
@@ -52,12 +53,12 @@ fn bits(question: &Question) -> (usize, usize) {
 
 /// Where a source starts, in bytes. They lie in reverse, so that none is found from another.
 fn start(question: &Question, source: usize) -> usize {
-    let sources = question.sources();
-    (sources.count - 1 - source) * sources.registers_each * bits(question).1 / 8
+    let registers = &question.sources().registers;
+    (registers.total() - registers.range(source).end) * bits(question).1 / 8
 }
 
 fn caller(question: &Question, name: &str, format: Format) -> String {
-    let count = question.sources().count;
+    let count = question.sources().count();
     let declaration = match format {
         Format::Cpp => format!("#include \"{name}\""),
         _ => format!("void {name}({}void *);", "void *, ".repeat(count)),
@@ -80,7 +81,7 @@ fn check(question: &Question, data: &[u8], got: &[u8]) -> Result<(), String> {
         for (place, &lane) in mask.iter().enumerate() {
             let wanted = match lane {
                 Lane::Source(index) => {
-                    let (source, lane) = (index as usize / lanes, index as usize % lanes);
+                    let (source, lane) = lanes.locate(index as usize);
                     read(&data[start(question, source)..], lane * lane_bits)
                 }
                 _ => 0,

@@ -80,8 +80,7 @@ impl Case {
         };
         let at = |base: &str, n: usize| format!("({vector} *)({base} + {})", n * size);
         let sources = self.question.sources();
-        let sources =
-            || (0..sources.count * sources.registers_each).map(|n| format!("*{}", at("in", n)));
+        let sources = || (0..sources.registers.total()).map(|n| format!("*{}", at("in", n)));
         let call = match (self.passing(), self.circuit.outputs.len()) {
             (Passing::Memory, _) => format!("{name}((void *)in, (void *)out)"),
             (_, 1) => {
@@ -104,8 +103,7 @@ impl Case {
             let wanted = match byte {
                 Byte::Source(index) => {
                     let from = self.question.source_map()[index as usize / width];
-                    let source =
-                        from.source * self.question.sources().registers_each + from.register;
+                    let source = self.question.sources().input(from);
                     read(data, source * width + index as usize % width)
                 }
                 Byte::Zero => 0,

@@ -9,6 +9,7 @@ mod requests;
 use std::process::Command;
 
 use lanewright_formats::read::{Item, Options, read_text};
+use lanewright_isa::SourceList;
 use serde_json::json;
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/read/samples");
@@ -44,8 +45,13 @@ fn summaries(items: &[Item]) -> Vec<String> {
     let summary = |item: &Item| match &item.request {
         Ok(request) => {
             let masks = request.mask.as_ref().map_or(json!(request.results), |mask| json!(mask));
-            let (sources, lanes) = (request.sources.unwrap(), request.source_lanes.unwrap());
-            format!("{sources}×{lanes} {} {masks}", request.element)
+            let sources = match request.sources.as_ref().unwrap() {
+                SourceList::Count(count) => format!("{count}×{}", request.source_lanes.unwrap()),
+                SourceList::Each(each) => {
+                    Vec::from_iter(each.iter().map(|it| it.lanes.to_string())).join("+")
+                }
+            };
+            format!("{sources} {} {masks}", request.element)
         }
         Err(error) => error.to_string(),
     };

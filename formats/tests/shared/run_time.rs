@@ -79,7 +79,7 @@ fn call(question: &Question, case: usize, rng: &mut ChaCha8Rng) -> Call {
     let (case, size) = (shapes.cases().nth(case).unwrap(), shapes.lane_bytes());
     let width = question.target().register_bytes();
     let most = if sources.carrier == Carrier::Predicate { 1 } else { u64::MAX >> (64 - 8 * size) };
-    let mut lanes = vec![0; sources.count * question.source_lanes()];
+    let mut lanes = vec![0; question.source_lanes().total()];
     lanes.fill_with(|| rng.random_range(0..=most));
     let value =
         |lanes: &[u64], lane: Lane| usize::try_from(lane.number()).map_or(0, |at| lanes[at]);
@@ -94,7 +94,8 @@ fn call(question: &Question, case: usize, rng: &mut ChaCha8Rng) -> Call {
         }
     }
     let bytes = |lane: &u64| lane.to_le_bytes().into_iter().take(size);
-    let registers = lanes.chunks(question.source_lanes()).flat_map(|it| it.chunks(width / size));
+    let registers = (0..sources.count())
+        .flat_map(|source| lanes[question.source_lanes().range(source)].chunks(width / size));
     let register =
         |lanes: &[u64]| lanes.iter().flat_map(bytes).chain([1; 64]).take(width).collect();
     let sources = registers.map(register).collect();

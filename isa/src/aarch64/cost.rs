@@ -42,7 +42,7 @@ fn callers_code(question: &Question, canonical: &Circuit) -> MachineCode {
 
 impl CostModel for Model {
     fn cost(&self, problem: &Problem, circuit: &Circuit) -> Cost {
-        cost_of(&MachineCode::new(problem, problem.sources(), circuit))
+        cost_of(&MachineCode::new(problem, &problem.sources(), circuit))
     }
 
     fn callers_cost(&self, question: &Question, circuit: &Circuit) -> Cost {
@@ -75,8 +75,7 @@ impl CostModel for Model {
                 step,
             });
         }
-        let inputs =
-            question.source_map().iter().map(|at| at.source * sources.registers_each + at.register);
+        let inputs = question.source_map().iter().map(|&at| sources.input(at));
         Schedule {
             sources: inputs.map(|input| place("x0", input)).collect(),
             results: (0..circuit.outputs.len()).map(|output| place("x1", output)).collect(),

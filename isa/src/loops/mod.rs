@@ -14,10 +14,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::masks::{Results, Written};
-use crate::shape::{Inputs, Origin, Shape, ShapeName};
+use crate::shape::{Origin, Shape, ShapeName};
 use crate::{
     Effort, Element, Key, Lane, MAX_REGISTERS, Order, Problem, Question, Request, RequestError,
-    Sources,
+    Sources, Spans,
 };
 use roll::{Roller, Run};
 
@@ -72,7 +72,7 @@ impl Loops {
         let (blank, results) = (Problem::blank(request)?, Results::new(request)?);
         let element = if request.element == Element::I4 { Element::I8 } else { request.element };
         let lanes = blank.target().register_bytes() / blank.target().lane_bytes(element);
-        let (inputs, shapes, is_exact) = shapes(request.element, &results, lanes)?;
+        let (source_lanes, shapes, is_exact) = shapes(request.element, &results, lanes)?;
 
         let mut bodies: Vec<Vec<Placed>> = Vec::new();
         let mut numbers = HashMap::new();
@@ -85,16 +85,15 @@ impl Loops {
             }
             result_registers += roller.shape.lanes().div_ceil(lanes);
         }
-        let registers_each = inputs.source_lanes.div_ceil(lanes);
+
         Ok(Self {
             nests: bodies.iter().map(|runs| Nest::new(&blank, element, runs)).collect(),
             sources: Sources {
-                count: inputs.sources,
-                registers_each,
+                registers: source_lanes.grouped(lanes),
                 carrier: blank.source_carrier,
             },
             results: shapes.iter().map(|it| (it.clone(), it.lanes().div_ceil(lanes))).collect(),
-            lanes: (results.inputs.source_lanes * inputs.sources, results.lanes()),
+            lanes: (results.source_lanes.total(), results.lanes()),
             shape: results.only_shape(),
             is_exact,
         })
@@ -112,8 +111,8 @@ impl Loops {
         if busier.count() < BUSIEST_NESTS { effort } else { Effort::Quick }
     }
 
-    pub fn sources(&self) -> Sources {
-        self.sources
+    pub fn sources(&self) -> &Sources {
+        &self.sources
     }
 
     pub fn result_registers(&self) -> usize {
@@ -169,30 +168,31 @@ fn shapes(
     element: Element,
     results: &Results,
     lanes: usize,
-) -> Result<(Inputs, Vec<Shape>, bool), RequestError> {
+) -> Result<(Spans, Vec<Shape>, bool), RequestError> {
     let mut is_exact = true;
-    let mut of_mask = |mask: Vec<Lane>, inputs: Inputs| {
+    let mut of_mask = |mask: Vec<Lane>, source_lanes: &Spans| {
         // A recognized shape fills in the lanes that take any value, which pays only in long loops.
         let has_holes = mask.contains(&Lane::Any);
         let is_long = mask.len() > MAX_REGISTERS * lanes;
-        let recognized = (is_long || !has_holes).then(|| Shape::recognize(&mask, inputs)).flatten();
+        let recognized =
+            (is_long || !has_holes).then(|| Shape::recognize(&mask, source_lanes)).flatten();
         is_exact &= !has_holes || recognized.is_none();
-        let sources = (0..inputs.sources).map(|index| Shape::source(index, inputs.source_lanes));
-        recognized.unwrap_or_else(|| Shape::concat(sources.collect()).gather(mask))
+
+        recognized.unwrap_or_else(|| Shape::all_sources(source_lanes).gather(mask))
     };
-    let mut inputs = results.inputs;
+    let mut source_lanes = results.source_lanes.clone();
     let shapes = if element == Element::I4 {
         let masks;
-        (masks, inputs.source_lanes) = results.nibbles_as_bytes()?;
-        masks.into_iter().map(|mask| of_mask(mask, inputs)).collect()
+        (masks, source_lanes) = results.nibbles_as_bytes()?;
+        masks.into_iter().map(|mask| of_mask(mask, &source_lanes)).collect()
     } else {
         let shape = |written: &Written| match written {
             Written::Shape(shape) if !shape.is_list() => shape.clone(),
-            list => of_mask(list.mask(), inputs),
+            list => of_mask(list.mask(), &source_lanes),
         };
         results.each.iter().map(shape).collect()
     };
-    Ok((inputs, shapes, is_exact))
+    Ok((source_lanes, shapes, is_exact))
 }
 
 impl Nest {
@@ -223,8 +223,8 @@ impl Nest {
             register: start + run.register,
             steps: run.steps.clone(),
         };
-        let inputs = Inputs { source_lanes: lanes, sources: loads.len() };
-        let body = Question::of_masks(blank, element, inputs, vec![mask]);
+
+        let body = Question::of_masks(blank, element, Spans::equal(loads.len(), lanes), vec![mask]);
         Self { counts, loads, body, stores: runs.iter().map(store).collect() }
     }
 

@@ -6,7 +6,6 @@ mod supply;
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::shape::Inputs;
 use crate::{Element, Lane, Order, Question, Request, RequestError};
 
 /// With this many units or fewer, every order is tried.
@@ -150,10 +149,9 @@ impl<'a> Freedom<'a> {
         let question = self.question;
         let masks = question.masks().iter().zip(orders);
         let masks = masks.map(|(mask, order)| lanes(order, self.unit).map(|i| mask[i]).collect());
-        let inputs =
-            Inputs { source_lanes: question.source_lanes(), sources: question.sources().count };
+
         let (pattern, element) = (question.problem().shortest(), question.element());
-        Question::of_masks(&pattern, element, inputs, masks.collect())
+        Question::of_masks(&pattern, element, question.source_lanes().clone(), masks.collect())
     }
 
     fn lengths(&self) -> impl Iterator<Item = &Self> {
@@ -168,9 +166,9 @@ impl<'a> Freedom<'a> {
     /// A source lane's register, counted over all sources, and its place there.
     fn locate(&self, lane: Lane) -> Option<(usize, usize)> {
         let Lane::Source(index) = lane else { return None };
-        let (each, lanes) = (self.question.source_lanes(), register_lanes(self.question));
-        let (source, lane) = (index as usize / each, index as usize % each);
-        Some((source * self.question.sources().registers_each + lane / lanes, lane % lanes))
+        let lanes = register_lanes(self.question);
+        let (source, lane) = self.question.source_lanes().locate(index as usize);
+        Some((self.question.sources().registers.start(source) + lane / lanes, lane % lanes))
     }
 }
 

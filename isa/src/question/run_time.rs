@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Question, SourceRegister};
+use super::Question;
 use crate::masks::Results;
 use crate::{Lane, Problem, Request, RequestError, RunTimeShapes};
 
@@ -14,10 +14,10 @@ impl Question {
     ) -> Result<Self, RequestError> {
         let shapes = RunTimeShapes::new(request, blank, results)?;
         let masks = shapes.shapes().iter().map(|shape| vec![Lane::Any; shape.lanes()]).collect();
-        let mut question = Self::of_masks(blank, request.element, results.inputs, masks);
-        let each = question.sources.registers_each;
-        let register = |input| SourceRegister { source: input / each, register: input % each };
-        question.source_map = (0..question.sources.count * each).map(register).collect();
+        let mut question =
+            Self::of_masks(blank, request.element, results.source_lanes.clone(), masks);
+        let register = |input| question.sources.register(input);
+        question.source_map = (0..question.sources.registers.total()).map(register).collect();
         question.problem.source_registers = question.source_map.len();
         question.problem.run_time = Some(shapes.canonical());
         question.shape = shapes.shapes().first().filter(|_| results.each.len() == 1).cloned();

@@ -1,14 +1,16 @@
 //! One program for every vector length: the problem at the shortest, which carries the others.
 
 use super::Question;
-use crate::{Byte, Layout, MAX_REGISTERS, Problem, Request, RequestError, Target};
+use crate::{
+    Byte, Layout, MAX_REGISTERS, Problem, Request, RequestError, Source, SourceList, Target,
+};
 
 impl Question {
     pub(super) fn scalable(request: &Request) -> Result<Self, RequestError> {
         let lengths: Vec<Target> = Target::lengths(request.target).collect();
         check(request, &lengths)?;
         let mut shortest = Self::new(&at_length(request, &lengths, 0))?;
-        let registers = shortest.sources.count * shortest.sources.registers_each;
+        let registers = shortest.sources.registers.total();
         if registers.max(shortest.problem.results().len()) > MAX_REGISTERS {
             let detail =
                 format!("the sources may fill {MAX_REGISTERS} registers, and so may the results");
@@ -38,7 +40,7 @@ impl Question {
 
     /// A shape whose count stays fixed is probably a mistake, unless it is spelt out again.
     fn check_growth(&self, longer: &Self, is_spelt_out: bool) -> Result<(), RequestError> {
-        let scale = longer.source_lanes / self.source_lanes;
+        let scale = longer.source_lanes.total() / self.source_lanes.total();
         let (wanted, given) = (self.problem.results().len(), longer.problem.results().len());
         let mut pairs = self.masks.iter().zip(&longer.masks);
         let detail = match pairs.find(|(short, long)| long.len() != scale * short.len()) {
@@ -107,7 +109,12 @@ fn check(request: &Request, lengths: &[Target]) -> Result<(), RequestError> {
 /// The plain request that a scalable one makes at one of its lengths.
 fn at_length(request: &Request, lengths: &[Target], index: usize) -> Request {
     let scale = (lengths[index].register_bytes() / lengths[0].register_bytes()) as u32;
-    let source_lanes = request.source_lanes.or(request.mask.as_ref().map(|mask| mask.len() as u32));
+    let listed = request.listed_sources();
+    let mask_lanes =
+        request.mask.as_ref().filter(|_| listed.is_none()).map(|mask| mask.len() as u32);
+    let source_lanes = request.source_lanes.or(mask_lanes);
+    let grown = |&source: &Source| Source { lanes: source.lanes * scale, ..source };
+    let listed = listed.map(|sources| SourceList::Each(sources.iter().map(grown).collect()));
     let plain = Request {
         scalable: false,
         longer_results: None,
@@ -117,6 +124,7 @@ fn at_length(request: &Request, lengths: &[Target], index: usize) -> Request {
         } else {
             source_lanes.map(|lanes| lanes * scale)
         },
+        sources: listed.or_else(|| request.sources.clone()),
         ..request.clone()
     };
     match request.longer_results.as_ref().filter(|_| index > 0) {

@@ -77,7 +77,7 @@ impl<'a> Evaluator<'a> {
             indices: self.mask(indices, usize::MAX),
         };
         let earlier: usize = self.case.gathers.iter().map(|gather| gather.indices.len()).sum();
-        let start = self.shapes.sources.count * self.shapes.source_lanes + earlier;
+        let start = self.shapes.source_lanes.total() + earlier;
         self.case.gathers.push(gathered);
         self.starts.push(((table, indices), start));
         start
@@ -115,11 +115,12 @@ impl RunTimeShapes {
             lanes.iter().try_for_each(|lane| write!(text, " {lane}"))?;
             writeln!(text)
         };
-        writeln!(
-            text,
-            "run_time {} {} {}",
-            self.lane_bytes, self.sources.count, self.source_lanes
-        )?;
+        write!(text, "run_time {} {}", self.lane_bytes, self.sources.count())?;
+        match self.source_lanes.common_length() {
+            Some(lanes) => write!(text, " {lanes}")?,
+            None => self.source_lanes.lengths().try_for_each(|lanes| write!(text, " {lanes}"))?,
+        }
+        text.push('\n');
         for case in self.cases() {
             text.push_str("case");
             case.arguments.iter().try_for_each(|argument| write!(text, " {argument}"))?;
@@ -136,7 +137,7 @@ impl RunTimeShapes {
     /// A result register that no one source register satisfies in every case is some step's value,
     /// and so is each other that differs from it in some case. Gathers count only as not a source.
     fn least_ops(&self, converts: bool) -> usize {
-        let (lanes, fixed) = (self.register_lanes(), self.sources.count * self.source_lanes);
+        let (lanes, fixed) = (self.register_lanes(), self.source_lanes.total());
         let is_fixed = |lane: &Lane| lane.number() < fixed as i64;
         let holds = |register: usize, (at, lane): (usize, &Lane)| match *lane {
             Lane::Source(index) => {

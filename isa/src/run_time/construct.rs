@@ -8,10 +8,10 @@ use std::collections::HashMap;
 
 use super::{Amount, RunTimeShapes};
 use crate::aarch64::Instruction;
-use crate::shape::{Inputs, Origination, RunTime, Shape};
+use crate::shape::{Origination, RunTime, Shape};
 use crate::{
     Carrier, Circuit, Family, InstructionSet, Lane, Limits, MAX_REGISTERS, Node, Op, Problem,
-    Question, Value,
+    Question, Spans, Value,
 };
 
 /// A rotation of the widest operand slides over twice its registers.
@@ -271,8 +271,8 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn stage(&mut self, masks: Vec<Vec<Lane>>) -> Option<Vec<Value>> {
-        let inputs = Inputs { source_lanes: self.register_lanes(), sources: self.registers.len() };
-        let stage = Question::of_masks(&self.pattern, self.shapes.integer(), inputs, masks);
+        let lanes = Spans::equal(self.registers.len(), self.register_lanes());
+        let stage = Question::of_masks(&self.pattern, self.shapes.integer(), lanes, masks);
         let circuit = stage.in_callers_terms(&(self.solver)(stage.problem())?);
         let (mut values, inputs) = (self.registers.clone(), self.registers.len());
         let find = |values: &[Value], names: &[Value]| -> Vec<Value> {

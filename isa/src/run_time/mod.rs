@@ -23,10 +23,10 @@ pub use cases::{Case, Gathered};
 pub(crate) use limits::check_parameters;
 
 use crate::masks::{Results, Written};
-use crate::shape::{Inputs, Shape};
+use crate::shape::Shape;
 use crate::{
     Carrier, Circuit, Element, Family, Layout, Op, Problem, Program, ProgramError, Request,
-    RequestError, Sources, Target,
+    RequestError, SourceList, Sources, Spans, Target,
 };
 use amount::canonical_name;
 
@@ -56,7 +56,7 @@ pub struct RunTimeShapes {
     parameters: BTreeMap<String, Parameter>,
     shapes: Vec<Shape>,
     sources: Sources,
-    source_lanes: usize,
+    source_lanes: Spans,
     lane_bytes: usize,
 }
 
@@ -66,22 +66,19 @@ impl RunTimeShapes {
         blank: &Problem,
         results: &Results,
     ) -> Result<Self, RequestError> {
-        let (target, Inputs { source_lanes, sources: count }) = (blank.target(), results.inputs);
+        let (target, source_lanes) = (blank.target(), &results.source_lanes);
         let shape = |written: &Written| match written {
             Written::Shape(shape) => shape.clone(),
-            Written::Mask(mask) => {
-                let sources = (0..count).map(|source| Shape::source(source, source_lanes));
-                Shape::concat(sources.collect()).gather(mask.to_vec())
-            }
+            Written::Mask(mask) => Shape::all_sources(source_lanes).gather(mask.to_vec()),
         };
         let lane_bytes = target.lane_bytes(request.element);
-        let registers_each = (source_lanes * lane_bytes).div_ceil(target.register_bytes());
+        let registers = source_lanes.grouped(target.register_bytes() / lane_bytes);
         let shapes = Self {
             target,
             parameters: request.parameters.clone(),
             shapes: results.each.iter().map(shape).collect(),
-            sources: Sources { count, registers_each, carrier: blank.source_carrier },
-            source_lanes,
+            sources: Sources { registers, carrier: blank.source_carrier },
+            source_lanes: source_lanes.clone(),
             lane_bytes,
         };
         shapes.check(request, results.field).map(|()| shapes)
@@ -101,12 +98,12 @@ impl RunTimeShapes {
         self.target
     }
 
-    pub fn sources(&self) -> Sources {
-        self.sources
+    pub fn sources(&self) -> &Sources {
+        &self.sources
     }
 
-    pub fn source_lanes(&self) -> usize {
-        self.source_lanes
+    pub fn source_lanes(&self) -> &Spans {
+        &self.source_lanes
     }
 
     pub fn lane_bytes(&self) -> usize {
@@ -143,13 +140,13 @@ impl RunTimeShapes {
     }
 
     fn source_registers(&self) -> usize {
-        self.sources.count * self.sources.registers_each
+        self.sources.registers.total()
     }
 
     /// Where a source lane is among the lanes of the source registers.
     fn place(&self, lane: usize) -> usize {
-        let each = self.sources.registers_each * self.register_lanes();
-        lane / self.source_lanes * each + lane % self.source_lanes
+        let (source, lane) = self.source_lanes.locate(lane);
+        self.sources.registers.start(source) * self.register_lanes() + lane
     }
 
     fn element(&self) -> Element {
@@ -165,13 +162,14 @@ impl RunTimeShapes {
 
     /// `plain` with these results in place of its mask.
     pub(crate) fn request(&self, plain: Request) -> Request {
+        let (source_lanes, sources) = SourceList::spelling(&self.source_lanes);
         Request {
             element: self.element(),
             mask: None,
             results: Some(self.expressions().map(Layout::Shape).collect()),
             parameters: self.parameters.clone(),
-            source_lanes: Some(self.source_lanes as u32),
-            sources: Some(self.sources.count as u32),
+            source_lanes,
+            sources: Some(sources),
             ..plain
         }
     }

@@ -76,7 +76,7 @@ impl RunTimeShapes {
     /// The bytes of every lane that the case numbers.
     pub(crate) fn lanes(&self, case: &Case, inputs: &[Label]) -> Labels {
         let size = self.lane_bytes;
-        let sources = 0..self.sources.count * self.source_lanes;
+        let sources = 0..self.source_lanes.total();
         let mut lanes: Labels =
             sources.flat_map(|lane| &inputs[self.place(lane) * size..][..size]).copied().collect();
         for gather in &case.gathers {

@@ -24,8 +24,8 @@ impl Shape {
 
     pub fn origination(&self, index: usize) -> Origination<'_> {
         let (part, lane) = match self.node() {
-            Node::Source(source) => {
-                return Origination::Fixed(Lane::Source((source * self.lanes + index) as u32));
+            Node::Source { first_lane, .. } => {
+                return Origination::Fixed(Lane::Source((first_lane + index) as u32));
             }
             Node::Concat { parts, starts } => {
                 let part = part_at(starts, index);

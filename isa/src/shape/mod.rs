@@ -9,19 +9,12 @@ mod run_time;
 mod simplify;
 mod syntax;
 
-use crate::Lane;
+use crate::{Lane, Spans};
 
 pub(crate) use lanes::Origination;
 pub use print::ShapeName;
 pub(crate) use ramp::{Origin, Ramp};
 pub(crate) use run_time::RunTime;
-
-/// The sources that a shape draws on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Inputs {
-    pub source_lanes: usize,
-    pub sources: usize,
-}
 
 /// A simplified expression over the sources. Build one with its constructors, which simplify.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +25,11 @@ pub(crate) struct Shape {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Node {
-    Source(usize),
+    Source {
+        index: usize,
+        /// Where it starts among the lanes of the sources laid end to end.
+        first_lane: usize,
+    },
     Concat {
         parts: Vec<Shape>,
         /// The first lane of each part.
@@ -74,8 +71,13 @@ impl Shape {
         Self { lanes, node: Box::new(node) }
     }
 
-    pub fn source(index: usize, lanes: usize) -> Self {
-        Self::new(lanes, Node::Source(index))
+    pub fn source(index: usize, lanes: &Spans) -> Self {
+        Self::new(lanes.length(index), Node::Source { index, first_lane: lanes.start(index) })
+    }
+
+    /// Every source, laid end to end.
+    pub fn all_sources(lanes: &Spans) -> Self {
+        Self::concat((0..lanes.count()).map(|index| Self::source(index, lanes)).collect())
     }
 
     pub fn lanes(&self) -> usize {
@@ -93,7 +95,7 @@ impl Shape {
 
     pub fn children(&self) -> &[Self] {
         match self.node() {
-            Node::Source(_) => &[],
+            Node::Source { .. } => &[],
             Node::Concat { parts, .. } | Node::Interleave(parts) => parts,
             Node::Slice { of, .. }
             | Node::Permute { of, .. }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::syntax::{self, Flaw, Kind, Term};
-use super::{Inputs, RunTime, Shape};
+use super::{RunTime, Shape};
 use crate::error::choices;
-use crate::{Lane, Parameter, RequestError};
+use crate::{Lane, Parameter, RequestError, Spans};
 
 /// A part of a shape may be longer than a result, as when several sources are cut down to one.
 const MAX_PART_LANES: usize = 1 << 20;
@@ -29,16 +29,17 @@ impl Shape {
     pub fn parse(
         field: &str,
         text: &str,
-        inputs: Inputs,
+        source_lanes: &Spans,
         parameters: &BTreeMap<String, Parameter>,
     ) -> Result<Self, RequestError> {
-        let shape = syntax::read(text).and_then(|term| Scope { inputs, parameters }.shape(&term));
+        let shape =
+            syntax::read(text).and_then(|term| Scope { source_lanes, parameters }.shape(&term));
         shape.map_err(|flaw| flaw.in_field(field, text))
     }
 }
 
 struct Scope<'a> {
-    inputs: Inputs,
+    source_lanes: &'a Spans,
     parameters: &'a BTreeMap<String, Parameter>,
 }
 
@@ -57,9 +58,9 @@ impl Scope<'_> {
     }
 
     fn source(&self, term: &Term, name: &str) -> Result<Shape, Flaw> {
-        let Inputs { source_lanes, sources } = self.inputs;
+        let sources = self.source_lanes.count();
         match name.to_ascii_lowercase().strip_prefix("src").map(str::parse) {
-            Some(Ok(index)) if index < sources => Ok(Shape::source(index, source_lanes)),
+            Some(Ok(index)) if index < sources => Ok(Shape::source(index, self.source_lanes)),
             Some(Ok(_)) => Err(term.flaw(format!("there is no {name}: `sources` is {sources}"))),
             _ => Err(term.flaw(format!("unknown name {name:?}; the sources are src0, src1, ..."))),
         }

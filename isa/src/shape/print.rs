@@ -47,7 +47,7 @@ impl Shape {
     fn words(&self) -> String {
         let by = |dims: &[usize]| choices(dims).replace(", ", "×");
         let own = match self.node() {
-            Node::Source(_) => "identity".to_owned(),
+            Node::Source { .. } => "identity".to_owned(),
             Node::Concat { parts, .. } => format!("concat {}", parts.len()),
             Node::Interleave(parts) => format!("interleave {}", parts.len()),
             Node::Slice { start, stride, .. } => match self.slicing() {
@@ -79,7 +79,7 @@ impl Shape {
     }
 
     fn is_sources(&self) -> bool {
-        matches!(self.node(), Node::Source(_) | Node::Concat { .. })
+        matches!(self.node(), Node::Source { .. } | Node::Concat { .. })
             && self.children().iter().all(Self::is_sources)
     }
 }
@@ -88,7 +88,7 @@ impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let lanes = self.lanes;
         match self.node() {
-            Node::Source(index) => write!(f, "src{index}"),
+            Node::Source { index, .. } => write!(f, "src{index}"),
             Node::Concat { parts, .. } => write!(f, "concat({})", choices(parts)),
             Node::Interleave(parts) => write!(f, "interleave({})", choices(parts)),
             Node::Slice { of, start, stride } => match self.slicing() {

@@ -27,7 +27,7 @@ impl Shape {
             return None;
         }
         let (of, ramp) = match self.node() {
-            Node::Source(source) => return Some(Origin::Source(*source, ramp)),
+            Node::Source { index, .. } => return Some(Origin::Source(*index, ramp)),
             Node::Concat { parts, starts } => {
                 let part = part_at(starts, ramp.base as usize);
                 (&parts[part], ramp.scaled(1, -(starts[part] as i64)))

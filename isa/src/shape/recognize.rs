@@ -1,7 +1,7 @@
 //! Finds the shape of a plain mask. Each guess is read off a few lanes, then checked against all.
 
-use super::{Inputs, Shape};
-use crate::Lane;
+use super::Shape;
+use crate::{Lane, Spans};
 
 /// The most parts tried for an interleave or a concat, and the largest factor tried for a zext.
 const MAX_PARTS: usize = 8;
@@ -10,8 +10,8 @@ const MIN_PART_LANES: usize = 3;
 
 impl Shape {
     /// A shape that gives every lane that the mask cares for, if a simple one does.
-    pub fn recognize(mask: &[Lane], inputs: Inputs) -> Option<Self> {
-        let (spanned, within) = spanned_sources(mask, inputs)?;
+    pub fn recognize(mask: &[Lane], lanes: &Spans) -> Option<Self> {
+        let (spanned, within) = spanned_sources(mask, lanes)?;
         let simple = |mask: &[Lane]| simple(mask, &spanned);
         let single = |mask: &[Lane]| simple(mask).or_else(|| zero_extended(mask, simple));
         single(&within).or_else(|| joined(&within, single))
@@ -24,12 +24,11 @@ impl Shape {
 }
 
 /// The sources from the first to the last that a mask reads, and the mask over just those.
-fn spanned_sources(mask: &[Lane], inputs: Inputs) -> Option<(Shape, Vec<Lane>)> {
-    let lanes = inputs.source_lanes;
-    let sources = || cared(mask).map(|(_, lane)| lane as usize / lanes);
+fn spanned_sources(mask: &[Lane], lanes: &Spans) -> Option<(Shape, Vec<Lane>)> {
+    let sources = || cared(mask).map(|(_, lane)| lanes.locate(lane as usize).0);
     let (first, last) = (sources().min()?, sources().max()?);
     let within = mask.iter().map(|&lane| match lane {
-        Lane::Source(index) => Lane::Source(index - (first * lanes) as u32),
+        Lane::Source(index) => Lane::Source(index - lanes.start(first) as u32),
         constant => constant,
     });
     let spanned = Shape::concat((first..=last).map(|index| Shape::source(index, lanes)).collect());
@@ -43,7 +42,7 @@ fn cared(mask: &[Lane]) -> impl Iterator<Item = (i64, i64)> {
 
 /// A slice, a rotation, or a permutation of axes.
 fn simple(mask: &[Lane], operand: &Shape) -> Option<Shape> {
-    let whole = Shape::source(0, operand.lanes);
+    let whole = Shape::source(0, &Spans::equal(1, operand.lanes));
     let fitting = |build: &dyn Fn(Shape) -> Shape| {
         build(whole.clone()).satisfies(mask).then(|| build(operand.clone()))
     };

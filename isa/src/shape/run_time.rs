@@ -62,7 +62,7 @@ impl Shape {
     /// Gives each parameter another name.
     pub fn rename(&mut self, new_name: &dyn Fn(&str) -> String) {
         match &mut *self.node {
-            Node::Source(_) => {}
+            Node::Source { .. } => {}
             Node::Concat { parts, .. } | Node::Interleave(parts) => {
                 parts.iter_mut().for_each(|part| part.rename(new_name));
             }

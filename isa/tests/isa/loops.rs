@@ -43,9 +43,13 @@ fn check(request: &Request) -> Loops {
                         let load = &nest.loads[index as usize / lanes];
                         let at =
                             register(load, &nest.counts, trip) * lanes + index as usize % lanes;
-                        assert!(at < flat.source_lanes(), "{request:?}");
-                        lane =
-                            Lane::Source((load.source.unwrap() * flat.source_lanes() + at) as u32);
+                        assert!(
+                            at < flat.source_lanes().length(load.source.unwrap()),
+                            "{request:?}"
+                        );
+                        lane = Lane::Source(
+                            (flat.source_lanes().start(load.source.unwrap()) + at) as u32,
+                        );
                     }
                     let at = register(store, &nest.counts, trip) * lanes + place;
                     assert_eq!(memory[at].replace(lane), None, "stored twice: {request:?}");

@@ -11,6 +11,7 @@ mod routings;
 mod run_time;
 mod scalable;
 mod shapes;
+mod source_lists;
 mod wide;
 
 use lanewright_isa::{Question, Request, RequestError};

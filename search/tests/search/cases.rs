@@ -18,7 +18,7 @@ pub fn request(
 ) -> Request {
     let mask = mask.into_iter().map(|lane| Lane::from_number(lane).unwrap()).collect();
     let mut request = Request::new(target, element, mask);
-    (request.source_lanes, request.sources) = (Some(lanes as u32), Some(1));
+    request.source_lanes = Some(lanes as u32);
     request
 }
 

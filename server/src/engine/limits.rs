@@ -9,7 +9,7 @@ impl EngineSettings {
     /// Checks a request, and gives its question if it is within the limits.
     pub(super) fn question(&self, request: &Request) -> Result<Question, Error> {
         let question = Question::new(request)?;
-        let source_lanes = question.source_lanes() * question.sources().count;
+        let source_lanes = question.source_lanes().total();
         self.check_size(request, (source_lanes, question.masks().iter().map(Vec::len).sum()))?;
         Ok(question)
     }
@@ -33,7 +33,8 @@ impl EngineSettings {
         };
         within(field, "levels of nesting", depth, self.max_nesting.into())?;
         within(field, "result lanes", result_lanes, self.max_lanes.into())?;
-        within("source_lanes", "source lanes", source_lanes, self.max_lanes.into())
+        let field = if request.listed_sources().is_some() { "sources" } else { "source_lanes" };
+        within(field, "source lanes", source_lanes, self.max_lanes.into())
     }
 }
 

@@ -9,7 +9,7 @@ use axum::extract::rejection::QueryRejection;
 use lanewright_formats::emit::{DEFAULT_NAME, Function, mode_names};
 use lanewright_isa::{
     Circuit, Element, Format, InstructionSet, Lane, Move, Op, Pick, Program, Question, Request,
-    Routing, Target, TargetName, Value,
+    Routing, SourceList, Target, TargetName, Value,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -107,7 +107,8 @@ fn entry(target: Target, one: &Move) -> Result<AtlasEntry, Error> {
         Some(Request::new(target.name(), element, mask(one, target.lane_bytes(element))?))
     };
     let mut request = elements.into_iter().find_map(request).expect("a byte is always whole");
-    (request.vector_bits, request.sources) = (target.vector_bits(), Some(one.operands as u32));
+    (request.vector_bits, request.sources) =
+        (target.vector_bits(), Some(SourceList::Count(one.operands as u32)));
     let question = Question::new(&request)?;
 
     let mut circuit = Circuit::default();

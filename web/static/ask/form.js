@@ -198,6 +198,10 @@ export class AskForm {
       this.text.value = mask.join(",");
       this.#checkSoon();
     };
-    fill(this.board, wiring(mask, lanes * (request?.sources ?? 1), onChange));
+    const sources = request?.sources ?? 1;
+    const sourceLanes = Array.isArray(sources)
+      ? sources.reduce((sum, source) => sum + source.lanes, 0)
+      : lanes * sources;
+    fill(this.board, wiring(mask, sourceLanes, onChange));
   }
 }

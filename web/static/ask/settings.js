@@ -130,14 +130,17 @@ export class Settings {
     fields.parameters = parametersText(request.parameters);
     this.target.value = targetLabel(targetOf(this.targets, request));
     this.#offerChoices(request.element);
+    // The control holds only a count, so a list of sources goes with the other fields.
+    const hasControl = (/** @type {string} */ name) =>
+      name in this.controls && !(name === "sources" && Array.isArray(request.sources));
     for (const [name, control] of Object.entries(this.controls)) {
-      control.value = fields[name] ?? "";
+      control.value = hasControl(name) ? (fields[name] ?? "") : "";
       if (control instanceof HTMLSelectElement && control.selectedIndex < 0) {
         control.selectedIndex = 0;
       }
     }
     const others = Object.entries(fields).filter(
-      ([name]) => !(name in this.controls || LAYOUT_FIELDS.includes(name)),
+      ([name]) => !(hasControl(name) || LAYOUT_FIELDS.includes(name)),
     );
     this.others.value = others.length ? JSON.stringify(Object.fromEntries(others)) : "";
     // An option that changes the answer is never out of sight.

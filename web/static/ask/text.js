@@ -54,8 +54,9 @@ export async function readText(text, settings, source_lanes) {
   if (!text.trim()) throw mistake("Type a mask such as 3,2,1,0, or choose a preset.");
   const fields = ownFields(text);
   // Reading checks a request too and, unlike a look-up, counts nothing half-typed as a miss.
+  const lanes = Array.isArray(settings.sources) ? {} : { source_lanes };
   const body = fields
-    ? { text: JSON.stringify({ source_lanes, ...settings, ...fields }), language: "json" }
+    ? { text: JSON.stringify({ ...lanes, ...settings, ...fields }), language: "json" }
     : { text, defaults: settings };
   /** @type {{items: {line: number, name?: string, request?: Request, error?: any}[]}} */
   const { items } = await call("v1/read", body);

@@ -162,7 +162,8 @@ fn statements(body: &Body, interface: &Interface) -> Vec<String> {
 
 fn signature(body: &Body, Interface { scalar, vector, .. }: &Interface) -> String {
     let (name, results) = (&body.function.name, body.circuit.outputs.len());
-    let sources = body.inputs().into_iter().map(|input| format!("{vector} src{input}"));
+    let sources =
+        body.inputs().into_iter().map(|input| format!("{vector} {}", body.parameter(input)));
     let sources = sources.chain(parameters::declarations(body.function.question));
     match (body.passing, results) {
         (Passing::Memory, _) => format!("void {name}(const {scalar} *src, {scalar} *out)"),
@@ -182,8 +183,8 @@ fn receive(body: &Body, interface: &Interface, holder: &str, input: usize) -> St
             || body.circuit.nodes.iter().any(|node| node.args.contains(&value))
     };
     let source = match body.passing {
-        Passing::Registers if !is_read() => return format!("(void)src{input};"),
-        Passing::Registers => interface.cast(&format!("src{input}"), &interface.suffix, "u8"),
+        Passing::Registers if !is_read() => return format!("(void){};", body.parameter(input)),
+        Passing::Registers => interface.cast(&body.parameter(input), &interface.suffix, "u8"),
         Passing::Memory if body.on_predicates() => place,
         Passing::Memory if body.is_sve() => format!("svld1_vnum_u8({place})"),
         Passing::Memory => format!("vld1q_u8({place})"),

@@ -174,7 +174,8 @@ fn interface(body: &Body) -> String {
 }
 
 fn signature(body: &Body, interface: &str) -> (String, String) {
-    let sources = body.inputs().into_iter().map(|input| format!("{interface} %src{input}"));
+    let sources =
+        body.inputs().into_iter().map(|input| format!("{interface} %{}", body.parameter(input)));
     let scalars = parameters::identifiers(body.function.question).into_iter();
     let sources = listed(sources.chain(scalars.map(|name| format!("i32 %{name}"))));
     match (body.passing, body.circuit.outputs.len()) {
@@ -195,7 +196,7 @@ fn statements(body: &Body, result: &str, builder: &mut Builder) -> String {
     for input in body.inputs() {
         builder.begin(name(Value::Input(input)));
         let source = match body.passing {
-            Passing::Registers => Typed::new(&interface, format!("%src{input}")),
+            Passing::Registers => Typed::new(&interface, format!("%{}", body.parameter(input))),
             Passing::Memory => {
                 let address = builder.register_at(&interface, &body.source_place(input));
                 builder.load(&interface, &address)

@@ -40,7 +40,7 @@ impl Looped<'_> {
     }
 
     pub fn sources(&self) -> Range<usize> {
-        0..self.function.loops.sources().count
+        0..self.function.loops.sources().count()
     }
 
     pub fn unread_sources(&self) -> impl Iterator<Item = usize> {

@@ -60,6 +60,14 @@ impl<'a> Body<'a> {
         self.nest.map_or_else(plain, |nest| Place::of(&nest.stores[output]))
     }
 
+    /// The parameter that an input arrives in: `src1`, or `src1_0` and so on for a wide source.
+    fn parameter(&self, input: usize) -> String {
+        match self.function.question.sources().part(input) {
+            (source, None) => format!("src{source}"),
+            (source, Some(register)) => format!("src{source}_{register}"),
+        }
+    }
+
     fn is_sve(&self) -> bool {
         self.target.name() == TargetName::Sve
     }
@@ -76,7 +84,7 @@ impl<'a> Body<'a> {
     fn inputs(&self) -> Vec<usize> {
         let sources = self.function.question.sources();
         if self.passing == Passing::Registers {
-            return (0..sources.count * sources.registers_each).collect();
+            return (0..sources.registers.total()).collect();
         }
         let read =
             self.circuit.nodes.iter().flat_map(|node| &node.args).chain(&self.circuit.outputs);

@@ -35,12 +35,12 @@ pub(in crate::emit) fn is_peano_name(name: &str) -> bool {
 pub(super) fn function(function: &Function) -> String {
     let question = function.question;
     let mut printer = Cpp::new(question);
-    let source = Passed::source(question);
-    let declare = |index| match source.held_in {
-        Some(size) => format!("{} src{index}", users_type(question, source.carrier, size)),
-        None => format!("const {} *src{index}", users_type(question, source.carrier, 1)),
+    let carrier = question.sources().carrier;
+    let declare = |index| match Passed::source(question, index).held_in {
+        Some(size) => format!("{} src{index}", users_type(question, carrier, size)),
+        None => format!("const {} *src{index}", users_type(question, carrier, 1)),
     };
-    let mut parameters: Vec<String> = (0..question.sources().count).map(declare).collect();
+    let mut parameters: Vec<String> = (0..question.sources().count()).map(declare).collect();
     parameters.extend(parameters::declarations(question));
     parameters::unread(function).for_each(|statement| printer.line(&statement));
 
@@ -102,7 +102,7 @@ fn read_sources(function: &Function) -> impl Iterator<Item = usize> {
 
 /// Keeps `-Wunused-parameter` quiet.
 fn unread_sources(function: &Function) -> String {
-    let mut read = vec![false; function.question.sources().count];
+    let mut read = vec![false; function.question.sources().count()];
     read_sources(function).for_each(|source| read[source] = true);
     (0..read.len()).filter(|&at| !read[at]).map(|at| format!("  (void)src{at};\n")).collect()
 }
@@ -239,7 +239,7 @@ impl Printer for Cpp<'_> {
     type Register = Expression;
 
     fn source(&mut self, SourceRegister { source, register }: SourceRegister) -> Expression {
-        let Passed { carrier, held_in, .. } = Passed::source(self.question);
+        let Passed { carrier, held_in, .. } = Passed::source(self.question, source);
         let type_name = users_type(self.question, carrier, held_in.unwrap_or(1));
         let whole = Expression { text: format!("src{source}"), type_name, carrier };
         let part = match held_in {

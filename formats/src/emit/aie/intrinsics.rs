@@ -181,7 +181,7 @@ impl<D: ScalarDialect> Printer for Steps<'_, D> {
     type Register = Typed;
 
     fn source(&mut self, SourceRegister { source, register }: SourceRegister) -> Typed {
-        let (name, passed) = (format!("%src{source}"), Passed::source(self.0.question()));
+        let (name, passed) = (format!("%src{source}"), Passed::source(self.0.question(), source));
         let of = Type::passed(self.0.question(), passed.carrier);
         let value = match passed.held_in {
             Some(1) => return Typed { name, of },
@@ -245,8 +245,8 @@ pub(super) fn write_body(dialect: &mut impl ScalarDialect, function: &Function) 
 
 /// A signature's parameters: each source, then each result that lies in memory.
 pub(super) fn parameters(question: &Question) -> impl Iterator<Item = (String, Passed)> {
-    let source = Passed::source(question);
-    let sources = (0..question.sources().count).map(move |index| (format!("%src{index}"), source));
+    let source = |index| (format!("%src{index}"), Passed::source(question, index));
+    let sources = (0..question.sources().count()).map(source);
     let results = Passed::results(question).into_iter().enumerate();
     let in_memory = results.filter(|(_, result)| result.held_in.is_none());
     sources.chain(in_memory.map(|(index, result)| (format!("%result{index}"), result)))

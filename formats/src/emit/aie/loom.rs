@@ -14,7 +14,7 @@ pub(super) fn function(function: &Function) -> String {
     let question = function.question;
     let (sources, carrier) = (question.sources(), question.problem().result_carrier());
     let mut printer = Loom::new(question);
-    let parameters = (0..sources.count).flat_map(|source| printer.parameters(source));
+    let parameters = (0..sources.count()).flat_map(|source| printer.parameters(source));
     let scalars = parameters::identifiers(question).into_iter();
     let scalars = scalars.map(|name| format!("%{name}: reg<aie2p.er>"));
     let parameters = parameters.chain(scalars).collect::<Vec<_>>().join(", ");
@@ -100,7 +100,8 @@ impl<'a> Loom<'a> {
     fn parameters(&self, source: usize) -> Vec<String> {
         let sources = self.question.sources();
         let single = class(sources.carrier, 1);
-        match (sources.registers_each, joined_size(sources.carrier, sources.registers_each)) {
+        let registers = sources.registers.length(source);
+        match (registers, joined_size(sources.carrier, registers)) {
             (1, _) => vec![format!("%src{source}: {single}")],
             (_, Some(size)) => vec![format!("%src{source}: {}", class(sources.carrier, size))],
             (count, None) => (0..count).map(|at| format!("%s{source}_{at}: {single}")).collect(),
@@ -166,7 +167,8 @@ impl Printer for Loom<'_> {
     fn source(&mut self, SourceRegister { source, register }: SourceRegister) -> String {
         let sources = self.question.sources();
         let (carrier, name) = (sources.carrier, format!("s{source}_{register}"));
-        match (sources.registers_each, joined_size(carrier, sources.registers_each)) {
+        let registers = sources.registers.length(source);
+        match (registers, joined_size(carrier, registers)) {
             (1, _) => format!("%src{source}"),
             (_, None) => format!("%{name}"),
             (_, Some(size)) => {

@@ -18,10 +18,11 @@ pub(super) fn buffers(function: &LoopFunction) -> [Vec<Buffer>; 2] {
         passed: Passed { carrier, registers, held_in: None },
     };
     let (sources, problem) = (function.loops.sources(), function.bodies[0].question.problem());
-    let source = |index| buffer(format!("src{index}"), sources.carrier, sources.registers_each);
+    let source =
+        |index| buffer(format!("src{index}"), sources.carrier, sources.registers.length(index));
     let result = |(index, size)| buffer(format!("result{index}"), problem.result_carrier(), size);
     let results = function.loops.registers_of_results().enumerate().map(result);
-    [(0..sources.count).map(source).collect(), results.collect()]
+    [(0..sources.count()).map(source).collect(), results.collect()]
 }
 
 /// One loop of a nest. Its index counts up from 0.

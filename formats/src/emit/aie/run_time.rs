@@ -59,7 +59,7 @@ pub(super) fn declare(
     mut others: Vec<String>,
     declaration: fn(String) -> String,
 ) -> Vec<String> {
-    let sources = question.sources().count;
+    let sources = question.sources().count();
     others.splice(sources..sources, parameters::identifiers(question).into_iter().map(declaration));
     others
 }

@@ -24,9 +24,9 @@ impl Passed {
         Self { carrier, registers, held_in }
     }
 
-    pub(super) fn source(question: &Question) -> Self {
+    pub(super) fn source(question: &Question, source: usize) -> Self {
         let sources = question.sources();
-        Self::new(question.target(), sources.carrier, sources.registers_each)
+        Self::new(question.target(), sources.carrier, sources.registers.length(source))
     }
 
     /// If one result has to go through memory, all do.

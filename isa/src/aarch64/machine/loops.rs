@@ -28,12 +28,12 @@ impl MachineCode {
     /// Each nest has a well-formed circuit over its loads.
     pub fn of_loops(loops: &Loops, bodies: &[Circuit]) -> Self {
         let (target, sources) = (loops.nests()[0].body.target(), loops.sources());
-        let variables = |nest: &Nest| streams(nest, sources.count).len() + nest.counts.len();
+        let variables = |nest: &Nest| streams(nest, sources.count()).len() + nest.counts.len();
         let most = loops.nests().iter().map(variables).max().unwrap_or(0);
-        let pointers = Pointers::new(sources.count + 1, most);
+        let pointers = Pointers::new(sources.count() + 1, most);
         let (mut memory, mut lines, mut fits) = (Memory::default(), Vec::new(), pointers.fit());
         for (nest, body) in loops.nests().iter().zip(bodies) {
-            let walk = Walk::new(nest, sources.count, &pointers);
+            let walk = Walk::new(nest, sources.count(), &pointers);
             let lowering = walk.lower(body, &memory);
             fits &= !lowering.registers.overflowed;
             lines.extend(lowering.hoisted);

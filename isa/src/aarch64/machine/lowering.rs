@@ -33,7 +33,7 @@ pub(super) struct Lowering {
 /// A result that is not wanted is left as whatever its register holds.
 pub(super) fn lower(
     target: Target,
-    sources: Sources,
+    sources: &Sources,
     circuit: &Circuit,
     masks: Masks,
     is_wanted: impl Fn(usize) -> bool,

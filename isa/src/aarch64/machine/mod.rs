@@ -31,9 +31,9 @@ pub enum Passing {
 }
 
 impl Passing {
-    pub fn of(sources: Sources, result_registers: usize) -> Self {
+    pub fn of(sources: &Sources, result_registers: usize) -> Self {
         let most = File::of(sources.carrier).arguments();
-        let fits = (sources.count * sources.registers_each).max(result_registers) <= most;
+        let fits = sources.registers.total().max(result_registers) <= most;
         if fits { Self::Registers } else { Self::Memory }
     }
 }
@@ -70,7 +70,7 @@ impl MachineCode {
     pub const TABLES_LABEL: &str = "1";
 
     /// Lowers a well-formed circuit for the problem, which reads those sources.
-    pub fn new(problem: &Problem, sources: Sources, circuit: &Circuit) -> Self {
+    pub fn new(problem: &Problem, sources: &Sources, circuit: &Circuit) -> Self {
         let is_wanted = |result: usize| {
             let lengths = [problem].into_iter().chain(problem.longer());
             let mut bytes = lengths.filter_map(|length| length.results().nth(result)).flatten();

@@ -103,7 +103,7 @@ mod tests {
 
     use super::*;
     use crate::aarch64::{catalogue, constants};
-    use crate::{Carrier, Circuit, Op, Sources, Value};
+    use crate::{Carrier, Circuit, Op, Sources, Spans, Value};
 
     fn code_of(instruction: Instruction, target: Target) -> MachineCode {
         let carriers = instruction.operand_carriers();
@@ -114,7 +114,7 @@ mod tests {
         circuit.outputs.push(Value::Input(1));
         super::super::lowering::lower(
             target,
-            Sources { count: carriers.len().max(2), registers_each: 1, carrier },
+            &Sources { registers: Spans::equal(carriers.len().max(2), 1), carrier },
             &circuit,
             super::super::Masks::Immediate,
             |_| true,

@@ -129,8 +129,7 @@ impl<'a> Convention<'a> {
 
 /// Where a canonical source is among the caller's registers, laid end to end.
 fn callers_position(question: &Question, input: usize) -> usize {
-    let register = question.source_map()[input];
-    register.source * question.sources().registers_each + register.register
+    question.sources().input(question.source_map()[input])
 }
 
 /// The registers of the results, then of the sources at the positions `read`, when every result
@@ -149,8 +148,9 @@ fn as_declared(
         }
     }
     let mut sources = Vec::new();
+    let mut sizes = question.sources().registers.lengths();
     while read.iter().any(|&position| position >= sources.len()) {
-        sources.extend(file.pass(question.sources().registers_each)?);
+        sources.extend(file.pass(sizes.next()?)?);
     }
     registers.extend(read.iter().map(|&position| sources[position]));
     Some(registers)

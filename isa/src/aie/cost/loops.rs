@@ -243,7 +243,7 @@ fn accesses(loops: &Loops, nest: &Nest) -> Vec<Access> {
             Some(_) => (SOURCE_POINTER, problem.source_carrier),
             None => (RESULT_POINTER, problem.result_carrier),
         };
-        let before = address.source.unwrap_or(0) * loops.sources().registers_each;
+        let before = loops.sources().registers.start(address.source.unwrap_or(0));
         let size = bytes_in_memory(carrier);
         let steps = address.steps.iter().map(|&step| step as i32 * size).collect();
         Access { pointer, offset: (before + address.register) as i32 * size, steps }
