@@ -86,6 +86,7 @@ pub(super) struct Flow {
     /// The function being read.
     pub function: Option<Rc<str>>,
     pub operations: Vec<Operation>,
+    pub is_big_endian: bool,
     values: Vec<Value>,
     lanes: usize,
     max_lanes: Option<usize>,

@@ -28,6 +28,8 @@ enum Origin {
 struct Trace {
     bits: usize,
     origins: Vec<Origin>,
+    /// The value's own lanes may be wider than the pieces.
+    lane_bits: usize,
 }
 
 impl Trace {
@@ -118,6 +120,12 @@ impl<'a> Tracer<'a> {
     ) -> Result<Vec<Trace>, RequestError> {
         let Permutation { operands, masks, .. } = permutation;
         let chains = operands.iter().filter_map(|operand| self.fused.get(&operand.value));
+        if self.flow.is_big_endian && chains.clone().any(|trace| trace.lane_bits != lane_bits) {
+            return refuse(
+                "the module is big-endian, so a chain cannot be fused through a bit cast that \
+                 changes its lane width; read the file without fusing",
+            );
+        }
         let bits = chains.map(|trace| trace.bits).fold(lane_bits.min(WIDEST_LANE), usize::min);
         self.pieces += masks.iter().map(|mask| mask.len() * lane_bits / bits).sum::<usize>();
         self.flow.check_room(self.pieces)?;
@@ -144,7 +152,7 @@ impl<'a> Tracer<'a> {
         let pieces = |&lane| (0..lane_bits).step_by(bits).map(move |within| origin(lane, within));
         Ok(masks
             .iter()
-            .map(|mask| Trace { bits, origins: mask.iter().flat_map(pieces).collect() })
+            .map(|mask| Trace { bits, lane_bits, origins: mask.iter().flat_map(pieces).collect() })
             .collect())
     }
 

@@ -13,6 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod byte_order;
 mod flow;
 mod fusion;
 mod geometry;

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use winnow::combinator::{alt, opt, preceded, separated};
 use winnow::prelude::*;
 
+use super::byte_order::says_big_endian;
 use super::flow::{Constant, Flow, Operand, Permutation, ValueId, shortened};
 use super::lines::LineCounter;
 use super::tokens::{
@@ -51,7 +52,10 @@ pub(super) fn read<'a>(flow: Flow, text: &'a str, dialect: Dialect<'_, 'a>) -> F
         let start = input;
         match next {
             '%' => scope.statement(&mut input, lines.line_of(start), dialect),
-            '"' => drop(string(&mut input)),
+            '"' => {
+                let key = string(&mut input).unwrap_or_default();
+                scope.flow.is_big_endian |= says_big_endian(key, input);
+            }
             '{' => scope.regions.push(Vec::new()),
             '}' => scope.close_region(),
             // Debug records name values without needing them.
@@ -151,7 +155,9 @@ impl<'a> Scope<'a> {
 
     /// Passes over a word, and notes the function that it may open.
     fn keyword(&mut self, input: &mut &'a str) {
-        let name = match word(input).unwrap_or_default() {
+        let keyword = word(input).unwrap_or_default();
+        self.flow.is_big_endian |= says_big_endian(keyword, input);
+        let name = match keyword {
             "sym_name" => preceded(sign("="), string).parse_next(input).ok(),
             "define" | "func" => function_name(input),
             word if word.ends_with(".func") || word.ends_with(".def") => function_name(input),

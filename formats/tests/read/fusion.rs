@@ -1,3 +1,6 @@
+use lanewright_formats::emit::Function;
+use lanewright_isa::{Format, Question, Request, TargetName};
+
 use crate::{fused, printed, sample, summaries};
 
 #[test]
@@ -44,4 +47,52 @@ fn nested_and_named_halide_shuffles_fuse() {
     let found = fused(text);
     assert_eq!(summaries(&found), ["2×2 i8 [3,1]"]);
     assert_eq!(found[0].operands, ["(int8x2)a", "(int8x2)b"]);
+}
+
+#[test]
+fn a_big_endian_chain_cannot_change_its_lane_width() {
+    let llvm = "%x = shufflevector <2 x i16> %a, <2 x i16> poison, <2 x i32> <i32 1, i32 0>
+        %y = bitcast <2 x i16> %x to <4 x i8>
+        %z = shufflevector <4 x i8> %y, <4 x i8> poison, <1 x i32> <i32 0>";
+    let mlir = "%x = vector.shuffle %a, %a [1, 0] : vector<2xi16>, vector<2xi16>
+        %y = vector.bitcast %x : vector<2xi16> to vector<4xi8>
+        %z = vector.shuffle %y, %y [0] : vector<4xi8>, vector<4xi8>";
+    let module = |attribute: &str| format!("module attributes {{{attribute}}} {{\n{mlir}\n}}");
+    for text in [
+        format!("target datalayout = \"E-p:32:32\"\n{llvm}"),
+        format!("target triple = \"powerpc64-ibm-aix\"\n{llvm}"),
+        module("llvm.data_layout = \"m:e-E\""),
+        module("dlti.dl_spec = #dlti.dl_spec<\"dlti.endianness\" = \"big\">"),
+    ] {
+        let found = summaries(&fused(&text));
+        assert!(found.len() == 1 && found[0].contains("big-endian"), "{text}: {found:?}");
+    }
+    for text in [
+        format!("target datalayout = \"e-p:32:32\"\ntarget triple = \"powerpc64le\"\n{llvm}"),
+        module("dlti.dl_spec = #dlti.dl_spec<\"dlti.endianness\" = \"little\">"),
+    ] {
+        assert_eq!(summaries(&fused(&text)), ["1×4 i8 [2]"], "{text}");
+    }
+    let same_width = llvm.replace("4 x i8", "2 x half");
+    let found = fused(&format!("target datalayout = \"E\"\n{same_width}"));
+    assert_eq!(summaries(&found), ["1×2 f16 [1]"]);
+}
+
+#[test]
+fn each_operand_keeps_its_length_its_registers_and_its_name() {
+    let found = fused("%r = vector.shuffle %key, %table [1, 5] : vector<2xi64>, vector<6xi64>");
+    assert_eq!(summaries(&found), ["2+6 i64 [1,5]"]);
+    let mut request: Request = found[0].request.clone().unwrap();
+    request.target = TargetName::Neon;
+    let question = Question::new(&request).unwrap();
+    let circuit = question.baseline();
+    let text = |format| Function::new("f", &question, &circuit, 0).unwrap().text(format).unwrap();
+    let names = ["src0", "src1_0", "src1_1", "src1_2"];
+    for (format, kind) in [(Format::Llvm, "<2 x i64> %"), (Format::Cpp, "uint64x2_t ")] {
+        let parameters = names.map(|name| format!("{kind}{name}")).join(", ");
+        assert!(text(format).contains(&format!("f({parameters})")), "{}", text(format));
+    }
+    let mut places = question.schedule(&circuit).sources;
+    places.sort();
+    assert_eq!(places, ["v0", "v2"]);
 }
