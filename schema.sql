@@ -38,7 +38,8 @@ CREATE TABLE sequences (
 
     -- No program in the search space costs less. 0 claims nothing.
     lower_bound BIGINT NOT NULL,
-    -- The version of the target's model that `cost` and `lower_bound` hold for.
+    -- The version of the target's model that `cost`, `lower_bound`, `gap`, `status` and `effort`
+    -- hold for. Under a later one (`GET /v1/targets` gives it) only the program still stands.
     model_version BIGINT NOT NULL,
     -- The check of key, lower_bound and model_version.
     bound_check TEXT NOT NULL,
@@ -68,12 +69,13 @@ CREATE TABLE sequences (
     updated_at BIGINT NOT NULL
 );
 
--- Each order of browsing has an index that holds every filter, so that no page scans the table.
+-- Each order of browsing has an index that holds its filters, so that no page scans the table.
 CREATE INDEX sequences_by_hits ON sequences (hits, id, target, ops, gap);
 CREATE INDEX sequences_by_ops ON sequences (ops, id, target, gap);
 CREATE INDEX sequences_by_gap ON sequences (gap, id, target, ops);
 CREATE INDEX sequences_by_time ON sequences (updated_at, id, target, ops, gap);
-CREATE INDEX sequences_totals ON sequences (target, ops, gap, baseline_ops, bytes);
+CREATE INDEX sequences_totals_by_model
+    ON sequences (target, ops, gap, cost, model_version, baseline_ops, bytes);
 CREATE INDEX sequences_by_work ON sequences (work, hits, id, bytes);
 
 -- Problems that were asked for and have no row. `lanewright warm --improve` answers them.

@@ -19,6 +19,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <initializer_list>
+#include <locale>
 #include <map>
 #include <memory>
 #include <optional>
@@ -71,6 +72,10 @@ struct Problem {
   /// Which of the caller's registers each canonical source is.
   std::vector<SourceRegister> source_map;
   unsigned registers_per_source = 1;
+  /// What a row's program is checked against.
+  std::string target, carrier, result_carrier;
+  unsigned register_bytes = 0, result_registers = 0;
+  std::set<std::string> left_out;
 };
 
 struct Step {
@@ -121,13 +126,13 @@ struct Lookup {
   unsigned ops = 0;
   /// Whether no program is cheaper by the request's objective.
   bool optimal = false;
-  /// Whether the program relies on behaviour that is unconfirmed on hardware.
+  /// Always false: a row that relies on behaviour that is unconfirmed on hardware is a miss.
   bool unconfirmed = false;
 };
 
 namespace detail {
 
-constexpr int application_id = 0x4C4E5752, format_version = 1, model_version = 1;
+constexpr int application_id = 0x4C4E5752, format_version = 1;
 constexpr std::size_t max_registers = 8, max_lanes = 65535;
 
 inline void sha256_block(std::array<std::uint32_t, 8> &state, const char *block) {
@@ -180,50 +185,150 @@ inline std::string sha256(std::string text) {
 /// What the key needs to know of a target. Lists are written as `names` reads them.
 struct Target {
   std::string name;
+  /// A row's bound holds only for this version.
+  unsigned model_version;
   /// A request must choose one if there are several.
   std::vector<unsigned> vector_bits;
   unsigned index_bytes;
-  std::string carriers, instructions;
+  std::string carriers;
   /// What each profile leaves out.
   std::map<std::string, std::string> profiles;
 };
 
 inline const std::vector<Target> &targets() {
-  static const std::string aie = "select:8,16,32 splat:8,16,32 broadcast:8,16,32,64 shift "
-                                 "shuffle:0-47,accumulator select_by less_than is_zero "
-                                 "to_vector to_accumulator ";
   static const std::string aie_carriers = "vector predicate accumulator";
   static const std::string loom = "broadcast_shuffle shift_align is_zero shuffle:accumulator";
-  static const std::string aarch64 =
-      "zip1 zip2 uzp1 uzp2 trn1 trn2 ext rev dup and shl ushr sli sri zero ";
   static const std::vector<Target> all = {
       {"aie2p",
+       2,
        {512},
        4,
        aie_carriers,
-       aie + "shuffle:48-55 broadcast:128 broadcast_shuffle:16,32,64,128",
        {{"v1", ""}, {"loom", loom}, {"confirmed", "less_than shuffle:40-43,46,47"}}},
       {"aie2",
+       2,
        {512},
        4,
        aie_carriers,
-       aie + "shift_align",
        {{"v1", ""}, {"loom", loom}, {"confirmed", "less_than shift_align"}}},
-      {"neon",
-       {128},
-       8,
-       "vector",
-       aarch64 + "tbl:1-4 tbx:1-4 bsl dup_scalar ins ins_zero ushll ushll2 shrn shrn2",
-       {{"v1", ""}, {"confirmed", ""}}},
-      {"sve",
-       {128, 256, 512},
-       8,
-       "vector predicate",
-       aarch64 +
-           "tbl:1-2 tbx:1 sel insr splice ushllb ushllt shrnb shrnt uunpklo uunpkhi cpy cmpne",
-       {{"v1", ""}, {"confirmed", ""}}},
+      {"neon", 2, {128}, 8, "vector", {{"v1", ""}, {"confirmed", ""}}},
+      {"sve", 2, {128, 256, 512}, 8, "vector predicate", {{"v1", ""}, {"confirmed", ""}}},
   };
   return all;
+}
+
+/// One form of some instructions. Each text is a list of words.
+struct Form {
+  /// Names, each with `:BITS` if it has the form at one vector length only.
+  const char *targets;
+  const char *ops;
+  /// The carriers of the operands and of the result, by their initials. `t` is `tables` vectors.
+  const char *signatures;
+  /// Each field and its values: numbers, ranges, words, `none` for no such field, or `[LENGTH]`
+  /// for a table of bytes. `ProgramChecker::limit` defines the named numbers.
+  const char *fields;
+  /// The names that `without` leaves it out by, if not the op's own. A field's name after the colon
+  /// stands for its value.
+  const char *needs = "";
+  /// False if a program can rely on it in a way that is unconfirmed on hardware.
+  bool confirmed = true;
+};
+
+/// All that the header knows of instructions.
+inline const std::vector<Form> &forms() {
+  // clang-format off
+  static const std::vector<Form> all = {
+      {"aie2p", "shuffle", "v>v vv>v", "mode=0-55 into=none,vector", "shuffle:mode"},
+      {"aie2p", "shuffle", "v>a vv>a", "mode=0-55 into=accumulator",
+       "shuffle:mode shuffle:accumulator"},
+      {"aie2", "shuffle", "v>v vv>v", "mode=0-47 into=none,vector", "shuffle:mode"},
+      {"aie2", "shuffle", "v>a vv>a", "mode=0-47 into=accumulator",
+       "shuffle:mode shuffle:accumulator"},
+      {"aie2p aie2", "shift", "vv>v", "bytes=1-63"},
+      {"aie2", "shift_align", "vv>v", "step=3 bytes=32-63"},
+      {"aie2", "shift_align", "vv>v", "step=3 bytes=16-31", "", false},
+      {"aie2p aie2", "select", "vv>v", "bits=8,16,32 mask=0-all_lanes", "select:bits"},
+      {"aie2p aie2", "broadcast", "v>v", "bits=8,16,32,64 lane=0-last_lane", "broadcast:bits"},
+      {"aie2p", "broadcast", "v>v", "bits=128 lane=0-last_lane", "broadcast:bits"},
+      {"aie2p", "broadcast_shuffle", "v>v", "bits=16,32,64,128 lane=0-last_lane mode=0-55",
+       "broadcast_shuffle:bits broadcast:bits shuffle:mode"},
+      {"aie2p aie2", "splat", ">v", "bits=8,16,32 value=0-all_bits", "splat:bits"},
+      {"aie2p aie2", "select_by", "vvp>v", ""},
+      {"aie2p aie2", "less_than", "vv>p", "", "", false},
+      {"aie2p aie2", "is_zero", "v>p", ""},
+      {"aie2p aie2", "to_vector", "a>v", ""},
+      {"aie2p aie2", "to_accumulator", "v>a", ""},
+      {"neon sve", "zip1 zip2 uzp1 uzp2 trn1 trn2", "vv>v", "bits=8,16,32,64 form=none,full"},
+      {"neon", "zip1 zip2 uzp1 uzp2 trn1 trn2", "vv>v", "bits=8,16,32 form=half"},
+      {"sve", "zip1 zip2 uzp1 uzp2 trn1 trn2", "pp>p", "bits=8,16,32,64 form=predicate"},
+      {"neon sve", "ext", "vv>v", "bytes=1-last_lane form=none,full"},
+      {"neon", "ext", "vv>v", "bytes=1-7 form=half"},
+      {"neon sve", "rev", "v>v", "bits=8 within=16 form=none,full"},
+      {"neon", "rev", "v>v", "bits=8 within=16 form=half"},
+      {"neon sve", "rev", "v>v", "bits=8,16 within=32 form=none,full"},
+      {"neon", "rev", "v>v", "bits=8,16 within=32 form=half"},
+      {"neon sve", "rev", "v>v", "bits=8,16,32 within=64 form=none,full"},
+      {"neon", "rev", "v>v", "bits=8,16,32 within=64 form=half"},
+      {"sve", "rev", "v>v", "bits=8,16,32,64 form=none,full"},
+      {"sve", "rev", "p>p", "bits=8,16,32,64 form=predicate"},
+      {"neon sve", "dup", "v>v", "bits=8,16,32,64 lane=0-last_lane form=none,full"},
+      {"neon", "dup", "v>v", "bits=8,16,32 lane=0-last_lane form=half"},
+      {"sve:256 sve:512", "dup", "v>v", "bits=128 lane=0-last_lane form=none,full"},
+      {"neon", "dup_scalar ins_zero", "v>v", "bits=8,16,32,64 lane=0-last_lane"},
+      {"neon", "ins", "vv>v", "bits=8,16,32,64 to=0-last_lane from=0-last_lane"},
+      {"sve", "insr", "vv>v", "bits=8,16,32,64"},
+      {"sve", "splice", "vv>v", "bits=8,16,32,64 lanes=1-8,16,32 lanes=1-last_lane"},
+      {"neon", "tbl", "t>v", "tables=1-4 bits=8 indices=[lanes] form=none,full", "tbl:tables"},
+      {"neon", "tbl", "t>v", "tables=1-4 bits=8 indices=[8] form=half", "tbl:tables"},
+      {"neon", "tbx", "vt>v", "tables=1-4 bits=8 indices=[lanes] form=none,full", "tbx:tables"},
+      {"neon", "tbx", "vt>v", "tables=1-4 bits=8 indices=[8] form=half", "tbx:tables"},
+      {"sve", "tbl", "t>v",
+       "tables=1-2 bits=8,16,32,64 indices=[lanes],[scalable] form=none,full", "tbl:tables"},
+      {"sve", "tbx", "vt>v",
+       "tables=1 bits=8,16,32,64 indices=[lanes],[scalable] form=none,full", "tbx:tables"},
+      {"neon", "bsl", "vv>v", "mask=0-all_lanes form=none,full"},
+      {"neon", "bsl", "vv>v", "mask=0-255 form=half"},
+      {"sve", "sel", "vv>v", "mask=0-all_lanes form=none,full"},
+      {"sve", "sel", "pp>p", "mask=0-all_lanes form=predicate"},
+      {"neon", "and", "v>v", "bits=16 keep=1,2 form=none,full,half"},
+      {"neon", "and", "v>v", "bits=32 keep=7,11,13,14 form=none,full,half"},
+      {"sve", "and", "v>v", "bits=16 keep=1,2 form=none,full"},
+      {"sve", "and", "v>v", "bits=32 keep=1,2,3,4,6,7,8,9,11,12,13,14 form=none,full"},
+      {"sve", "and", "v>v",
+       "bits=64 keep=1,2,3,4,6,7,8,12,14,15,16,24,28,30,31,32,48,56,60,62,63,64,96,112,120,124"
+       ",126,127,128,129,131,135,143,159,191,192,193,195,199,207,223,224,225,227,231,239,240,2"
+       "41,243,247,248,249,251,252,253,254 form=none,full"},
+      {"neon sve", "shl ushr", "v>v", "bits=16,32,64 bytes=1-last_byte form=none,full"},
+      {"neon", "shl ushr", "v>v", "bits=16,32,64 bytes=1-last_byte form=half"},
+      {"neon sve", "sli sri", "vv>v", "bits=16,32,64 bytes=1-last_byte form=none,full"},
+      {"neon", "sli sri", "vv>v", "bits=16,32,64 bytes=1-last_byte form=half"},
+      {"neon", "ushll ushll2 shrn", "v>v", "bits=8,16,32 bytes=0-lane_bytes"},
+      {"neon", "shrn2", "vv>v", "bits=8,16,32 bytes=0-lane_bytes"},
+      {"sve", "ushllb ushllt", "v>v", "bits=8,16,32 bytes=0-last_byte"},
+      {"sve", "shrnb", "v>v", "bits=8,16,32 bytes=1-lane_bytes"},
+      {"sve", "shrnt", "vv>v", "bits=8,16,32 bytes=1-lane_bytes"},
+      {"sve", "uunpklo uunpkhi", "v>v", "bits=8,16,32 form=none,full"},
+      {"sve", "uunpklo uunpkhi", "p>p", "bits=8 form=predicate"},
+      {"neon sve", "zero", ">v", "form=none,full"},
+      {"sve", "zero", ">p", "form=predicate"},
+      {"sve", "cpy", "p>v", ""},
+      {"sve", "cmpne", "v>p", ""},
+  };
+  // clang-format on
+  return all;
+}
+
+inline std::vector<std::string> split(const std::string &text, char separator = ' ') {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find(separator, start), text.size());
+    parts.push_back(text.substr(start, end - start));
+  }
+  return parts;
+}
+
+inline bool has_word(const std::string &list, const std::string &word) {
+  return (" " + list + " ").find(" " + word + " ") != std::string::npos;
 }
 
 inline unsigned number(const std::string &digits) {
@@ -233,16 +338,14 @@ inline unsigned number(const std::string &digits) {
 /// Expands "shift select:8,16 shuffle:0-2" to shift, select:8, select:16, shuffle:0, and so on.
 inline std::set<std::string> names(const std::string &list) {
   std::set<std::string> all;
-  std::istringstream words(list);
-  for (std::string word; words >> word;) {
+  for (const std::string &word : split(list)) {
     const std::size_t colon = word.find(':');
     if (colon == std::string::npos) {
       all.insert(word);
       continue;
     }
     const std::string family = word.substr(0, colon + 1);
-    std::istringstream variants(word.substr(colon + 1));
-    for (std::string variant; std::getline(variants, variant, ',');) {
+    for (const std::string &variant : split(word.substr(colon + 1), ',')) {
       const std::size_t dash = variant.find('-');
       if (dash == std::string::npos)
         all.insert(family + variant);
@@ -251,6 +354,42 @@ inline std::set<std::string> names(const std::string &list) {
           all.insert(family + std::to_string(n));
     }
   }
+  return all;
+}
+
+using Fields = std::map<std::string, std::string>;
+
+/// What an op in this form needs, when its fields have those values or lists of values.
+inline std::set<std::string> needs(const Form &form, const std::string &op, const Fields &fields) {
+  std::string list = *form.needs ? "" : op;
+  for (const std::string &name : split(form.needs)) {
+    const std::size_t variant = name.find(':') + 1;
+    const auto field = fields.find(name.substr(variant));
+    list += field == fields.end() ? name + " " : name.substr(0, variant) + field->second + " ";
+  }
+  return names(list);
+}
+
+/// Every variant of a target's instructions, under the names that `without` takes.
+inline std::set<std::string> variants(const Target &target) {
+  std::set<std::string> all;
+  for (const Form &form : forms()) {
+    if (!has_word(form.targets, target.name)) continue;
+    Fields values;
+    for (const std::string &field : split(form.fields))
+      values[split(field, '=')[0]] = split(field, '=')[1];
+    for (const std::string &op : split(form.ops)) all.merge(needs(form, op, values));
+  }
+  return all;
+}
+
+/// The variants of every target, by its name.
+inline const std::map<std::string, std::set<std::string>> &catalogues() {
+  static const auto all = [] {
+    std::map<std::string, std::set<std::string>> each;
+    for (const Target &target : targets()) each[target.name] = variants(target);
+    return each;
+  }();
   return all;
 }
 
@@ -295,7 +434,8 @@ private:
     const unsigned bits = or_default(request.vector_bits, lengths.size() == 1 ? lengths[0] : 0);
     if (!std::count(lengths.begin(), lengths.end(), bits))
       return refuse("vector_bits: " + request.target + " has no length " + std::to_string(bits));
-    register_bytes = bits / 8;
+    problem.target = request.target;
+    problem.register_bytes = register_bytes = bits / 8;
     add_line("lanewright-problem 1");
     return add_line("target " + request.target + " " + std::to_string(bits));
   }
@@ -318,6 +458,8 @@ private:
       if (!fits || !names(target->carriers).count(carrier))
         return refuse("carrier: " + carrier + " cannot hold " + request.element);
     }
+    problem.carrier = from;
+    problem.result_carrier = to;
     return add_line("carriers " + from + " " + to);
   }
 
@@ -343,6 +485,7 @@ private:
       while (result_bytes % register_bytes != 0) add_byte("u");
     }
     if (problem.source_map.empty()) problem.source_map.push_back({0, 0});
+    problem.result_registers = static_cast<unsigned>(result_bytes / register_bytes);
     problem.registers_per_source = (source_lanes * lane_bytes - 1) / register_bytes + 1;
     return true;
   }
@@ -388,17 +531,18 @@ private:
       lacking.insert(name);
     }
     if (lacking.empty()) return true;
-    for (const std::string &variant : names(target->instructions))
+    for (const std::string &variant : catalogues().at(target->name))
       if (std::any_of(lacking.begin(), lacking.end(),
                       [&](auto &name) { return covers(name, variant); }))
-        add_line("without " + variant);
+        problem.left_out.insert(variant);
+    for (const std::string &variant : problem.left_out) add_line("without " + variant);
     return true;
   }
 
   /// Another target's name is allowed, so that one list serves several.
   static bool is_instruction(const std::string &name) {
     for (const Target &known : targets())
-      for (const std::string &variant : names(known.instructions))
+      for (const std::string &variant : catalogues().at(known.name))
         if (covers(name, variant)) return true;
     return false;
   }
@@ -415,6 +559,130 @@ private:
 };
 
 inline std::string source_name(std::size_t source) { return "src" + std::to_string(source); }
+
+/// Checks that a row's program is well formed: that it uses only the request's instructions, with
+/// constants in range, on values that exist and are in the right registers.
+class ProgramChecker {
+public:
+  explicit ProgramChecker(const Problem &asked) : problem(asked) {
+    for (std::size_t source = 0; source < problem.source_map.size(); ++source)
+      values[source_name(source)] = problem.carrier.substr(0, 1);
+  }
+
+  /// The first fault, or an empty string.
+  std::string check(const Program &program) {
+    for (std::size_t index = 0; index < program.steps.size(); ++index) {
+      const std::string fault = add(program.steps[index]);
+      if (!fault.empty()) return "steps[" + std::to_string(index) + "]: " + fault;
+    }
+    const auto result = values.find(program.result);
+    if (result == values.end()) return "result: it is not defined";
+    if (result->second != std::string(problem.result_registers, problem.result_carrier[0]))
+      return "result: it does not have the registers asked for";
+    return "";
+  }
+
+  /// The instructions so far, and whether all of them are confirmed on hardware.
+  unsigned ops = 0;
+  bool confirmed = true;
+
+private:
+  std::string add(const Step &step) {
+    // Names that start with `s` are those of the caller's sources and their slices.
+    if (step.id.empty() || step.id[0] == 's' || values.count(step.id)) return "its id is taken";
+    std::string operands;
+    for (const std::string &arg : step.args) {
+      const auto value = values.find(arg);
+      if (value == values.end()) return arg + " is not defined";
+      if (value->second.size() != 1) return arg + " is not a single register";
+      operands += value->second;
+    }
+    if (step.op == "concat" && step.fields.empty() && !operands.empty()) {
+      if (operands.find_first_not_of(operands[0]) != std::string::npos) return "it mixes carriers";
+      values[step.id] = operands;
+      return "";
+    }
+    for (const Form &form : forms()) {
+      const std::string result = matches(form, step) ? result_of(form, step, operands) : "";
+      if (result.empty()) continue;
+      for (const std::string &name : needs(form, step.op, step.fields))
+        if (problem.left_out.count(name)) return "the request leaves out " + name;
+      values[step.id] = result;
+      confirmed = confirmed && form.confirmed;
+      ++ops;
+      return "";
+    }
+    return problem.target + " has no " + step.op + " with these operands and constants";
+  }
+
+  bool matches(const Form &form, const Step &step) const {
+    if (!has_word(form.ops, step.op)) return false;
+    const std::string at_length = problem.target + ":" + std::to_string(8 * problem.register_bytes);
+    if (!has_word(form.targets, problem.target) && !has_word(form.targets, at_length)) return false;
+    Fields unknown = step.fields;
+    for (const std::string &field : split(form.fields)) {
+      const std::vector<std::string> sides = split(field, '='), choices = split(sides[1], ',');
+      const auto fits = [&](const std::string &choice) { return allows(choice, step, sides[0]); };
+      if (std::none_of(choices.begin(), choices.end(), fits)) return false;
+      unknown.erase(sides[0]);
+    }
+    return unknown.empty();
+  }
+
+  static std::string result_of(const Form &form, const Step &step, const std::string &operands) {
+    for (std::string signature : split(form.signatures)) {
+      if (const std::size_t at = signature.find('t'); at != std::string::npos)
+        signature.replace(at, 1, step.number("tables").value_or(0), 'v');
+      if (signature.substr(0, signature.size() - 1) == operands + ">") return {signature.back()};
+    }
+    return "";
+  }
+
+  bool allows(const std::string &choice, const Step &step, const std::string &field) const {
+    const auto found = step.fields.find(field);
+    if (found == step.fields.end()) return choice == "none";
+    const std::string &json = found->second;
+    const std::vector<std::uint64_t> numbers = step.numbers(field);
+    if (choice[0] == '[') {
+      std::string table;
+      for (const std::uint64_t entry : numbers)
+        table += (table.empty() ? "[" : ",") + std::to_string(entry % 256);
+      const std::string length = choice.substr(1, choice.size() - 2);
+      return json == table + "]" && numbers.size() == limit(length, step);
+    }
+    if (choice[0] > '9') return choice != "none" && json == '"' + choice + '"';
+    if (numbers.size() != 1) return false;
+    std::ostringstream written;
+    written.imbue(std::locale::classic());
+    if (field == "mask")
+      written << "\"0x" << std::hex << numbers[0] << '"';
+    else
+      written << numbers[0];
+    const std::vector<std::string> ends = split(choice, '-');
+    return json == written.str() && limit(ends.front(), step) <= numbers[0] &&
+           numbers[0] <= limit(ends.back(), step);
+  }
+
+  /// A number in `forms`, for this step's width of lane.
+  std::uint64_t limit(const std::string &name, const Step &step) const {
+    const std::uint64_t bytes =
+        std::clamp<std::uint64_t>(step.number("bits").value_or(8) / 8, 1, 16);
+    const std::uint64_t lanes = problem.register_bytes / bytes;
+    const auto ones = [](std::uint64_t count) { return UINT64_MAX >> (64 - count); };
+    if (name == "lanes") return lanes;
+    if (name == "scalable") return (16 + 32 + 64) / bytes;
+    if (name == "last_lane") return lanes - 1;
+    if (name == "lane_bytes") return bytes;
+    if (name == "last_byte") return bytes - 1;
+    if (name == "all_lanes") return ones(lanes);
+    if (name == "all_bits") return ones(8 * bytes);
+    return number(name);
+  }
+
+  const Problem &problem;
+  /// The initial of the carrier of each of a value's registers.
+  std::map<std::string, std::string> values;
+};
 
 inline std::string quoted(const std::string &text) {
   std::string json = "\"";
@@ -567,36 +835,71 @@ private:
     if (!passes(row, "program_check",
                 {"key", "request", "program", "proof", "cost", "ops", "unconfirmed"}))
       return failed(problem, Outcome::damaged_row, "row " + problem.key + " fails its check");
-    Lookup found = {Outcome::hit, "", problem.key,
-                    in_callers_terms(read_program(row.at("program")), problem)};
-    found.ops = detail::number(row.at("ops"));
-    found.unconfirmed = row.at("unconfirmed") != "0";
-    found.optimal = row.at("lower_bound") == row.at("cost") &&
-                    row.at("model_version") == std::to_string(detail::model_version) &&
-                    passes(row, "bound_check", {"key", "lower_bound", "model_version"});
+    const std::optional<Program> program = read_program(row.at("program"));
+    detail::ProgramChecker checker(problem);
+    std::string flaw = program ? checker.check(*program) : "it is not a program";
+    if (flaw.empty() && row.at("ops") != std::to_string(checker.ops))
+      flaw = "ops: it is miscounted";
+    if (!flaw.empty())
+      return failed(problem, Outcome::damaged_row,
+                    "row " + problem.key + " is ill-formed: " + flaw);
+    // An earlier release flagged more, and much of that has since been confirmed.
+    if (row.at("unconfirmed") != "0" && !checker.confirmed)
+      return failed(problem, Outcome::miss, "");
+    Lookup found = {Outcome::hit, "", problem.key, in_callers_terms(*program, problem)};
+    found.ops = checker.ops;
+    found.optimal = row.at("cost") == "0" || has_tight_bound(row, problem);
     return found;
   }
 
-  Program read_program(const std::string &json) {
-    Program program;
-    for (Row &row : select("SELECT ? ->> 'result' AS result", json)) program.result = row["result"];
-    for (Row &row : select("SELECT value FROM json_each(?, '$.steps')", json))
-      program.steps.push_back(read_step(row["value"]));
+  static bool has_tight_bound(const Row &row, const Problem &problem) {
+    const auto is_current = [&](const detail::Target &target) {
+      return target.name == problem.target &&
+             row.at("model_version") == std::to_string(target.model_version);
+    };
+    return row.at("lower_bound") == row.at("cost") &&
+           std::any_of(detail::targets().begin(), detail::targets().end(), is_current) &&
+           passes(row, "bound_check", {"key", "lower_bound", "model_version"});
+  }
+
+  /// Nothing unless the text is JSON that is laid out as a program is.
+  std::optional<Program> read_program(const std::string &json) {
+    if (select("SELECT 1 WHERE json_valid(?)", json).empty()) return std::nullopt;
+    const char *result = R"(SELECT ?1 ->> 'result' AS result
+        WHERE json_type(?1, '$.result') = 'text' AND json_type(?1, '$.steps') = 'array'
+        AND (SELECT count(*) FROM json_each(?1)) = 2
+        AND NOT EXISTS (SELECT 1 FROM json_each(?1, '$.steps') WHERE type <> 'object'))";
+    std::vector<Row> results = select(result, json);
+    if (results.empty()) return std::nullopt;
+    Program program = {{}, results[0]["result"]};
+    for (Row &row : select("SELECT value FROM json_each(?, '$.steps')", json)) {
+      std::optional<Step> step = read_step(row["value"]);
+      if (!step) return std::nullopt;
+      program.steps.push_back(std::move(*step));
+    }
     return program;
   }
 
-  Step read_step(const std::string &json) {
+  std::optional<Step> read_step(const std::string &json) {
     Step step;
-    for (Row &field : select("SELECT key, value, ?1 -> fullkey AS text FROM json_each(?1)", json)) {
-      if (field["key"] == "id")
-        step.id = field["value"];
-      else if (field["key"] == "op")
-        step.op = field["value"];
-      else if (field["key"] != "args")
-        step.fields[field["key"]] = field["text"];
+    std::set<std::string> keys;
+    for (Row &field : select("SELECT key, value, type, json_quote(value) AS text"
+                             " FROM json_each(?)",
+                             json)) {
+      const std::string &key = field["key"], &type = field["type"];
+      const bool is_name = key == "id" || key == "op";
+      if (!keys.insert(key).second || type == "true" || type == "false" ||
+          (is_name && type != "text") || (key == "args" && type != "array"))
+        return std::nullopt;
+      if (is_name)
+        (key == "id" ? step.id : step.op) = field["value"];
+      else if (key != "args")
+        step.fields[key] = type == "array" ? field["value"] : field["text"];
     }
-    for (Row &arg : select("SELECT value FROM json_each(?, '$.args')", json))
+    for (Row &arg : select("SELECT value, type FROM json_each(?, '$.args')", json)) {
+      if (arg["type"] != "text") return std::nullopt;
       step.args.push_back(arg["value"]);
+    }
     return step;
   }
 

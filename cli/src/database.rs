@@ -13,14 +13,18 @@ pub async fn open_if_possible(
 ) -> Result<Result<Store, StoreError>, Failure> {
     match Store::open(location, options).await {
         Ok(store) => Ok(Ok(store)),
-        Err(error) => match error.fault {
-            StoreFault::Full | StoreFault::Locked | StoreFault::ReadOnly | StoreFault::Disk(_) => {
-                tracing::error!("{error}; answering without a cache");
-                Ok(Err(error))
-            }
-            _ => Err(error.into()),
-        },
+        Err(error) if is_local(&error) => {
+            tracing::error!("{error}; answering without a cache");
+            Ok(Err(error))
+        }
+        Err(error) => Err(error.into()),
     }
+}
+
+/// Whether it is a fault of this machine's disk, and not of the cache.
+pub fn is_local(error: &StoreError) -> bool {
+    use StoreFault::{Disk, Full, Locked, ReadOnly};
+    matches!(error.fault, Full | Locked | ReadOnly | Disk(_))
 }
 
 /// How long a lock or an outage may last before a long-running command gives up.

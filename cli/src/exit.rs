@@ -55,6 +55,7 @@ impl Failure {
                 }
             }
         }
+        messages.dedup();
         gravest.map_or(Ok(values), |status| Err(Self::new(status, messages.join("\nerror: "))))
     }
 

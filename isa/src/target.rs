@@ -17,6 +17,10 @@ choice! {
     TargetName { Aie2p, Aie2, Neon, Sve }
 }
 
+/// How often a released search has turned out to give bounds that are too high. Raising this
+/// withdraws every stored bound on every target, and keeps the programs.
+const BOUND_CORRECTIONS: u32 = 0;
+
 /// Targets that share their instructions' spelling, a cost model and printers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -98,9 +102,13 @@ impl Target {
         self.register_bytes
     }
 
-    /// Changes when an instruction's meaning or cost does, which can void stored bounds.
+    /// What a bound holds for, in caches, exports and lockfiles. It rises when an instruction's
+    /// meaning or cost changes, and when a fault is found in the search's bounds.
     pub fn model_version(self) -> u32 {
-        1
+        let revision = match self.name {
+            TargetName::Aie2p | TargetName::Aie2 | TargetName::Neon | TargetName::Sve => 2,
+        };
+        revision + BOUND_CORRECTIONS
     }
 
     /// Bytes in a lane. A predicate's lane counts as one.

@@ -14,9 +14,9 @@ use futures_util::{StreamExt, stream};
 use lanewright_isa::Format;
 use lanewright_server::Caller;
 
-use crate::exit::{Failure, NO, Outcome};
+use crate::exit::{Failure, NO, Outcome, warn};
 use crate::request_flags::RequestFlags;
-use crate::solver::{Solver, SolverFlags};
+use crate::solver::{Solver, SolverFlags, is_baseline_miss};
 use lock::Lock;
 use manifest::Entry;
 use pin::Pin;
@@ -138,7 +138,7 @@ impl Args {
         let solver = Solver::open(&self.solver).await?;
         let solving = entries.iter().zip(pinned).map(async |(entry, pinned)| match pinned {
             Some(pin) if !self.updates(entry) => Ok(pin),
-            old => solve(&solver, entry, old).await.map_err(|fault| fault.at(&entry.place)),
+            old => solve(&solver, entry, old).await,
         });
         // It goes on past a refusal, so that one run reports, and records, every miss.
         let solved: Vec<_> = stream::iter(solving).buffered(solver.width()).collect().await;
@@ -149,17 +149,25 @@ impl Args {
 
 async fn solve(solver: &Solver, entry: &Entry, old: Option<Pin>) -> Result<Pin, Failure> {
     let answer = solver.answer(&entry.request, &Caller::trusted()).await?;
-    let new = Pin::of_answer(entry, answer)
-        .map_err(|cause| Failure::fault(format!("the answer is wrong: {cause}")))?;
+    let answer = answer.map_err(|error| Failure::from(error).at(&entry.place))?;
+    let is_miss = is_baseline_miss(&entry.request, &answer);
+    let new = Pin::of_answer(entry, answer).map_err(|cause| {
+        Failure::fault(format!("the answer is wrong: {cause}")).at(&entry.place)
+    })?;
     let objective = entry.request.objective;
     let (change, pin) = match old {
         None => (format!("locked at {} {objective}", new.cost), new),
         Some(old) => {
+            if new.cost < old.lower_bound {
+                let (name, bound) = (&entry.name, old.lower_bound);
+                warn(format_args!("{name}: a proven program beats the locked bound of {bound}"));
+            }
             let (before, pin) = (old.cost, old.updated(new));
             (format!("{before} -> {} {objective}", pin.cost), pin)
         }
     };
-    writeln!(std::io::stderr(), "{}: {change}", entry.name).ok();
+    let origin = if is_miss { "; a cache miss gave the baseline" } else { "" };
+    writeln!(std::io::stderr(), "{}: {change}{origin}", entry.name).ok();
     Ok(pin)
 }
 

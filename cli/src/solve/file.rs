@@ -73,7 +73,7 @@ async fn answer_each(
                 if !args.json && !request.emit.is_empty() {
                     code.name(&mut request);
                 }
-                let answer = solver.answer(&request, &Spinner::start().caller()).await;
+                let answer = solver.answer(&request, &Spinner::start().caller()).await?;
                 answer.map(|answer| (request, answer))
             }
             Err(error) => Err(error.into()),

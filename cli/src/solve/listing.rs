@@ -1,14 +1,15 @@
 //! An answer for a person to read.
 
-use lanewright_isa::{Cost, Question};
+use lanewright_isa::{Cost, Question, Request};
 use lanewright_server::{Answer, Status};
 
 use super::composition;
+use crate::solver::is_baseline_miss;
 
-pub fn listing(question: &Question, answer: &Answer) -> String {
+pub fn listing(request: &Request, question: &Question, answer: &Answer) -> String {
     let program = composition::steps(question.target(), answer);
     let program: String = program.lines().map(|line| format!("  {line}\n")).collect();
-    let facts = facts(question, answer).into_iter();
+    let facts = facts(request, question, answer).into_iter();
     let facts: String = facts.map(|(label, fact)| format!("{label:9} {fact}\n")).collect();
     format!("{}\n\n{program}\n{facts}", heading(question))
 }
@@ -24,13 +25,13 @@ fn heading(question: &Question) -> String {
     format!("{}: {sources} -> {}", question.target(), results.join(", "))
 }
 
-fn facts(question: &Question, answer: &Answer) -> Vec<(&'static str, String)> {
+fn facts(request: &Request, question: &Question, answer: &Answer) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
     facts.extend(answer.shape.iter().map(|shape| ("shape", shape.expression.clone())));
     facts.extend(composition::orders(answer).map(|order| ("order", order)));
     facts.push(("cost", measures(&answer.cost)));
     facts.extend(answer.baseline.iter().map(|cost| ("baseline", measures(cost))));
-    facts.push(("status", status(question, answer)));
+    facts.push(("status", status(request, question, answer)));
     facts.push(("proof", format!("right for every input, by {}", answer.proof.solver)));
     facts.extend(answer.unconfirmed.iter().map(|doubt| ("caution", doubt.clone())));
     let origin = if answer.cached { " (from the cache)" } else { "" };
@@ -38,12 +39,15 @@ fn facts(question: &Question, answer: &Answer) -> Vec<(&'static str, String)> {
     facts
 }
 
-fn status(question: &Question, answer: &Answer) -> String {
+fn status(request: &Request, question: &Question, answer: &Answer) -> String {
     let (status, objective) = (answer.status, question.problem().objective());
     if status == Status::Optimal {
         return format!("{status}: no program takes fewer {objective}");
     }
     let reach = match answer.effort {
+        _ if is_baseline_miss(request, answer) => {
+            "; a cache miss, so this is the baseline".to_owned()
+        }
         _ if !answer.complete => "; the search was cut short".to_owned(),
         Some(effort) => format!("; searched at {effort} effort"),
         None => String::new(),

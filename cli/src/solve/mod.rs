@@ -39,7 +39,7 @@ pub async fn run(args: Args) -> Outcome {
     let spinner = Spinner::start();
     let answer = solver.answer(&request, &spinner.caller()).await;
     drop(spinner);
-    let printed = answer.map_err(Failure::from).and_then(|answer| args.print(&request, &answer));
+    let printed = answer.and_then(|answer| args.print(&request, &answer?));
     solver.close().await;
     printed.map(|()| ExitCode::SUCCESS)
 }
@@ -50,7 +50,7 @@ impl Args {
             return print_json(answer);
         }
         let text = if request.emit.is_empty() {
-            listing::listing(&Question::new(request)?, answer)
+            listing::listing(request, &Question::new(request)?, answer)
         } else {
             let texts = request.emit.iter().filter_map(|format| answer.code.get(format));
             texts.map(String::as_str).collect::<Vec<_>>().join("\n")

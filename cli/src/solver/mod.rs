@@ -1,5 +1,6 @@
 //! Where a command gets its answers: a service if there is one, else the local cache and search.
 
+mod local;
 mod misses;
 mod remote;
 
@@ -7,18 +8,19 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use lanewright_isa::{CacheUse, Request};
-use lanewright_server::store::{Location, StoreOptions};
-use lanewright_server::{Answer, Caller, Engine, EngineSettings, Error, ErrorCode};
+use lanewright_server::store::Location;
+use lanewright_server::{Answer, Caller, Error, ErrorCode};
 
-use crate::database;
 use crate::exit::Failure;
+use local::Local;
 use misses::MissFile;
 use remote::{Outage, Remote, RemoteFlags};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cache and service", mut_args = ignore_empty_variable)]
 pub struct SolverFlags {
-    /// The cache to read and add to: a SQLite file or a postgres:// URL [default: none]
+    /// The cache to read and add to: a SQLite file or a postgres:// URL [default: none, but
+    /// --cache only reads lanewright.db]
     #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true)]
     db: Option<Location>,
     #[command(flatten)]
@@ -37,8 +39,13 @@ fn ignore_empty_variable(flag: clap::Arg) -> clap::Arg {
     if value.is_some_and(|value| value.is_empty()) { flag.env(None) } else { flag }
 }
 
+/// Whether it is what `on_miss: baseline` gives in place of a miss.
+pub fn is_baseline_miss(request: &Request, answer: &Answer) -> bool {
+    request.cache == CacheUse::Only && !answer.cached
+}
+
 pub struct Solver {
-    engine: Engine,
+    local: Local,
     remote: Option<Remote>,
     requires_remote: bool,
     outage: OnceLock<Outage>,
@@ -51,14 +58,8 @@ impl Solver {
         if flags.require_server && remote.is_none() {
             return Err(Failure::bad_input("--require-server needs --server"));
         }
-        let mut options = StoreOptions::default();
-        options.spare_snapshot = true;
-        let store = match &flags.db {
-            Some(db) => database::open_if_possible(db, &options).await?.ok(),
-            None => None,
-        };
         Ok(Self {
-            engine: Engine::new(store, EngineSettings::default())?,
+            local: Local::open(flags.db.clone()).await?,
             remote,
             requires_remote: flags.require_server,
             outage: OnceLock::new(),
@@ -66,10 +67,15 @@ impl Solver {
         })
     }
 
-    pub async fn answer(&self, request: &Request, caller: &Caller) -> Result<Answer, Error> {
+    /// The inner error is about this request alone, and the outer one about the whole run.
+    pub async fn answer(
+        &self,
+        request: &Request,
+        caller: &Caller,
+    ) -> Result<Result<Answer, Error>, Failure> {
         let answer = match self.ask_remote(request).await {
             Some(answer) => answer,
-            None => self.engine.answer(request, caller).await,
+            None => self.local.engine(request.cache).await?.answer(request, caller).await,
         };
         let missed = match &answer {
             Ok(answer) => !answer.cached && request.cache != CacheUse::Bypass,
@@ -78,16 +84,16 @@ impl Solver {
         if let Some(misses) = self.misses.as_ref().filter(|_| missed) {
             misses.record(request);
         }
-        answer
+        Ok(answer)
     }
 
     /// How many requests are worth having under way. A service's cores are not ours to fill.
     pub fn width(&self) -> usize {
-        if self.remote.is_some() { 1 } else { self.engine.settings().workers.get() }
+        if self.remote.is_some() { 1 } else { self.local.workers() }
     }
 
     pub async fn close(self) {
-        self.engine.close().await;
+        self.local.close().await;
     }
 
     /// `None` means "answer locally". A service that has failed once is not waited for again.

@@ -58,13 +58,20 @@ impl Remote {
         Some(Self { agent, url, timeout_ms: flags.server_timeout_ms, token: flags.token.clone() })
     }
 
-    /// The inner error is the service's refusal, which a local engine would repeat.
+    /// The answer has been checked here. The inner error is the service's refusal, which a local
+    /// engine would repeat.
     pub async fn ask(&self, request: &Request) -> Result<Result<Answer, Error>, Outage> {
         let (remote, request) = (self.clone(), request.clone());
-        let called = tokio::task::spawn_blocking(move || remote.call(&request)).await;
-        match called.map_err(|cause| self.outage(cause))?.map_err(|cause| self.outage(cause))? {
-            Err(error) if !is_verdict(error.code) => Err(self.outage(error)),
-            verdict => Ok(verdict),
+        let called = tokio::task::spawn_blocking(move || remote.checked_call(&request)).await;
+        called.map_err(|cause| self.outage(cause))?
+    }
+
+    fn checked_call(&self, request: &Request) -> Result<Result<Answer, Error>, Outage> {
+        let wrong = |cause| self.outage(format!("what it sent fails its check: {cause}"));
+        match self.call(request).map_err(|cause| self.outage(cause))? {
+            Ok(answer) => answer.rechecked(request).map(Ok).map_err(wrong),
+            Err(error) if is_verdict(error.code) => Ok(Err(error)),
+            Err(error) => Err(self.outage(error)),
         }
     }
 

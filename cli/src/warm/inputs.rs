@@ -42,11 +42,14 @@ pub struct Inputs {
 pub struct Item {
     pub origin: String,
     pub request: Result<Request, String>,
+    /// Whether somebody wrote it, so that a repeat shows demand. A family repeats only by chance.
+    pub is_written: bool,
 }
 
 impl Item {
     pub fn new(origin: impl Display, request: Result<Request, impl Display>) -> Self {
-        Self { origin: origin.to_string(), request: request.map_err(|cause| cause.to_string()) }
+        let request = request.map_err(|cause| cause.to_string());
+        Self { origin: origin.to_string(), request, is_written: false }
     }
 }
 
@@ -85,6 +88,7 @@ impl Inputs {
         let flags =
             self.flags_are_a_request().then(|| Item::new("the flags", self.request.request()));
         let files = self.paths.iter().flat_map(|path| files(path)).flat_map(|file| self.read(file));
+        let files = files.map(|item| Item { is_written: true, ..item });
         flags.into_iter().chain(files).chain(self.families.items(&self.request))
     }
 

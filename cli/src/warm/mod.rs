@@ -7,6 +7,7 @@ mod families;
 mod inputs;
 mod plan;
 mod queue;
+mod repeats;
 mod report;
 mod worker;
 
@@ -138,6 +139,10 @@ impl Args {
             planner
         });
         let mut planner = reading.await.map_err(Failure::fault)?;
+        let repeats = planner.repeats.take();
+        if !repeats.is_empty() {
+            patiently(|| worker.store.raise_counts(&repeats)).await?;
+        }
         if !self.improve {
             return Ok(());
         }

@@ -1,14 +1,15 @@
 //! Which jobs the requests become: the searches behind the valid ones, each once, in this shard.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::hash::BuildHasher;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use lanewright_isa::{Effort, Form, Key, Order, Question, Request, RequestError};
+use lanewright_isa::{Effort, Form, Key, Order, Problem, Question, Request, RequestError};
 use lanewright_server::store::Job;
 
 use super::inputs::Item;
+use super::repeats::Repeats;
 use super::report::Report;
 
 /// Split by key, so that all spellings of a problem fall in one shard, whatever the inputs' order.
@@ -44,32 +45,42 @@ pub struct Planner {
     /// Overrides each request's own.
     effort: Option<Effort>,
     planned: HashMap<Key, Effort>,
-    /// Hashes of the requests that have been split, which can take seconds each.
-    split: HashSet<u64>,
+    /// Hashes of the requests that have been split, which can take seconds each. One that has come
+    /// again has the keys of its parts.
+    split: HashMap<u64, Option<Vec<Key>>>,
+    pub repeats: Repeats,
     report: Arc<Report>,
 }
 
 impl Planner {
     pub fn new(shard: Shard, effort: Option<Effort>, report: Arc<Report>) -> Self {
-        Self { shard, effort, planned: HashMap::new(), split: HashSet::new(), report }
+        let (planned, split, repeats) = Default::default();
+        Self { shard, effort, planned, split, repeats, report }
     }
 
     /// Reports an item that gives no job.
-    pub fn plan(&mut self, Item { origin, request }: Item) -> Vec<Job> {
-        let jobs = request
-            .and_then(|request| self.jobs(request, &origin).map_err(|cause| cause.to_string()));
+    pub fn plan(&mut self, Item { origin, request, is_written }: Item) -> Vec<Job> {
+        let jobs = request.and_then(|request| {
+            self.jobs(request, &origin, is_written).map_err(|cause| cause.to_string())
+        });
         jobs.map_err(|cause| self.report.fail(&origin, cause)).unwrap_or_default()
     }
 
-    fn jobs(&mut self, mut request: Request, origin: &str) -> Result<Vec<Job>, RequestError> {
+    fn jobs(
+        &mut self,
+        mut request: Request,
+        origin: &str,
+        is_written: bool,
+    ) -> Result<Vec<Job>, RequestError> {
         request.effort = self.effort.unwrap_or(request.effort);
         let is_plain = (request.form, request.order) == (Form::Flat, Order::Fixed);
         let question = is_plain.then(|| Question::new(&request)).transpose()?;
         let Some(question) = question.filter(|question| !question.problem().is_wide()) else {
-            return self.parts(&request, origin);
+            return self.parts(&request, origin, is_written);
         };
         let (problem, effort) = (question.problem(), request.effort);
-        Ok(Vec::from_iter(self.admit(problem.key(), effort).then(|| {
+        let key = self.note(problem, is_written);
+        Ok(Vec::from_iter(self.admit(key, effort).then(|| {
             let mut job = Job::new(problem.clone(), effort, origin.to_owned());
             job.baseline_ops = question.baseline().ops();
             job
@@ -77,21 +88,49 @@ impl Planner {
     }
 
     /// The jobs for a request that is answered from several rows: tiles, loop bodies or orders.
-    fn parts(&mut self, request: &Request, origin: &str) -> Result<Vec<Job>, RequestError> {
+    fn parts(
+        &mut self,
+        request: &Request,
+        origin: &str,
+        is_written: bool,
+    ) -> Result<Vec<Job>, RequestError> {
         let hash = self.split.hasher().hash_one(format!("{request:?}"));
-        if self.split.contains(&hash) {
+        if self.split.contains_key(&hash) {
             self.report.count(|summary| &mut summary.duplicates);
+            if is_written {
+                self.note_parts_again(hash, request)?;
+            }
             return Ok(Vec::new());
         }
         let parts = request.searches()?;
-        self.split.insert(hash);
+        self.split.insert(hash, None);
         let count = parts.len();
         self.report.split_in(count);
         let jobs = parts.into_iter().zip(1..).filter_map(|((problem, effort), number)| {
-            self.admit(problem.key(), effort)
+            let key = self.note(&problem, is_written);
+            self.admit(key, effort)
                 .then(|| Job::new(problem, effort, format!("{origin}: part {number} of {count}")))
         });
         Ok(jobs.collect())
+    }
+
+    /// Counts a request for a problem of this shard, and gives the problem's key.
+    fn note(&mut self, problem: &Problem, is_written: bool) -> Key {
+        let key = problem.key();
+        if is_written && self.shard.holds(key) {
+            self.repeats.count(key, problem);
+        }
+        key
+    }
+
+    fn note_parts_again(&mut self, hash: u64, request: &Request) -> Result<(), RequestError> {
+        if let Some(keys) = &self.split[&hash] {
+            keys.iter().for_each(|&key| self.repeats.count_again(key));
+        } else {
+            let keys = request.searches()?.iter().map(|(part, _)| self.note(part, true)).collect();
+            self.split.insert(hash, Some(keys));
+        }
+        Ok(())
     }
 
     pub fn admit(&mut self, key: Key, effort: Effort) -> bool {

@@ -22,6 +22,7 @@ fn solve_shares_a_cache_between_runs() {
     let directory = tempfile::tempdir().unwrap();
     let db = directory.path().join("cache.db");
     let flags = format!("--target aie2 --element f32 --mask -1,0,-2 --json --db {}", db.display());
+    solve(&flags.replace("-1,0,-2", "1,0")).json();
     let miss = solve(&format!("{flags} --cache only"));
     assert_eq!((miss.status, miss.stdout.as_str()), (1, ""));
     let (first, second) = (solve(&flags).json(), solve(&format!("{flags} --cache only")).json());

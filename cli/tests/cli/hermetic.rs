@@ -36,6 +36,7 @@ fn a_miss_gives_the_proven_baseline_and_stays_a_miss() {
 #[test]
 fn the_stand_in_keeps_to_the_instruction_set() {
     let directory = TempDir::new().unwrap();
+    solve(directory.path(), "0,0", "--cache use").json();
     let flags = "--cache only --on-miss baseline --without select:16";
     let answer = solve(directory.path(), "1,0", flags).json();
     let steps = answer["program"]["steps"].as_array().unwrap();
@@ -99,6 +100,7 @@ fn every_kind_of_request_has_a_stand_in_and_is_a_hit_once_its_miss_is_warmed() {
         {"target": "aie2p", "element": "i32", "shape": "rotate(src0, n)", "source_lanes": 16, "parameters": {"n": {"min": 1, "max": 7}}},
     ]);
     std::fs::write(directory.path().join("in.json"), requests.to_string()).unwrap();
+    run("import - --db cache.db");
     let build = "solve in.json --json --db cache.db --cache only";
     assert_eq!(
         run(&format!("{build} --on-miss baseline --record-misses misses.jsonl")),

@@ -3,6 +3,8 @@
 use std::io::{Read, Write};
 use std::net::TcpListener;
 
+use serde_json::{Value, json};
+
 use crate::harness::{Run, Server, lanewright};
 
 fn solve(url: &str, flags: &[&str]) -> Run {
@@ -102,4 +104,102 @@ fn an_empty_variable_counts_as_unset() {
     let variables = names.map(|name| (format!("LANEWRIGHT_{name}"), ""));
     let run = Run::of(lanewright().args(words.split(' ')).envs(variables));
     assert_eq!((run.status, run.stderr.as_str()), (0, ""));
+}
+
+/// A service that gives this answer to the next `times` requests.
+fn mock(answer: &Value, times: usize) -> String {
+    let ((listener, address), body) = (listen(), answer.to_string());
+    std::thread::spawn(move || {
+        for mut client in listener.incoming().take(times).map(Result::unwrap) {
+            client.read_exact(&mut [0; 4]).unwrap();
+            let head =
+                format!("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}", body.len());
+            write!(client, "{head}\r\n\r\n{body}").unwrap();
+            client.read_to_end(&mut Vec::new()).ok();
+        }
+    });
+    format!("http://{address}")
+}
+
+fn ask(url: &str, request: &Value) -> Run {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, request.to_string()).unwrap();
+    let mut command = lanewright();
+    command.args(["solve", "--json", "--require-server", "--server", url]).arg(file.path());
+    Run::of(command.env("NO_PROXY", "127.0.0.1"))
+}
+
+#[test]
+fn every_kind_of_answer_is_checked_and_its_code_is_written_again() {
+    let server = Server::start(&[]);
+    let shaped = |lanes: u32, shape: &str, more: Value| {
+        let mut request = json!({"target": "neon", "element": "i32", "source_lanes": lanes,
+            "shape": shape, "effort": "quick", "emit": ["cpp", "asm"]});
+        request.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        request
+    };
+    let (looped, free) = (json!({"form": "loops"}), json!({"order": "any"}));
+    let amount = json!({"parameters": {"n": {"min": 1, "max": 3}}});
+    let scalable = json!({"target": "sve", "scalable": true});
+    for (request, spoilt) in [
+        (
+            shaped(4, "reverse(src0)", json!({})),
+            vec![
+                ("/program/result", json!("src0")),
+                ("/program/result", json!("nothing")),
+                ("/program", json!(null)),
+                ("/lower_bound", json!(99)),
+            ],
+        ),
+        (shaped(64, "reverse(src0)", json!({})), vec![("/program/result", json!("src0"))]),
+        (shaped(4, "reverse(src0)", scalable), vec![("/program/result", json!("src0"))]),
+        (shaped(4, "rotate(src0, n)", amount), vec![("/program/result", json!("src0"))]),
+        (
+            shaped(4, "gather(src0, src1)", json!({"sources": 2})),
+            vec![("/program/result", json!("src1"))],
+        ),
+        (
+            shaped(12, "slice(src0, 0, 3, 4)", free),
+            vec![
+                ("/order", json!([[0, 0, 1, 2]])),
+                ("/order", json!(null)),
+                ("/program/result", json!("src0")),
+            ],
+        ),
+        (
+            shaped(400, "reverse(src0)", looped),
+            vec![
+                ("/loops/0/program/result", json!("src0")),
+                ("/loops/0/counts/0", json!(1)),
+                ("/loops/0/loads/0/register", json!(7)),
+                ("/loops/0/stores/0/steps/0", json!(5)),
+                ("/loops", json!([])),
+            ],
+        ),
+    ] {
+        let sound = server.answer(&request);
+        let mut dressed = sound.clone();
+        (dressed["code"]["asm"], dressed["cost"]["ops"]) = (json!("udf #0"), json!(0));
+        let printed = ask(&mock(&dressed, 1), &request).json();
+        for (field, value) in sound.as_object().unwrap() {
+            assert_eq!(&printed[field], value, "{field} of {request}");
+        }
+        for (pointer, value) in spoilt {
+            let mut wrong = sound.clone();
+            *wrong.pointer_mut(pointer).unwrap() = value;
+            let run = ask(&mock(&wrong, 1), &request);
+            let is_refused = run.status == 3 && run.stderr.contains("fails its check");
+            assert!(is_refused && !run.stdout.contains("steps"), "{pointer} of {request}: {run:?}");
+        }
+    }
+}
+
+#[test]
+fn a_wrong_answer_is_an_outage_and_another_models_bound_is_dropped() {
+    let mut answer = solve(&Server::start(&[]).url, &[]).json();
+    answer["versions"]["model"] = json!(1);
+    let outdated = solve(&mock(&answer, 1), &[]).json();
+    assert_eq!((&outdated["program"], &outdated["lower_bound"]), (&answer["program"], &json!(0)));
+    answer["program"]["result"] = json!("src0");
+    assert_outage(&mock(&answer, 2), &[], "fails its check");
 }

@@ -152,6 +152,10 @@ fn the_api_describes_its_targets_and_its_routes() {
     assert_eq!(described["limits"]["max_lanes"], 4096);
     let aie2p = &described["targets"][0];
     assert_eq!(aie2p["name"], "aie2p");
+    let elements = aie2p["elements"].as_array().unwrap();
+    for (name, lanes) in [("i1", 64), ("i4", 128), ("i8", 64), ("i64", 8)] {
+        assert_eq!(elements.iter().find(|each| each["name"] == name).unwrap()["lanes"], lanes);
+    }
     assert!(aie2p["instructions"].as_array().unwrap().contains(&json!("shuffle:55")));
     assert!(aie2p["profiles"]["confirmed"].as_array().unwrap().contains(&json!("shuffle:40")));
 

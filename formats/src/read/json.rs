@@ -44,6 +44,12 @@ pub(super) fn is_document(head: &[String]) -> bool {
     first.starts_with('[') || opens_batch || (unfinished && !next_is_its_own)
 }
 
+/// Whether it opens an object that no later line can continue, be it sound or broken.
+pub(super) fn is_whole_line(line: &str) -> bool {
+    let opens = line.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
+    opens && !serde_json::from_str::<IgnoredAny>(line).is_err_and(|error| error.is_eof())
+}
+
 pub(super) fn lines(lines: Lines, defaults: Fields) -> impl Iterator<Item = Result<Item, Fault>> {
     lines.filter_map(move |line| match line {
         Ok(line) if line.is_empty() => None,

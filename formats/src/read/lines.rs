@@ -64,12 +64,19 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(input: impl Read + Send + 'a) -> Self {
-        let input = Box::new(BufReader::new(DecodeReaderBytesBuilder::new().build(input)));
+        // The decoder waits for more than a very short line, to see if it is a byte-order mark.
+        let mut input = BufReader::new(input);
+        let input: Box<dyn BufRead + Send> = match input.fill_buf() {
+            Ok([first, ..]) if first.is_ascii() => Box::new(input),
+            _ => Box::new(BufReader::new(DecodeReaderBytesBuilder::new().build(input))),
+        };
         Self { input, ahead: VecDeque::new(), number: 0, after_return: false }
     }
 
     /// The first lines that say something, trimmed. They are still to be read afterwards.
-    pub fn head(&mut self) -> Vec<String> {
+    /// It reads no further than a first line that `is_enough`, since the writer may be waiting
+    /// for that line's answer.
+    pub fn head(&mut self, is_enough: impl Fn(&str) -> bool) -> Vec<String> {
         let (mut head, mut bytes) = (Vec::new(), 0);
         while head.len() < HEAD_LINES && self.ahead.len() < HEAD_REACH && bytes < MAX_LINE_BYTES {
             let Some(line) = self.read() else { break };
@@ -78,6 +85,9 @@ impl<'a> Lines<'a> {
                 head.extend((!line.is_empty()).then(|| line.text.trim().to_owned()));
             }
             self.ahead.push_back(line);
+            if matches!(head.as_slice(), [first] if is_enough(first)) {
+                break;
+            }
         }
         head
     }

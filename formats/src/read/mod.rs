@@ -116,12 +116,17 @@ pub fn read_text(text: &str, options: &Options) -> Vec<Item> {
 
 /// The language that [`read_text`] takes a text to be in when it is not told.
 pub fn language_of(text: &str) -> Language {
-    Language::of_head(&Lines::new(text.as_bytes()).head())
+    Language::of_head(&Lines::new(text.as_bytes()).head(stands_alone))
         .unwrap_or_else(|| Language::of_text(text))
 }
 
+/// Whether a first line shows by itself that the file has one permutation on each line.
+fn stands_alone(first: &str) -> bool {
+    json::is_whole_line(first) || parse_mask(first).is_ok()
+}
+
 fn items<'a>(mut lines: Lines<'a>, mut options: Options) -> Result<Items<'a>, Fault> {
-    let head = lines.head();
+    let head = lines.head(|first| options.language == Some(Language::Masks) || stands_alone(first));
     if head.iter().any(|line| line.contains('\0')) {
         let cause = "it is not text; print bitcode and bytecode with llvm-dis or mlir-opt first";
         return Err(Fault::Refused { line: 1, error: RequestError::invalid("", cause) });

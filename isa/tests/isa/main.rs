@@ -3,6 +3,7 @@ mod baseline;
 mod costs;
 mod keys;
 mod loops;
+mod models;
 mod orders;
 mod polish;
 mod programs;

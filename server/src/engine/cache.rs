@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use axum::body::Bytes;
 use lanewright_isa::{Effort, Key, Problem};
 use lanewright_smt::Proven;
 
@@ -26,10 +27,17 @@ impl Engine {
         effort: Effort,
     ) -> Result<Option<Arc<Solution>>, Error> {
         let Some(store) = self.store() else { return Ok(None) };
-        if let Some(recent) = self.0.memory.solution(&key).filter(|known| known.satisfies(effort)) {
+        let generation = store.generation();
+        let recent = generation.and_then(|generation| self.0.memory.solution(generation, key));
+        if let Some(recent) = recent.filter(|known| known.satisfies(effort)) {
             return Ok(Some(recent));
         }
-        Ok(store.get(problem).await?.map(|entry| self.0.memory.remember(entry.into())))
+        Ok(store.get(problem).await?.map(|entry| self.0.memory.remember(generation, entry.into())))
+    }
+
+    /// The answer last given to this very text, if the store still holds its row.
+    pub(super) fn rendered(&self, request: &[u8]) -> Option<(Arc<Solution>, Bytes)> {
+        self.0.memory.rendered(request, || self.store()?.generation())
     }
 
     /// Stores a proven program, and gives the row, which may hold a better one.
@@ -40,8 +48,9 @@ impl Engine {
         claims: Claims,
     ) -> Option<Arc<Solution>> {
         let store = self.store().filter(|store| !store.is_read_only())?;
+        let generation = store.generation();
         let stored = store.put(problem, proven, claims).await.map_err(Error::from).ok()?;
-        Some(self.0.memory.remember(stored.entry.into()))
+        Some(self.0.memory.remember(generation, stored.entry.into()))
     }
 
     pub(super) fn note_request(&self, key: Key, problem: &Problem) {

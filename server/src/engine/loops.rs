@@ -80,7 +80,7 @@ fn circuits(bodies: &[Solved]) -> Vec<&Circuit> {
     bodies.iter().map(|solved| &solved.solution.circuit).collect()
 }
 
-fn render(request: &Request, loops: &Loops, bodies: &[Solved]) -> Result<Answer, Error> {
+pub(super) fn render(request: &Request, loops: &Loops, bodies: &[Solved]) -> Result<Answer, Error> {
     let nests = || loops.nests().iter().zip(bodies);
     let answers = Vec::from_iter(nests().map(|(nest, solved)| Answer::bare(&nest.body, solved)));
     let circuits = circuits(bodies);

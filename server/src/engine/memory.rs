@@ -17,8 +17,11 @@ const OPTIMAL_LIFETIME: Duration = Duration::from_secs(60);
 /// What the cache itself spends on each entry.
 const ENTRY_BYTES: usize = 256;
 
+/// The store's generation, and a key. A row of a file that has been replaced is never found again.
+type Row = (u64, Key);
+
 pub(super) struct Memory {
-    solutions: Cache<Key, Arc<Solution>>,
+    solutions: Cache<Row, Arc<Solution>>,
     /// By the request's JSON text.
     rendered: Cache<Box<[u8]>, Rendered>,
 }
@@ -33,8 +36,8 @@ struct Rendered {
 
 struct Lifetime;
 
-impl Expiry<Key, Arc<Solution>> for Lifetime {
-    fn expire_after_create(&self, _: &Key, new: &Arc<Solution>, _: Instant) -> Option<Duration> {
+impl Expiry<Row, Arc<Solution>> for Lifetime {
+    fn expire_after_create(&self, _: &Row, new: &Arc<Solution>, _: Instant) -> Option<Duration> {
         Some(if new.is_optimal() { OPTIMAL_LIFETIME } else { BEST_KNOWN_LIFETIME })
     }
 }
@@ -55,23 +58,28 @@ impl Memory {
         Self { solutions: solutions.build(), rendered: rendered.build() }
     }
 
-    pub fn solution(&self, key: &Key) -> Option<Arc<Solution>> {
-        self.solutions.get(key)
+    pub fn solution(&self, generation: u64, key: Key) -> Option<Arc<Solution>> {
+        self.solutions.get(&(generation, key))
     }
 
     /// Keeps a stored row, unless a slow reader brings one that has since been improved.
-    pub fn remember(&self, solution: Solution) -> Arc<Solution> {
+    pub fn remember(&self, generation: Option<u64>, solution: Solution) -> Arc<Solution> {
         let new = Arc::new(solution);
-        self.solutions.entry(new.key).and_compute_with(|old| match old {
+        let Some(generation) = generation else { return new };
+        self.solutions.entry((generation, new.key)).and_compute_with(|old| match old {
             Some(old) if old.value().cost < new.cost => Op::Nop,
             _ => Op::Put(new.clone()),
         });
         new
     }
 
-    pub fn rendered(&self, request: &[u8]) -> Option<(Arc<Solution>, Bytes)> {
+    pub fn rendered(
+        &self,
+        request: &[u8],
+        generation: impl FnOnce() -> Option<u64>,
+    ) -> Option<(Arc<Solution>, Bytes)> {
         let rendered = self.rendered.get(request)?;
-        let current = self.solution(&rendered.key)?;
+        let current = self.solution(generation()?, rendered.key)?;
         (Arc::as_ptr(&current) == rendered.solution.as_ptr()).then_some((current, rendered.json))
     }
 

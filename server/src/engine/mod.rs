@@ -17,6 +17,7 @@ mod loops;
 mod memory;
 mod order;
 mod pool;
+mod recheck;
 mod refit;
 mod reopen;
 mod request;

@@ -26,7 +26,7 @@ impl Engine {
 
     /// [`answer`](Self::answer) from JSON to JSON, which spares a repeated hit all parsing.
     pub(crate) async fn answer_json(&self, text: &[u8], caller: &Caller) -> Result<Reply, Error> {
-        if let Some((solution, json)) = self.0.memory.rendered(text) {
+        if let Some((solution, json)) = self.rendered(text) {
             count_hit();
             self.note_request(solution.key, &solution.problem);
             return Ok(Reply { json, stored: true, repeated: true });

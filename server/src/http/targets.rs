@@ -112,7 +112,10 @@ async fn list_targets(State(app): State<App>) -> Json<TargetsResponse> {
 fn describe(target: Target, max_lanes: u16) -> TargetDescription {
     let element = |&name: &Element| ElementDescription {
         name,
-        lanes: target.register_bytes() / target.lane_bytes(name),
+        lanes: match name {
+            Element::I4 => 2 * target.register_bytes(),
+            _ => target.register_bytes() / target.lane_bytes(name),
+        },
         carriers: target.carriers(name),
     };
     let mut elements: Vec<_> = Element::VARIANTS.iter().map(element).collect();

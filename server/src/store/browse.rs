@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::database::{Value, sql};
-use super::{Entry, Store, StoreError};
+use super::{Entry, Store, StoreError, versions};
 
 const DEFAULT_PAGE_ROWS: u32 = 50;
 const MAX_PAGE_ROWS: u32 = 500;
@@ -29,6 +29,17 @@ const MAX_PAGE_ROWS: u32 = 500;
 pub enum Status {
     Optimal,
     BestKnown,
+}
+
+impl Status {
+    /// A condition on `sequences`, which every row meets if no status is given.
+    pub(super) fn condition(status: Option<Self>) -> String {
+        match status {
+            Some(Self::Optimal) => versions::optimal(),
+            Some(Self::BestKnown) => format!("NOT {}", versions::optimal()),
+            None => "TRUE".to_owned(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, ToSchema)]
@@ -109,16 +120,14 @@ impl Browse {
     /// A condition on `sequences`, and its parameters.
     fn filter(&self) -> (String, Vec<Value>) {
         let prefix = self.key.as_ref().map(|key| key.trim().to_lowercase().replace('\0', "?"));
-        let tests: [(&str, Option<Value>); 7] = [
+        let tests: [(&str, Option<Value>); 5] = [
             ("target =", self.target.map(|target| target.to_string().into())),
-            ("gap =", (self.status == Some(Status::Optimal)).then_some(Value::Integer(0))),
-            ("gap >", (self.status == Some(Status::BestKnown)).then_some(Value::Integer(0))),
             ("ops >=", self.min_ops.map(Value::from)),
             ("ops <=", self.max_ops.map(Value::from)),
             ("key >=", prefix.clone().map(Value::from)),
             ("key <", prefix.map(|prefix| (prefix + "g").into())),
         ];
-        let (mut condition, mut parameters) = ("TRUE".to_owned(), Vec::new());
+        let (mut condition, mut parameters) = (Status::condition(self.status), Vec::new());
         for (test, value) in tests.into_iter().filter_map(|(test, value)| Some((test, value?))) {
             parameters.push(value);
             condition += &format!(" AND {test} ${}", parameters.len());
@@ -156,11 +165,14 @@ impl Store {
     }
 
     pub async fn statistics(&self) -> Result<Statistics, StoreError> {
-        let groups = sql("SELECT target, ops, count(*) AS total,
-                 count(*) FILTER (WHERE gap = 0) AS optimal,
+        let optimal = versions::optimal();
+        let groups = sql(format!(
+            "SELECT target, ops, count(*) AS total,
+                 count(*) FILTER (WHERE {optimal}) AS optimal,
                  CAST(sum(baseline_ops) AS BIGINT) AS baseline_ops,
                  CAST(sum(bytes) AS BIGINT) AS bytes
-             FROM sequences GROUP BY target, ops ORDER BY target, ops");
+             FROM sequences GROUP BY target, ops ORDER BY target, ops"
+        ));
         let (misses, queued) = (self.count("misses").await?, self.queued().await?);
         let mut totals = Statistics { misses, queued, ..Statistics::default() };
         for group in self.at(self.reader().rows(groups).await)? {

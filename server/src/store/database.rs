@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
-use sqlx::{AssertSqlSafe, Column as _, PgPool, Row as _, SqlitePool};
+use sqlx::{AssertSqlSafe, Column as _, Connection as _, PgPool, Row as _, SqlitePool};
 
-use super::StoreFault;
+use super::location::Place;
 use super::sqlite::Frozen;
+use super::watch::Watch;
+use super::{Location, StoreFault, StoreOptions, postgres, sqlite};
 
 /// How long to wait for a lock or a connection before giving up.
 pub(super) const PATIENCE: Duration = Duration::from_secs(3);
@@ -99,17 +102,40 @@ impl Statement {
     }
 }
 
+#[derive(Clone)]
 pub(super) enum Pool {
-    Sqlite(SqlitePool),
+    Sqlite(SqlitePool, Arc<Watch>),
     Postgres(PgPool),
 }
 
-/// Compiles the same code once for each driver.
-macro_rules! on_either {
-    ($either:expr, $pool:ident => $body:expr) => {
+/// Runs the same code on a connection of either driver.
+macro_rules! connected {
+    ($either:expr, $connection:ident => $body:block) => {
         match $either {
-            Pool::Sqlite($pool) => $body,
-            Pool::Postgres($pool) => $body,
+            Pool::Sqlite(pool, watch) => {
+                // A connection made after a move would join the new file to the old one's log.
+                watch.check()?;
+                let result: Result<_, StoreFault> = async {
+                    // SQLite has one writer, so waiting for it is waiting for the lock.
+                    let mut acquired = pool.acquire().await.map_err(|error| match error {
+                        sqlx::Error::PoolTimedOut => StoreFault::Locked,
+                        error => error.into(),
+                    })?;
+                    watch.check()?;
+                    let $connection = &mut *acquired;
+                    $body
+                }
+                .await;
+                watch.note_log();
+                watch.check().and(result)
+            }
+            Pool::Postgres(pool) => {
+                let mut transaction = postgres::begin(pool).await?;
+                let $connection = &mut *transaction;
+                let result: Result<_, StoreFault> = $body;
+                transaction.commit().await?;
+                result
+            }
         }
     };
 }
@@ -134,9 +160,8 @@ impl Pool {
         keep: impl Fn(Row) -> Option<T>,
     ) -> Result<Vec<T>, StoreFault> {
         let mut kept = Vec::new();
-        on_either!(self, pool => {
-            let mut connection = pool.acquire().await.map_err(|error| self.fault(error))?;
-            let mut rows = query!(statement).fetch(&mut *connection);
+        connected!(self, connection => {
+            let mut rows = query!(statement).fetch(connection);
             while let Some(row) = rows.try_next().await? {
                 let values = row.columns().iter().filter_map(|column| {
                     let at = column.ordinal();
@@ -146,8 +171,8 @@ impl Pool {
                 });
                 kept.extend(keep(Row(values.collect())));
             }
-        });
-        Ok(kept)
+            Ok(kept)
+        })
     }
 
     pub async fn rows(&self, statement: Statement) -> Result<Vec<Row>, StoreFault> {
@@ -161,35 +186,43 @@ impl Pool {
 
     /// Gives the number of rows changed.
     pub async fn execute(&self, statement: Statement) -> Result<u64, StoreFault> {
-        on_either!(self, pool => query!(statement).execute(pool).await.map(|done| done.rows_affected()))
-            .map_err(|error| self.fault(error))
+        connected!(self, connection => {
+            Ok(query!(statement).execute(connection).await?.rows_affected())
+        })
     }
 
     /// Runs writes in one transaction, and gives the number of rows changed.
     pub async fn execute_all(&self, statements: Vec<Statement>) -> Result<u64, StoreFault> {
         let mut changed = 0;
-        on_either!(self, pool => {
-            let mut transaction = pool.begin().await.map_err(|error| self.fault(error))?;
+        connected!(self, connection => {
+            let mut transaction = connection.begin().await?;
             for statement in statements {
                 changed += query!(statement).execute(&mut *transaction).await?.rows_affected();
             }
             transaction.commit().await?;
-        });
-        Ok(changed)
+            Ok(changed)
+        })
     }
 
-    /// SQLite has one writer, so waiting for it is waiting for the lock.
-    fn fault(&self, error: sqlx::Error) -> StoreFault {
-        match (self, error) {
-            (Self::Sqlite(_), sqlx::Error::PoolTimedOut) => StoreFault::Locked,
-            (_, error) => error.into(),
+    /// Fails if the file that it is connected to is no longer at its path.
+    pub fn check(&self) -> Result<(), StoreFault> {
+        match self {
+            Self::Sqlite(_, watch) => watch.check(),
+            Self::Postgres(_) => Ok(()),
+        }
+    }
+
+    async fn close(&self) {
+        match self {
+            Self::Sqlite(pool, _) => pool.close().await,
+            Self::Postgres(pool) => pool.close().await,
         }
     }
 
     /// SQL for the database's own clock in milliseconds, which all its clients share.
     pub fn now_ms(&self) -> &'static str {
         match self {
-            Self::Sqlite(_) => "CAST(unixepoch('subsec') * 1000 AS BIGINT)",
+            Self::Sqlite(..) => "CAST(unixepoch('subsec') * 1000 AS BIGINT)",
             Self::Postgres(_) => "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
         }
     }
@@ -201,9 +234,25 @@ pub(super) struct Database {
     pub writer: Pool,
     pub frozen: Option<Frozen>,
     pub is_snapshot: bool,
+    /// How many files the store has had before this one.
+    pub generation: u64,
+    /// Damage to the file that was found after opening it. Nothing is written from then on.
+    pub corruption: OnceLock<StoreFault>,
 }
 
 impl Database {
+    pub fn new(reader: Pool, writer: Pool) -> Self {
+        let corruption = OnceLock::new();
+        Self { reader, writer, frozen: None, is_snapshot: false, generation: 0, corruption }
+    }
+
+    pub async fn open(location: &Location, options: &StoreOptions) -> Result<Self, StoreFault> {
+        match &location.0 {
+            Place::File(path) => sqlite::open(path, options).await,
+            Place::Postgres(server) => postgres::open(server, options).await,
+        }
+    }
+
     pub fn reader(&self) -> &Pool {
         self.frozen.as_ref().and_then(Frozen::pool).unwrap_or(&self.reader)
     }
@@ -211,17 +260,37 @@ impl Database {
     /// Whether it is a file that is read under locks. One that is read without can look corrupt
     /// just because another process has changed it.
     pub fn is_locked_file(&self) -> bool {
-        matches!(self.reader, Pool::Sqlite(_)) && self.frozen.is_none()
+        matches!(self.reader, Pool::Sqlite(..)) && self.frozen.is_none()
+    }
+
+    /// Whether it is open, and still what its location names.
+    pub fn is_in_place(&self) -> bool {
+        if let Pool::Sqlite(_, watch) = &self.writer {
+            watch.note_log();
+        }
+        !self.is_closed() && self.writer.check().is_ok()
     }
 
     pub fn is_closed(&self) -> bool {
-        on_either!(&self.reader, pool => pool.is_closed())
+        match &self.reader {
+            Pool::Sqlite(pool, _) => pool.is_closed(),
+            Pool::Postgres(pool) => pool.is_closed(),
+        }
     }
 
-    /// The writer is last, so that it folds SQLite's log into the file.
-    pub async fn close(&self) {
-        for either in [self.reader(), &self.reader, &self.writer] {
-            on_either!(either, pool => pool.close().await);
+    /// The writer is last, so that it folds SQLite's log into the file. It fails if a log that
+    /// would corrupt a new file cannot be removed.
+    pub async fn close(&self) -> Result<(), StoreFault> {
+        if let Pool::Sqlite(writer, watch) = &self.writer {
+            sqlite::part_from_log(writer, watch).await?;
         }
+        for pool in [self.reader(), &self.reader, &self.writer] {
+            pool.close().await;
+        }
+        if let Pool::Sqlite(_, watch) = &self.writer {
+            watch.close();
+            watch.remove_orphaned_log()?;
+        }
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use lanewright_isa::{Effort, Key, Problem, TargetName};
 
 use super::database::{Row, Statement, sql};
 use super::record::{json, problem_of};
-use super::{Cap, Job, Store, StoreError};
+use super::{Cap, Job, Store, StoreError, versions};
 
 /// The most problems that are counted between two writes. Past it, new ones go uncounted.
 const MAX_PENDING: usize = 20_000;
@@ -46,22 +46,44 @@ impl Tally {
     }
 }
 
-fn count_statements((key, (problem, times)): &(Key, (Problem, u64))) -> [Statement; 2] {
-    let hit = sql("UPDATE sequences SET hits = hits + $2 WHERE key = $1");
-    let miss = sql("INSERT INTO misses AS held (key, hits, target, request) SELECT $1, $2, $3, $4
+/// `count` gives the SQL for the new count, from that of the held one. `times` is `$2`.
+fn count_statements(
+    key: Key,
+    problem: &Problem,
+    times: u64,
+    count: impl Fn(&str) -> String,
+) -> [Statement; 2] {
+    let hit = sql(format!("UPDATE sequences SET hits = {} WHERE key = $1", count("hits")));
+    let miss = sql(format!(
+        "INSERT INTO misses AS held (key, hits, target, request) SELECT $1, $2, $3, $4
          WHERE NOT EXISTS (SELECT 1 FROM sequences WHERE key = $1)
-         ON CONFLICT (key) DO UPDATE SET hits = held.hits + excluded.hits");
-    let [hit, miss] = [hit, miss].map(|statement| statement.bind(key.to_string()).bind(*times));
+         ON CONFLICT (key) DO UPDATE SET hits = {}",
+        count("held.hits")
+    ));
+    let [hit, miss] = [hit, miss].map(|statement| statement.bind(key.to_string()).bind(times));
     [hit, miss.bind(problem.target().name().to_string()).bind(json(&problem.request()))]
 }
 
 impl Store {
     /// Counts a request: as a hit if its problem has a row, and as a miss if not. It does no I/O.
     pub fn note_request(&self, key: Key, problem: &Problem) {
-        let is_spared = self.0.options.spare_snapshot && self.0.database.is_snapshot;
+        let is_spared = self.0.options.spare_snapshot && self.database().is_snapshot;
         if !self.is_read_only() && !is_spared {
             self.0.demand.add(key, problem, 1);
         }
+    }
+
+    /// Raises each problem's count of requests to at least that, so that doing it twice is harmless.
+    pub async fn raise_counts(&self, counts: &[(Problem, u64)]) -> Result<(), StoreError> {
+        for batch in counts.chunks(BATCH) {
+            let raise = |(problem, times): &(Problem, u64)| {
+                let count = |held: &str| format!("CASE WHEN {held} > $2 THEN {held} ELSE $2 END");
+                count_statements(problem.key(), problem, *times, count)
+            };
+            let statements = batch.iter().flat_map(raise).collect();
+            self.at(self.at(self.writer())?.execute_all(statements).await)?;
+        }
+        self.trim_misses().await
     }
 
     /// Writes the counts now. Those that cannot be written are kept for the next time.
@@ -73,7 +95,10 @@ impl Store {
             return Ok(());
         }
         for (index, batch) in pending.chunks(BATCH).enumerate() {
-            let statements = batch.iter().flat_map(count_statements).collect();
+            let add = |(key, (problem, times)): &(Key, (Problem, u64))| {
+                count_statements(*key, problem, *times, |held| format!("{held} + $2"))
+            };
+            let statements = batch.iter().flat_map(add).collect();
             if let Err(fault) = self.at(self.writer())?.execute_all(statements).await {
                 for (key, (problem, times)) in &pending[index * BATCH..] {
                     tally.add(*key, problem, *times);
@@ -103,12 +128,15 @@ impl Store {
         effort: Effort,
         target: Option<TargetName>,
     ) -> Result<Vec<Key>, StoreError> {
-        let wanted = sql("SELECT key, hits FROM misses WHERE $3 IN ('', target)
+        let withdrawn = versions::withdrawn();
+        let wanted = sql(format!(
+            "SELECT key, hits FROM misses WHERE $3 IN ('', target)
                  AND NOT EXISTS (SELECT 1 FROM sequences WHERE sequences.key = misses.key)
              UNION ALL
              SELECT key, hits FROM sequences WHERE $3 IN ('', target)
-                 AND gap > 0 AND (effort < $1 OR search_version < $2)
-             ORDER BY hits DESC, key")
+                 AND (gap > 0 AND (effort < $1 OR search_version < $2) OR {withdrawn})
+             ORDER BY hits DESC, key"
+        ))
         .bind(effort.to_string())
         .bind(lanewright_search::VERSION)
         .bind(target.map(|target| target.to_string()).unwrap_or_default());

@@ -18,6 +18,8 @@ pub struct StoreError {
 pub enum StoreFault {
     #[error("there is no cache here")]
     Missing,
+    #[error("the cache's file was deleted or replaced while it was open")]
+    Replaced,
     #[error("not a lanewright cache ({0}); it was left untouched")]
     Foreign(String),
     #[error("the cache is corrupt ({0}); it was left untouched")]
@@ -49,7 +51,7 @@ impl StoreError {
 
     /// Whether it can end by itself, as a lock or an outage does.
     pub fn may_pass(&self) -> bool {
-        matches!(self.fault, StoreFault::Locked | StoreFault::Unavailable(_))
+        matches!(self.fault, StoreFault::Locked | StoreFault::Replaced | StoreFault::Unavailable(_))
     }
 }
 

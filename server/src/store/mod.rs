@@ -13,14 +13,17 @@ mod merge;
 mod postgres;
 mod queue;
 mod record;
+mod renewal;
 mod snapshot;
 mod sqlite;
 mod upkeep;
+mod versions;
+mod watch;
 mod write;
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, RwLock};
 
 use lanewright_isa::{Key, Problem};
 
@@ -29,7 +32,6 @@ use database::{Database, Pool, Row, sql};
 pub use entry::{Change, Claims, Damage, Entry, Stored};
 pub use error::{StoreError, StoreFault};
 pub use location::Location;
-use location::Place;
 pub use queue::{Job, Lease};
 pub use upkeep::{Cap, Prune, Scan};
 
@@ -47,7 +49,8 @@ pub struct StoreOptions {
     pub read_only: bool,
     /// Refuse to create the cache.
     pub must_exist: bool,
-    /// Check every page of a SQLite file on opening it. Small files are always checked.
+    /// Check every page of a SQLite file on opening it, and add any index that it lacks. The pages
+    /// of small files are always checked.
     pub check_integrity: bool,
     /// Count no requests in a snapshot, so that lookups leave it as it is.
     pub spare_snapshot: bool,
@@ -61,36 +64,38 @@ pub struct Store(Arc<Shared>);
 struct Shared {
     location: Location,
     options: StoreOptions,
-    database: Database,
+    /// Swapped when another file takes the cache's place.
+    database: RwLock<Arc<Database>>,
+    /// Why that other file would not open.
+    unopened: Mutex<Option<StoreFault>>,
+    /// Held while the database is swapped or closed.
+    closed: tokio::sync::Mutex<bool>,
     demand: demand::Tally,
     /// The last row that could not be written and why, unless a later one was.
     unwritten: Mutex<Option<(Row, StoreFault)>>,
     /// Whether background work is failing, which is logged only as it starts to.
     untidy: AtomicBool,
-    /// Damage to the file that was found after opening it. Nothing is written from then on.
-    corruption: OnceLock<StoreFault>,
 }
 
 impl Store {
-    /// Opens the cache, creating it if need be. Counts of requests and the cap are seen to in the
-    /// background, until it is closed or dropped.
+    /// Opens the cache, creating it if need be. Counts of requests, the cap and a replaced file are
+    /// seen to in the background, until it is closed or dropped.
     pub async fn open(location: &Location, options: &StoreOptions) -> Result<Self, StoreError> {
-        let database = match &location.0 {
-            Place::File(path) => sqlite::open(path, options).await,
-            Place::Postgres(server) => postgres::open(server, options).await,
-        };
+        let database = Database::open(location, options).await;
         let store = Self(Arc::new(Shared {
-            database: database.map_err(|fault| fault.at(location))?,
+            database: RwLock::new(database.map_err(|fault| fault.at(location))?.into()),
+            unopened: Mutex::default(),
+            closed: false.into(),
             location: location.clone(),
             options: options.clone(),
             demand: demand::Tally::default(),
             unwritten: Mutex::default(),
             untidy: AtomicBool::default(),
-            corruption: OnceLock::new(),
         }));
-        if !options.read_only {
-            tokio::spawn(upkeep::run(Arc::downgrade(&store.0)));
+        if options.check_integrity {
+            store.index_model_versions().await;
         }
+        tokio::spawn(upkeep::run(Arc::downgrade(&store.0)));
         Ok(store)
     }
 
@@ -132,13 +137,15 @@ impl Store {
 
     /// Writes what is pending, applies the cap, and closes the connections of every clone.
     pub async fn close(&self) {
-        if self.0.database.is_closed() {
+        if std::mem::replace(&mut *self.0.closed.lock().await, true) {
             return;
         }
         if !self.is_read_only() {
             self.tidy(true).await;
         }
-        self.0.database.close().await;
+        if let Err(fault) = self.database().close().await {
+            tracing::error!("{}", fault.at(self.location()));
+        }
     }
 
     async fn row(&self, key: String) -> Result<Option<Row>, StoreFault> {
@@ -150,15 +157,16 @@ impl Store {
         record::decode(row, asked).inspect_err(warn).ok()
     }
 
-    fn reader(&self) -> &Pool {
-        self.0.database.reader()
+    fn reader(&self) -> Pool {
+        self.database().reader().clone()
     }
 
-    fn writer(&self) -> Result<&Pool, StoreFault> {
-        match self.0.corruption.get() {
+    fn writer(&self) -> Result<Pool, StoreFault> {
+        let database = self.database();
+        match database.corruption.get() {
             Some(fault) => Err(fault.clone()),
             None if self.is_read_only() => Err(StoreFault::ReadOnly),
-            None => Ok(&self.0.database.writer),
+            None => Ok(database.writer.clone()),
         }
     }
 
@@ -170,9 +178,10 @@ impl Store {
     /// Names this cache in a fault, and remembers a corrupt file.
     fn at<T>(&self, result: Result<T, StoreFault>) -> Result<T, StoreError> {
         if let Err(fault @ StoreFault::Corrupt(_)) = &result
-            && self.0.database.is_locked_file()
+            && let database = self.database()
+            && database.is_locked_file()
         {
-            self.0.corruption.get_or_init(|| fault.clone());
+            database.corruption.get_or_init(|| fault.clone());
         }
         result.map_err(|fault| fault.at(self.location()))
     }

@@ -1,9 +1,12 @@
 //! Opens a PostgreSQL cache, which many servers and workers share.
+//!
+//! A pooler such as PgBouncer refuses most start-up options, and may give each transaction to
+//! another session. So nothing here outlives a transaction: no setting, and no prepared statement.
 
 use std::time::Duration;
 
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, PgPool, PgTransaction};
 
 use super::database::{Database, PATIENCE, Pool};
 use super::{FORMAT, SCHEMA, StoreFault, StoreOptions, check_format};
@@ -22,16 +25,22 @@ pub(super) async fn open(
     server: &PgConnectOptions,
     options: &StoreOptions,
 ) -> Result<Database, StoreFault> {
-    let connecting = tokio::time::timeout(PATIENCE, PgConnection::connect_with(server));
+    let server = server.clone().extra_float_digits(None).statement_cache_capacity(0);
+    let connecting = tokio::time::timeout(PATIENCE, PgConnection::connect_with(&server));
     let mut connection = connecting.await.map_err(|_| sqlx::Error::PoolTimedOut)??;
     prepare(&mut connection, options).await?;
     connection.close().await?;
-    let server = server.clone().options([("lock_timeout", PATIENCE.as_millis())]);
     let pool = |connections| {
         let pool = PgPoolOptions::new().max_connections(connections).acquire_timeout(PATIENCE);
         Pool::Postgres(pool.idle_timeout(IDLE_LIFETIME).connect_lazy_with(server.clone()))
     };
-    Ok(Database { reader: pool(READERS), writer: pool(WRITERS), frozen: None, is_snapshot: false })
+    Ok(Database::new(pool(READERS), pool(WRITERS)))
+}
+
+/// Even one statement needs a transaction, since it is parsed and run in separate exchanges.
+pub(super) async fn begin(pool: &PgPool) -> Result<PgTransaction<'static>, StoreFault> {
+    let begin = format!("BEGIN; SET LOCAL lock_timeout = {}", PATIENCE.as_millis());
+    Ok(pool.begin_with(AssertSqlSafe(begin)).await?)
 }
 
 async fn prepare(connection: &mut PgConnection, options: &StoreOptions) -> Result<(), StoreFault> {

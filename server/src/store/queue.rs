@@ -78,7 +78,7 @@ impl Store {
     pub async fn take_job(&self, lease: Duration) -> Result<Option<Lease>, StoreError> {
         let writer = self.at(self.writer())?;
         let now = writer.now_ms();
-        let lock = if matches!(writer, Pool::Postgres(_)) { "FOR UPDATE SKIP LOCKED" } else { "" };
+        let lock = if matches!(&writer, Pool::Postgres(_)) { "FOR UPDATE SKIP LOCKED" } else { "" };
         loop {
             let take = sql(format!(
                 "UPDATE jobs SET attempts = attempts + 1, leased_until = {now} + $1 WHERE id =

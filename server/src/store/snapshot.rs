@@ -37,7 +37,7 @@ impl Store {
                 }
             }
             rows += page.iter().flatten().count() as u64;
-            draft.at(draft.0.database.writer.execute_all(writes).await)?;
+            draft.at(draft.database().writer.execute_all(writes).await)?;
         }
         // Its output is packed, and in rollback mode, in which readers make no files.
         draft.change(sql("VACUUM INTO $1").bind(packed.display().to_string())).await?;

@@ -1,15 +1,17 @@
 //! Opens a SQLite cache. Nothing is written to a file before it is known to be ours, or empty.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
+use sqlx::{AssertSqlSafe, Connection, SqliteConnection, SqlitePool};
 
 use super::database::{Database, PATIENCE, Pool};
+use super::watch::{self, Watch};
 use super::{FORMAT, SCHEMA, StoreFault, StoreOptions, check_format};
 
-const APPLICATION_ID: i64 = i32::from_be_bytes(*b"LNWR") as i64;
+pub(super) const APPLICATION_ID: i64 = i32::from_be_bytes(*b"LNWR") as i64;
 
 /// Checking every page of a file up to this size is too quick to notice.
 const ALWAYS_CHECKED_BYTES: u64 = 8 << 20;
@@ -25,11 +27,15 @@ pub(super) async fn open(path: &Path, options: &StoreOptions) -> Result<Database
     if path.is_dir() {
         return Err(StoreFault::Foreign("it is a folder".to_owned()));
     }
+    let may_create = !options.read_only && !options.must_exist;
+    if may_create || path.exists() {
+        watch::remove_stale_log(&path)?;
+    }
     let file = SqliteConnectOptions::new().filename(&path).busy_timeout(PATIENCE);
     let (found, frozen) =
         if path.exists() { inspect(&path, &file, options).await? } else { (Found::Nothing, None) };
     if found == Found::Nothing {
-        if options.read_only || options.must_exist {
+        if !may_create {
             return Err(StoreFault::Missing);
         }
         std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
@@ -40,17 +46,38 @@ pub(super) async fn open(path: &Path, options: &StoreOptions) -> Result<Database
     // A commit survives the process without a sync, and a power cut can only lose the last few.
     let writing = file.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Normal);
     let writing = writing.pragma("journal_size_limit", IDLE_LOG_BYTES.to_string());
-    let [reader, writer] = [(READERS, reading), (1, writing)]
-        .map(|(connections, file)| Pool::Sqlite(pool(connections).connect_lazy_with(file)));
-    Ok(Database { reader, writer, frozen, is_snapshot: found == Found::Snapshot })
+    let watch = Arc::new(Watch::new(&path)?);
+    let [reader, writer] = [(READERS, reading), (1, writing)].map(|(connections, file)| {
+        Pool::Sqlite(pool(connections).connect_lazy_with(file), watch.clone())
+    });
+    let frozen = frozen.map(|file| Frozen::new(file, watch));
+    Ok(Database { frozen, is_snapshot: found == Found::Snapshot, ..Database::new(reader, writer) })
+}
+
+/// If the file has left its path: folds the log into it, wherever it is now, and removes the log.
+pub(super) async fn part_from_log(writer: &SqlitePool, watch: &Watch) -> Result<(), StoreFault> {
+    if watch.check().is_ok() {
+        return Ok(());
+    }
+    // Only a connection that is open already leads to that file.
+    if writer.size() > 0
+        && !watch.is_overwritten()
+        && let Ok(mut connection) = writer.acquire().await
+    {
+        sqlx::query("PRAGMA wal_checkpoint(PASSIVE)").execute(&mut *connection).await.ok();
+    }
+    Ok(watch.remove_orphaned_log()?)
 }
 
 /// Pools connect on first use, so that a disk that cannot be written fails only the writes.
+/// They keep their connections, since a new one goes by the path, where another file may be.
 fn pool(connections: u32) -> SqlitePoolOptions {
     SqlitePoolOptions::new()
         .max_connections(connections)
         .acquire_timeout(PATIENCE + PATIENCE / 2)
         .test_before_acquire(false)
+        .idle_timeout(None)
+        .max_lifetime(None)
 }
 
 /// Reads a file with no locks. Reading in WAL mode makes files beside the cache, which a full or
@@ -64,10 +91,10 @@ impl Frozen {
     /// A connection never notices a change to the file, so each is soon replaced.
     const LIFETIME: Duration = Duration::from_secs(1);
 
-    fn new(file: SqliteConnectOptions) -> Self {
+    fn new(file: SqliteConnectOptions, watch: Arc<Watch>) -> Self {
         let log = log_of(file.get_filename());
         let pool = pool(READERS).max_lifetime(Self::LIFETIME).connect_lazy_with(file);
-        Self { pool: Pool::Sqlite(pool), log }
+        Self { pool: Pool::Sqlite(pool, watch), log }
     }
 
     /// None while somebody is writing.
@@ -88,12 +115,12 @@ enum Found {
     Nothing,
 }
 
-/// Finds what a file holds, and whether it can be read only without locks.
+/// Finds what a file holds, and how to read it if that can be done only without locks.
 async fn inspect(
     path: &Path,
     file: &SqliteConnectOptions,
     options: &StoreOptions,
-) -> Result<(Found, Option<Frozen>), StoreFault> {
+) -> Result<(Found, Option<SqliteConnectOptions>), StoreFault> {
     let bytes = path.metadata()?.len();
     if bytes == 1 {
         // SQLite would take it for an empty file.
@@ -107,16 +134,14 @@ async fn inspect(
         Ok(found) => Ok((found, None)),
         Err(StoreFault::ReadOnly | StoreFault::Full | StoreFault::Disk(_)) if is_empty(&log) => {
             let frozen = file.clone().read_only(true).immutable(true);
-            Ok((identify_file(&frozen, whole).await?, Some(Frozen::new(frozen))))
+            Ok((identify_file(&frozen, whole).await?, Some(frozen)))
         }
         Err(fault) => Err(fault),
     }
 }
 
 fn log_of(path: &Path) -> PathBuf {
-    let mut name = path.canonicalize().unwrap_or_else(|_| path.to_owned()).into_os_string();
-    name.push("-wal");
-    name.into()
+    watch::beside(&path.canonicalize().unwrap_or_else(|_| path.to_owned()), watch::LOG)
 }
 
 async fn identify_file(file: &SqliteConnectOptions, whole: bool) -> Result<Found, StoreFault> {

@@ -61,8 +61,12 @@ pub(super) async fn run(shared: Weak<Shared>) {
     let mut ticks_to_eviction = 0;
     loop {
         tokio::time::sleep(TICK).await;
-        let open = shared.upgrade().map(Store).filter(|store| !store.0.database.is_closed());
-        let Some(store) = open else { return };
+        let Some(store) = shared.upgrade().map(Store) else { return };
+        if !store.renew_if_replaced().await {
+            return;
+        } else if store.is_read_only() {
+            continue;
+        }
         let due = ticks_to_eviction == 0;
         store.tidy(due).await;
         if !due {
@@ -117,17 +121,13 @@ impl Store {
 
     /// Deletes the matching rows, and gives their number.
     pub async fn prune(&self, prune: &Prune) -> Result<u64, StoreError> {
-        let (least_gap, most_gap): (i64, i64) = match prune.status {
-            Some(Status::Optimal) => (0, 0),
-            Some(Status::BestKnown) => (1, i64::MAX),
-            None => (0, i64::MAX),
-        };
+        let status = Status::condition(prune.status);
         let latest = prune.older_than.map_or(u64::MAX, |age| now().saturating_sub(age.as_secs()));
-        let matching = sql("DELETE FROM sequences WHERE $1 IN ('', target)
-             AND gap BETWEEN $2 AND $3 AND hits <= $4 AND updated_at <= $5")
+        let matching = sql(format!(
+            "DELETE FROM sequences
+             WHERE $1 IN ('', target) AND {status} AND hits <= $2 AND updated_at <= $3"
+        ))
         .bind(prune.target.map(|target| target.to_string()).unwrap_or_default())
-        .bind(least_gap)
-        .bind(most_gap)
         .bind(prune.max_hits.unwrap_or(u64::MAX))
         .bind(latest);
         self.change(matching).await
@@ -149,7 +149,7 @@ impl Store {
     /// Gives the space of deleted rows back to the file system. PostgreSQL sees to its own.
     pub async fn compact(&self) -> Result<(), StoreError> {
         match self.reader() {
-            Pool::Sqlite(_) => self.change(sql("VACUUM")).await.map(drop),
+            Pool::Sqlite(..) => self.change(sql("VACUUM")).await.map(drop),
             Pool::Postgres(_) => Ok(()),
         }
     }

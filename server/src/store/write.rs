@@ -9,7 +9,7 @@ use tokio::time::timeout;
 
 use super::database::{Row, sql};
 use super::record::{decode, encode, reencode};
-use super::{Change, Claims, Entry, Store, StoreError, StoreFault, Stored, merge};
+use super::{Change, Claims, Entry, Store, StoreError, StoreFault, Stored, merge, versions};
 
 /// Short, so that a lasting lock or outage does not hold up every caller.
 const PATIENCE_AFTER_A_FAULT: Duration = Duration::from_millis(500);
@@ -47,6 +47,7 @@ impl Store {
 
     /// Checks that the cache can be read and, unless it is read-only, written.
     pub async fn probe(&self) -> Result<(), StoreError> {
+        self.at(self.unopened().map_or(Ok(()), Err))?;
         self.at(self.row(String::new()).await)?;
         if self.is_read_only() {
             return Ok(());
@@ -65,7 +66,13 @@ impl Store {
 
     async fn merge(&self, row: &Row, offered: Entry) -> Result<Stored, StoreFault> {
         let problem = &offered.problem;
+        // The merge drops a beaten bound, so that has to be read first.
+        let before = self.row(offered.key.to_string()).await?;
         let (mut held, mut change) = self.upsert(row).await?;
+        if let Some(before) = before.and_then(|before| decode(&before, Some(problem)).ok()) {
+            versions::report_if_beaten(offered.key, before.claims.lower_bound, offered.cost);
+            versions::report_if_beaten(offered.key, offered.claims.lower_bound, before.cost);
+        }
         let mut entry = self.sound(&held, Some(problem));
         if entry.as_ref().is_none_or(|entry| entry.model_version < offered.model_version) {
             self.replace(&held, entry).await?;

@@ -30,6 +30,7 @@ macro_rules! on_both {
 
 mod browsing;
 mod opening;
+mod pooling;
 mod queue;
 mod rows;
 mod upkeep;

@@ -1,5 +1,5 @@
 use lanewright_isa::Effort::{Quick, Standard, Thorough};
-use lanewright_server::store::{Change, Claims, StoreFault};
+use lanewright_server::store::{Change, Claims, Prune, Status, StoreFault};
 use lanewright_smt::{DEFAULT_TIMEOUT, prove};
 use sha2::{Digest, Sha256};
 
@@ -160,6 +160,11 @@ async fn another_model_voids_the_claims_and_keeps_the_program(cache: Cache) {
         .await;
     let entry = store.get(&problem(1)).await.unwrap().unwrap();
     assert_eq!((entry.cost, entry.claims), (2, Claims::default()));
+    assert_eq!(store.statistics().await.unwrap().optimal, 0);
+    assert_eq!(store.improvable(Quick, None).await.unwrap(), [problem(1).key()]);
+    let mut optimal = Prune::default();
+    optimal.status = Some(Status::Optimal);
+    assert_eq!(store.prune(&optimal).await.unwrap(), 0);
     let entry = put(&store, 1, 4, claims(1, Some(Quick))).await.entry;
     assert_eq!((entry.cost, entry.claims), (2, claims(1, Some(Quick))));
 }

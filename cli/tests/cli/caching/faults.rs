@@ -175,3 +175,27 @@ fn a_cache_and_its_snapshot_work_from_a_read_only_folder() {
     }
     fs::set_permissions(folder, Permissions::from_mode(0o700)).unwrap();
 }
+
+#[test]
+fn a_program_that_beats_a_stored_bound_is_logged_and_counted() {
+    let (cache, mut line) = (Cache::new(), super::candidate(5, 1));
+    line["request"]["mask"] = [21, 22].into();
+    let server = Server::start(&["--db", &cache.db]);
+    let versions =
+        server.answer(&with(line["request"].clone(), "cache", "bypass"))["versions"].clone();
+    line["program"] = serde_json::json!({"result": "v2", "steps": [
+        {"id": "v0", "op": "broadcast", "args": ["src1"], "bits": 32, "lane": 5},
+        {"id": "v1", "op": "broadcast", "args": ["src1"], "bits": 32, "lane": 6},
+        {"id": "v2", "op": "select", "args": ["v0", "v1"], "bits": 32, "mask": "0x2"}]});
+    cache.write(
+        "false.jsonl",
+        with(with(line.clone(), "lower_bound", 2), "versions", versions).to_string(),
+    );
+    cache.json("import false.jsonl --trust-bounds");
+
+    assert_eq!(server.metric("lanewright_beaten_bounds_total"), 0.0);
+    let answer = server.answer(&line["request"]);
+    assert!(answer["cost"]["ops"] == 1 && answer["lower_bound"] == 1, "{answer}");
+    assert_eq!(server.metric("lanewright_beaten_bounds_total"), 1.0);
+    assert!(server.log().contains("beats a lower bound"), "{}", server.log());
+}

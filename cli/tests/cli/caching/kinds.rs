@@ -6,7 +6,7 @@ use super::{Cache, lines, parsed, with};
 
 /// Records the requests' misses, warms them, ships the cache, and finds every answer in the copy.
 fn assert_the_build_loop_answers(requests: &[Value]) {
-    let (night, copy) = (Cache::new(), Cache::new());
+    let (night, copy) = (Cache::empty(), Cache::new());
     let build = |cache: &Cache, flags: &str| {
         cache.write("build.jsonl", lines(requests));
         let run = cache.run(&format!("solve build.jsonl --effort quick --json {flags}"));

@@ -7,6 +7,9 @@ mod kinds;
 mod maintenance;
 #[path = "../../../../server/tests/store/postgres.rs"]
 mod postgres;
+mod reading;
+mod released;
+mod replaced;
 mod transfer;
 mod warming;
 
@@ -34,6 +37,13 @@ impl Cache {
 
     fn at(db: String) -> Self {
         Self { db, ..Self::new() }
+    }
+
+    /// Exists, and has no rows.
+    fn empty() -> Self {
+        let cache = Self::new();
+        cache.json("import -");
+        cache
     }
 
     /// Holds the answers to [`requests`].

@@ -1,5 +1,6 @@
 //! `include/lanewright.hpp`, compiled and compared with the service.
 
+mod forged;
 mod random;
 
 use std::path::{Path, PathBuf};
@@ -27,7 +28,7 @@ fn words(field: &str, value: &Value) -> String {
     }
 }
 
-fn look_up(db: &Path, requests: &[Value]) -> Vec<Value> {
+pub fn look_up(db: &Path, requests: &[Value]) -> Vec<Value> {
     let line = |request: &Value| -> String {
         request.as_object().unwrap().iter().map(|(field, value)| words(field, value)).collect()
     };
