@@ -31,6 +31,8 @@ impl Circuit {
 
     /// Appends an instruction, and gives its result.
     pub fn push(&mut self, op: Op, args: impl Into<Vec<Value>>) -> Value {
+        crate::checkpoint();
+
         self.nodes.push(Node { op, args: args.into() });
         Value::Node(self.nodes.len() - 1)
     }

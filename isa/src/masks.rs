@@ -113,6 +113,8 @@ impl<'a> Results<'a> {
     }
 
     fn push_shape(&mut self, text: &str) -> Result<(), RequestError> {
+        crate::checkpoint();
+
         let place = self.place(self.each.len());
         let shape = Shape::parse(&place, text, &self.source_lanes, &self.request.parameters)?;
         self.each.push(Written::Shape(shape));

@@ -100,6 +100,8 @@ impl Problem {
         };
         let mut values = Vec::with_capacity(circuit.nodes.len());
         for node in &circuit.nodes {
+            crate::checkpoint();
+
             values.push(execute(node, self.target(), |value, byte| read(&values, value, byte)));
         }
         for (register, bytes) in self.results().enumerate() {

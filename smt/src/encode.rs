@@ -1,13 +1,31 @@
 //! Turns a circuit and a claim into Z3 terms.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use lanewright_isa::{Node, Op, Value};
+use lanewright_isa::{Circuit, Node, Op, Target, Value};
 use z3::ast::{BV, Bool};
 
 use crate::bits::{field, join};
 use crate::claim::{Claim, WantedLane};
-use crate::{aarch64, aie, operands};
+use crate::solver::Session;
+use crate::{NotProven, aarch64, aie, operands};
+
+/// The result of a well-formed instruction whose run-time [`amount`] has that value.
+pub(crate) fn definition(op: &Op, args: &[BV], amount: u32, target: Target) -> BV {
+    match op {
+        op if op.is_run_time() => operands::execute(op, args, amount, target),
+        Op::Aarch64(instruction) => aarch64::execute(instruction, args, target),
+        op => aie::execute(op, args, target),
+    }
+    .expect("every instruction of a well-formed circuit has a definition")
+}
+
+/// What the scalar instructions before `op` leave in their register, or 0 if it has none.
+pub(crate) fn amount(op: &Op, arguments: &[i32]) -> u32 {
+    let Some(amount) = op.amount() else { return 0 };
+    let shifted = arguments[amount.position()] << amount.times.trailing_zeros();
+    (shifted.wrapping_add(amount.plus.into()) & amount.mask.map_or(-1, i32::from)).cast_unsigned()
+}
 
 pub(crate) struct Encoding<'a> {
     pub claim: &'a Claim,
@@ -24,14 +42,30 @@ impl<'a> Encoding<'a> {
     /// The term for a well-formed node whose operands are all defined.
     pub fn execute(&mut self, node: &Node) -> BV {
         let args: Vec<BV> = node.args.iter().map(|&arg| self.value(arg)).collect();
-        match &node.op {
-            op if op.is_run_time() => {
-                operands::execute(op, &args, &self.claim.arguments, self.claim.target)
+        let Claim { target, arguments, .. } = self.claim;
+        definition(&node.op, &args, amount(&node.op, arguments), *target)
+    }
+
+    /// Defines the steps that `outputs` depend on, and gives the others a placeholder.
+    pub fn run(
+        &mut self,
+        circuit: &Circuit,
+        outputs: &[Value],
+        session: &Session,
+    ) -> Result<(), NotProven> {
+        let mut needed = HashSet::<Value>::from_iter(outputs.iter().copied());
+        for (index, node) in circuit.nodes.iter().enumerate().rev() {
+            if needed.contains(&Value::Node(index)) {
+                needed.extend(&node.args);
             }
-            Op::Aarch64(instruction) => aarch64::execute(instruction, &args, self.claim.target),
-            op => aie::execute(op, &args, self.claim.target),
         }
-        .expect("every instruction of a well-formed circuit has a definition")
+        let placeholder = BV::from_u64(0, 1);
+        for (index, node) in circuit.nodes.iter().enumerate() {
+            session.time_left()?;
+            let term = needed.contains(&Value::Node(index)).then(|| self.execute(node));
+            self.define(term.unwrap_or_else(|| placeholder.clone()));
+        }
+        Ok(())
     }
 
     /// Makes `term` the value of the next node.

@@ -1,12 +1,12 @@
-//! Finds the first wrong lane of a refuted program, and says what it holds.
+//! Says what the wrong lane of a refuted program holds.
 
 use std::collections::HashSet;
 
-use lanewright_isa::Value;
+use lanewright_isa::Circuit;
 use z3::ast::{Ast, BV, Dynamic};
 
 use crate::bits::{join, lane, lanes};
-use crate::claim::Claim;
+use crate::claim::{Claim, WantedLane};
 use crate::encode::Encoding;
 use crate::solver::Session;
 use crate::{NotProven, Refutation};
@@ -24,21 +24,18 @@ enum Held {
     Computed,
 }
 
-/// Some lane of the claim must be wrong.
+/// For a lane of the claim that is known to be wrong.
 pub(crate) fn refute(
     session: &Session,
-    encoding: &mut Encoding,
-    outputs: &[Value],
+    claim: &Claim,
+    circuit: &Circuit,
+    wrong: &WantedLane,
 ) -> Result<Refutation, NotProven> {
-    let claim = encoding.claim;
-    let mut suspects = claim.lanes.as_slice();
-    while suspects.len() > 1 {
-        let (first, rest) = suspects.split_at(suspects.len() / 2);
-        let is_wrong = session.is_possible(&encoding.differs(outputs, first))?;
-        suspects = if is_wrong { first } else { rest };
-    }
-    let wrong = &suspects[0];
-    let bytes = lanes(&encoding.got(outputs, suspects), claim.byte_bits());
+    let encoding = &mut Encoding::new(claim);
+    let output = circuit.outputs[wrong.position / claim.register_lanes()];
+    encoding.run(circuit, &[output], session)?;
+    let got = encoding.got(&circuit.outputs, std::slice::from_ref(wrong));
+    let bytes = lanes(&got, claim.byte_bits());
     let held = bytes.iter().map(|byte| identify(session, encoding, &byte.simplify()));
     Ok(Refutation {
         result_index: wrong.result_index,

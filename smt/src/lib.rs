@@ -23,6 +23,7 @@ mod claim;
 mod encode;
 mod explain;
 mod operands;
+mod parts;
 mod run_time;
 mod solver;
 mod verdict;
@@ -33,6 +34,7 @@ use lanewright_isa::{Circuit, Problem, Program, ProgramError, Question};
 
 use claim::Claim;
 use encode::Encoding;
+use parts::Prover;
 use solver::Session;
 pub use solver::name as solver_name;
 pub use verdict::{NotProven, Proof, Proven, Refutation};
@@ -40,7 +42,7 @@ pub use verdict::{NotProven, Proof, Proven, Refutation};
 /// Far more than any program that only moves bytes needs.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Rewriting a program this long is too quick to need a timer.
+/// Rewriting a program this long as a whole is too quick to need a timer.
 const SHORT_STEPS: usize = 256;
 
 /// Makes this thread's Z3 context now, which takes longer than most proofs.
@@ -103,6 +105,7 @@ pub fn smtlib(question: &Question, program: &Program) -> Result<String, ProgramE
 fn script(mut encoding: Encoding, circuit: &Circuit) -> String {
     let (script, claim) = (z3::Solver::new(), encoding.claim);
     for (index, node) in circuit.nodes.iter().enumerate() {
+        lanewright_isa::checkpoint();
         let term = encoding.execute(node);
         let name = z3::ast::BV::new_const(format!("step{index}"), term.get_size());
         script.assert(name.eq(term));
@@ -117,16 +120,24 @@ fn script(mut encoding: Encoding, circuit: &Circuit) -> String {
 
 fn decide(claim: &Claim, circuit: &Circuit, timeout: Duration) -> Result<Proof, NotProven> {
     let session = Session::new(timeout);
-    let mut encoding = Encoding::new(claim);
-    for node in &circuit.nodes {
-        session.time_left()?;
-        let term = encoding.execute(node);
-        encoding.define(term);
-    }
-    let differs = encoding.differs(&circuit.outputs, &claim.lanes);
-    let is_plain = circuit.nodes.len() <= SHORT_STEPS && session.rewrites_to_false(&differs)?;
-    if !is_plain && session.is_possible(&differs)? {
-        return Err(explain::refute(&session, &mut encoding, &circuit.outputs)?.into());
+    if !is_plainly_right(&session, claim, circuit)?
+        && let Some(wrong) = Prover::new(&session, claim.target, circuit).wrong_lane(claim, &[])?
+    {
+        return Err(explain::refute(&session, claim, circuit, &claim.lanes[wrong])?.into());
     }
     Ok(Proof::new("z3", solver::name()))
+}
+
+/// Whether Z3's rewriter proves the program as a whole, as it does a short one that moves bytes.
+fn is_plainly_right(
+    session: &Session,
+    claim: &Claim,
+    circuit: &Circuit,
+) -> Result<bool, NotProven> {
+    if circuit.nodes.len() > SHORT_STEPS || circuit.outputs.len() > SHORT_STEPS {
+        return Ok(false);
+    }
+    let mut encoding = Encoding::new(claim);
+    encoding.run(circuit, &circuit.outputs, session)?;
+    session.rewrites_to_false(&encoding.differs(&circuit.outputs, &claim.lanes))
 }

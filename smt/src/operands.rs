@@ -1,15 +1,14 @@
 //! The instructions that take run-time operands, written from their definitions.
 
 use lanewright_isa::aarch64::{Constants, Instruction, Tables};
-use lanewright_isa::{Amount, Op, Target};
+use lanewright_isa::{Op, Target};
 use z3::ast::{Ast, BV};
 
 use crate::bits::{field, join, lane, lanes, repeat, unknown};
 
-/// The result of a well-formed instruction when the parameters have those values.
-pub(crate) fn execute(op: &Op, args: &[BV], arguments: &[i32], target: Target) -> Option<BV> {
+/// The result of a well-formed instruction whose amount has that value.
+pub(crate) fn execute(op: &Op, args: &[BV], amount: u32, target: Target) -> Option<BV> {
     let width = 8 * target.register_bytes() as u32;
-    let amount = op.amount().map_or(0, |amount| value(amount, arguments));
     Some(match (op, args) {
         (Op::ShiftBy { .. }, [a, b]) if (1..64).contains(&amount) => {
             field(&b.concat(a), 8 * amount, width)
@@ -28,12 +27,6 @@ pub(crate) fn execute(op: &Op, args: &[BV], arguments: &[i32], target: Target) -
         (Op::Aarch64(instruction), _) => on_aarch64(instruction, args, amount, width)?,
         _ => return None,
     })
-}
-
-/// What the scalar instructions leave in their register.
-fn value(amount: &Amount, arguments: &[i32]) -> u32 {
-    let shifted = arguments[amount.position()] << amount.times.trailing_zeros();
-    (shifted.wrapping_add(amount.plus.into()) & amount.mask.map_or(-1, i32::from)).cast_unsigned()
 }
 
 /// The spill-and-load sequence, one scalar instruction a line.

@@ -1,14 +1,18 @@
 //! Satisfiability checks that share one deadline.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use lanewright_isa::{Cancellation, checkpoint};
 use z3::ast::{Ast, Bool};
-use z3::{Params, SatResult, Solver, Tactic};
+use z3::{Context, Params, SatResult, Solver, Tactic};
 
 use crate::NotProven;
 
 /// For all of Z3's contexts together. A program that computes with its data can ask for any amount.
 const MAX_MEMORY_MIB: u32 = 4096;
+/// How soon a running solver hears that its work is cancelled.
+const POLL: Duration = Duration::from_millis(20);
 
 thread_local! {
     /// Rewriting words decides a right program that only moves bytes, and rewriting bits one that
@@ -36,7 +40,9 @@ impl Session {
         Self { started: Instant::now(), timeout }
     }
 
+    /// Also a [`checkpoint`].
     pub fn time_left(&self) -> Result<Duration, NotProven> {
+        checkpoint();
         let left = self.timeout.checked_sub(self.started.elapsed()).filter(|left| !left.is_zero());
         left.ok_or_else(|| NotProven::Unknown(format!("timeout after {:?}", self.timeout)))
     }
@@ -58,15 +64,33 @@ impl Session {
         params.set_bool("ctrl_c", false);
         SOLVER.with(|solver| {
             solver.set_params(&params);
-            solver.push();
             solver.assert(condition);
-            let verdict = match solver.check() {
+            let verdict = match interruptible(|| solver.check()) {
                 SatResult::Sat => Ok(true),
                 SatResult::Unsat => Ok(false),
                 SatResult::Unknown => Err(solver.get_reason_unknown().unwrap_or_default()),
             };
-            solver.pop(1);
+            solver.reset();
+            checkpoint();
             verdict.or_else(|reason| self.time_left().and(Err(NotProven::Unknown(reason))))
         })
     }
+}
+
+/// Runs `check`, and interrupts this thread's Z3 context if the thread's work is cancelled.
+fn interruptible(check: impl FnOnce() -> SatResult) -> SatResult {
+    let Some(cancellation) = Cancellation::current() else { return check() };
+    let context = Context::thread_local();
+    let (handle, (running, ended)) = (context.handle(), mpsc::channel::<()>());
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                if cancellation.is_cancelled() {
+                    handle.interrupt();
+                }
+            }
+        });
+        let _running = running;
+        check()
+    })
 }

@@ -81,6 +81,7 @@ impl Pin {
                 (question.cost(&circuit), Code::Flat(question.into(), circuit))
             }
             (Subject::Loops(loops), None) if line.bodies.len() == loops.nests().len() => {
+                loops.replay(&Question::new(&entry.request)?)?;
                 let bodies = loops.nests().iter().zip(&line.bodies);
                 let circuits = bodies.map(|(nest, program)| circuit(&nest.body, program));
                 let circuits = circuits.collect::<Result<Vec<_>, _>>()?;

@@ -184,8 +184,12 @@ impl Server {
 
     /// Sends a request for a sequence without waiting. Dropping the stream hangs up.
     pub fn begin(&self, request: &Value) -> TcpStream {
+        self.begin_at("/v1/sequences", request)
+    }
+
+    pub fn begin_at(&self, path: &str, request: &Value) -> TcpStream {
         let (body, mut stream) = (request.to_string(), TcpStream::connect(self.address()).unwrap());
-        let head = "POST /v1/sequences HTTP/1.1\r\nhost: localhost\r\nconnection: close";
+        let head = format!("POST {path} HTTP/1.1\r\nhost: localhost\r\nconnection: close");
         write!(stream, "{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
         stream
     }

@@ -3,6 +3,7 @@ mod access;
 mod answers;
 mod batch;
 mod caching;
+mod cancellation;
 mod code;
 mod commands;
 mod examples;

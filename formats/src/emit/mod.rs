@@ -98,6 +98,7 @@ pub fn module(format: Format, functions: &[Function]) -> Result<String, RequestE
 }
 
 fn print(format: Format, functions: &[Function]) -> Result<String, RequestError> {
+    lanewright_isa::checkpoint();
     let Some(target) = functions.first().map(|function| function.question.target()) else {
         return Ok(String::new());
     };

@@ -118,6 +118,7 @@ impl Flow {
         name: Option<String>,
         mut permutation: Result<Permutation, RequestError>,
     ) -> Vec<ValueId> {
+        lanewright_isa::checkpoint();
         let mut results = Vec::new();
         if let Ok(Permutation { operands, masks, .. }) = &permutation {
             for operand in operands {

@@ -68,6 +68,7 @@ pub(super) fn items(flow: &Flow, options: &Options) -> Vec<Item> {
     let mut tracer = Tracer { flow, options, fused, sources: Vec::new(), numbers, pieces: 0 };
     let mut items = Vec::new();
     for operation in &flow.operations {
+        lanewright_isa::checkpoint();
         let (operands, request) = match tracer.visit(operation) {
             Ok(None) => continue,
             Ok(Some((operands, request))) => (operands, Ok(request)),

@@ -291,7 +291,8 @@ impl Instruction {
         if let Self::Index { bits, start, step } = self {
             return format!("bits {bits}, start {start}, step {step}");
         }
-        let fields = serde_json::to_value(self).expect("an instruction is plain data");
+        let mut fields = serde_json::to_value(self).expect("an instruction is plain data");
+        fields.sort_all_objects();
         let constants = fields.as_object().into_iter().flatten().filter(|(name, _)| *name != "op");
         let words = constants.map(|(name, value)| match value {
             Value::String(text) => format!("{name} {text}"),

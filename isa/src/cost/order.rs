@@ -13,6 +13,8 @@ const EXACT_STATES: usize = 20_000;
 /// The most registers of `carrier` that are live at once. A step may overwrite an operand that it
 /// is the last to read, and each register of the result counts, even if two are equal.
 pub(crate) fn peak_live(problem: &Problem, circuit: &Circuit, carrier: Carrier) -> u32 {
+    crate::checkpoint();
+
     let mut pressure = Pressure::new(problem, circuit, carrier, 0..circuit.nodes.len());
     let at_entry = pressure.live;
     let at_exit = if problem.result_carrier == carrier { circuit.outputs.len() as u32 } else { 0 };

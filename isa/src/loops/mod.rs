@@ -5,6 +5,7 @@
 
 mod bound;
 mod cost;
+mod replay;
 mod roll;
 
 use std::collections::HashMap;
@@ -19,6 +20,7 @@ use crate::{
     Effort, Element, Key, Lane, MAX_REGISTERS, Order, Problem, Question, Request, RequestError,
     Sources, Spans,
 };
+pub use replay::Miswired;
 use roll::{Roller, Run};
 
 const BUSIEST_NESTS: usize = 4;

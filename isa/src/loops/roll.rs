@@ -50,6 +50,8 @@ impl Roller<'_> {
     /// The last part from which the runs repeat, and how often they do.
     fn latest_repeat(self, runs: &[Run], parts: &[usize], end: usize) -> Option<(usize, usize)> {
         (0..parts.len()).rev().take(MAX_PERIOD_PARTS).find_map(|part| {
+            crate::checkpoint();
+
             let body = &runs[parts[part]..];
             let (start, period) = (body[0].register, end - body[0].register);
             let mut count = (self.shape.lanes() / self.lanes).saturating_sub(start) / period;

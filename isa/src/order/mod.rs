@@ -137,6 +137,8 @@ impl<'a> Freedom<'a> {
 
     /// `orders` has one for each result at each vector length.
     fn arranged(&self, orders: &[UnitOrder]) -> Arrangement {
+        crate::checkpoint();
+
         let mut rest = orders.iter();
         let mut question = self.reordered(&mut rest);
         self.longer.iter().for_each(|longer| question.adopt(longer.reordered(&mut rest)));

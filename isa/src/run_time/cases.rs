@@ -92,6 +92,8 @@ impl RunTimeShapes {
     }
 
     fn case(&self, mut number: usize) -> Case {
+        crate::checkpoint();
+
         let mut arguments = vec![0; self.parameters.len()];
         for (argument, range) in arguments.iter_mut().zip(self.parameters.values()).rev() {
             *argument = range.min + (number % range.values()) as i32;

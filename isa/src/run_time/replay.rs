@@ -21,6 +21,8 @@ impl RunTimeShapes {
     }
 
     fn replay_case(&self, circuit: &Circuit, case: &Case, set: u64) -> Result<(), Mismatch> {
+        crate::checkpoint();
+
         let (width, size) = (self.target.register_bytes(), self.lane_bytes);
         let inputs = self.inputs(case, set);
         let mut values: Vec<Labels> = inputs.chunks(width).map(<[_]>::to_vec).collect();

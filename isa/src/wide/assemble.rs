@@ -66,6 +66,8 @@ impl Joiner<'_> {
     }
 
     fn place(&mut self, placement: usize) -> Option<Vec<Value>> {
+        crate::checkpoint();
+
         let placement = &self.plan.placements[placement];
         let tile = self.circuits[placement.tile].as_ref()?;
         let inputs = self.values(&placement.inputs)?;

@@ -7,6 +7,8 @@ use crate::{Byte, Carrier, Circuit, Problem, Value};
 impl Problem {
     /// A circuit in the instruction set that takes no search to find, if there is one.
     pub fn constructed(&self) -> Option<Circuit> {
+        crate::checkpoint();
+
         let usable = |circuit: &Circuit| circuit.nodes.iter().all(|n| self.instructions.has(&n.op));
         let mut baselines = [8, 4, 2, 1].into_iter().filter_map(|bytes| self.baseline(bytes));
         self.selected().or_else(|| baselines.find(usable))

@@ -6,7 +6,6 @@
 mod assemble;
 mod bound;
 mod construct;
-mod lemmas;
 mod network;
 mod stages;
 mod tiling;

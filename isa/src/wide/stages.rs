@@ -32,6 +32,8 @@ impl<'a> Transpose<'a> {
     }
 
     fn new(whole: &'a Stage, run_length: usize, sorted: bool) -> Option<Self> {
+        crate::checkpoint();
+
         let first_source = |run: &[Lane]| run.iter().map(|lane| lane.number()).find(|&n| n >= 0);
         let runs = whole.map.chunks(run_length).zip(0..);
         let mut runs: Vec<(i64, usize)> =
@@ -182,6 +184,8 @@ pub(super) fn packed(whole: &Stage) -> Vec<Stage> {
 
 /// Each source lane once. Those of one source are turned together, by as little as lets most fit.
 fn packed_register(whole: &Stage, register: &[Lane]) -> Vec<Lane> {
+    crate::checkpoint();
+
     let (lanes, mut places) = (whole.lanes, vec![Lane::Any; whole.lanes]);
     let wanted = register.iter().filter_map(|lane| usize::try_from(lane.number()).ok());
     let wanted = Vec::from_iter(BTreeSet::from_iter(wanted));

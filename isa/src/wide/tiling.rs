@@ -66,6 +66,8 @@ impl Plan {
         }
         let mut known: HashMap<Vec<Lane>, usize> = HashMap::new();
         for group in groups(stage, &pending, grouping) {
+            crate::checkpoint();
+
             let (reads, map) = in_own_terms(stage, &group);
             let tile = *known.entry(map).or_insert_with_key(|map| {
                 self.tiles.push(tile(pattern, map, stage.lanes, reads.len()));

@@ -1,16 +1,19 @@
 //! One search, shared by every caller that wants it: search, replay, prove, store.
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::{Duration, Instant};
 
-use lanewright_isa::{Circuit, Effort, Key, Problem};
+use lanewright_isa::{Cancellation, Circuit, Effort, Key, Problem};
 use lanewright_search::{Options, Outcome, Standing};
 use lanewright_smt::{NotProven, Proven};
 use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tracing::Instrument;
 
+use super::overtime::within_grace;
 use super::{Caller, Engine, Solution};
 use crate::store::Claims;
 use crate::{Error, ErrorCode};
@@ -121,9 +124,9 @@ impl Engine {
         state: watch::Sender<State>,
         stop: CancellationToken,
     ) -> Result<Arc<Solution>, Error> {
-        let standing = self.run_search(&problem, plan.effort, state, stop).await?;
-        let (proven, claims) =
-            (self.prove(&problem, &standing.best).await?, Claims::from(&standing));
+        let standing = self.run_search(&problem, plan.effort, state, stop.clone()).await?;
+        let proven = within_grace(stop.cancelled(), self.prove(&problem, &standing.best)).await?;
+        let claims = Claims::from(&standing);
         if plan.keep
             && let Some(stored) = self.keep(&problem, &proven, claims).await
         {
@@ -183,8 +186,16 @@ impl Engine {
     pub(super) async fn first_program(&self, problem: &Problem) -> Result<Standing, Error> {
         let problem = problem.clone();
         let job = move || {
+            let (cancellation, has_one) = (Cancellation::current(), AtomicBool::new(true));
+            let stop = || has_one.load(Relaxed) || cancellation.iter().any(|it| it.is_cancelled());
+            let progress = |_: &Standing| has_one.store(true, Relaxed);
             let mut options = Options::new(Effort::Quick);
-            options.stop = &|| true;
+            (options.stop, options.progress) = (&stop, &progress);
+            match lanewright_search::search(&problem, &options) {
+                // The limits rule out every program that takes no search, so search until one fits.
+                Outcome::NotFound { .. } => has_one.store(false, Relaxed),
+                outcome => return outcome,
+            }
             lanewright_search::search(&problem, &options)
         };
         found(self.0.provers.run(job).await?)

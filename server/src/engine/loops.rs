@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lanewright_formats::emit::{self, DEFAULT_NAME, LoopFunction};
-use lanewright_isa::{Address, Circuit, Cost, Loops, Nest, Objective, Program, Request};
+use lanewright_isa::{Address, Circuit, Cost, Loops, Nest, Objective, Program, Question, Request};
 use lanewright_smt::Proof;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -37,7 +37,7 @@ impl Engine {
         request: Request,
         caller: &Caller,
     ) -> Result<Answer, Error> {
-        let job = move || Loops::new(&request).map(|loops| (request, loops));
+        let job = move || checked_loops(&request).map(|loops| (request, loops));
         let (request, loops) = self.0.tilers.run(job).await??;
         self.settings().check_size(&request, loops.lanes())?;
         emit::check(&request)?;
@@ -56,8 +56,15 @@ impl Engine {
             let bodies = cheaper(&loops, request.objective, bodies, &shortest);
             render(&request, &loops, &bodies)
         };
-        blocking(job).await?
+        self.in_time(terms, blocking(job)).await?
     }
+}
+
+fn checked_loops(request: &Request) -> Result<Loops, Error> {
+    let loops = Loops::new(request)?;
+    let replayed = loops.replay(&Question::new(request)?);
+    replayed.map_err(|cause| Error::internal("loops were wired wrongly", cause))?;
+    Ok(loops)
 }
 
 /// Bodies that are each the cheapest can make a dearer function than the shortest bodies do.
@@ -110,7 +117,7 @@ pub(super) fn render(request: &Request, loops: &Loops, bodies: &[Solved]) -> Res
         baseline: Some(loops.baseline_cost()),
         program: None,
         tiles: Vec::new(),
-        proof: Proof::new("z3 body by body, addresses derived", &answers[0].proof.solver),
+        proof: Proof::new("z3 body by body, addresses replayed", &answers[0].proof.solver),
         unconfirmed,
         code,
         loops: loops.nests().iter().zip(&answers).map(Loop::new).collect(),

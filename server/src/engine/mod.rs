@@ -16,6 +16,7 @@ mod limits;
 mod loops;
 mod memory;
 mod order;
+mod overtime;
 mod pool;
 mod recheck;
 mod refit;
@@ -41,6 +42,7 @@ use flight::Flights;
 pub use loops::Loop;
 use memory::Memory;
 use pool::Pool;
+pub(crate) use pool::blocking;
 pub use settings::EngineSettings;
 pub(crate) use solution::{Solution, Solved};
 pub(crate) use solve::Terms;
@@ -72,6 +74,8 @@ struct Shared {
     verifiers: Pool,
     /// Cuts up and joins wide problems, each of which can take a hundred megabytes meanwhile.
     tilers: Pool,
+    /// Finds the permutations in callers' texts.
+    readers: Pool,
     tasks: TaskTracker,
     draining: CancellationToken,
 }
@@ -95,6 +99,7 @@ impl Engine {
             prover_prepared: OnceCell::new(),
             verifiers: Pool::new("verify", cores.div_ceil(2), queue, 0),
             tilers: Pool::new("tiling", cores.div_ceil(2), queue, 0),
+            readers: Pool::new("read", cores, queue, 0),
             tasks: TaskTracker::new(),
             draining: CancellationToken::new(),
             settings,
@@ -130,9 +135,21 @@ impl Engine {
 
     /// Each pool's name, and how many of its jobs are running and waiting.
     pub(crate) fn load(&self) -> impl Iterator<Item = (&str, usize, usize)> {
-        let pools =
-            self.0.searchers.values().chain([&self.0.provers, &self.0.verifiers, &self.0.tilers]);
+        let pools = self.0.searchers.values().chain([
+            &self.0.provers,
+            &self.0.verifiers,
+            &self.0.tilers,
+            &self.0.readers,
+        ]);
         pools.map(|pool| (pool.name.as_str(), pool.running(), pool.waiting()))
+    }
+
+    /// Runs `job` in its turn among the readers. Dropping the future cancels it.
+    pub(crate) async fn read<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        self.0.readers.run(job).await
     }
 
     fn search_pool(&self, effort: Effort) -> Result<&Pool, Error> {
@@ -142,12 +159,4 @@ impl Engine {
             Error::new(ErrorCode::InvalidRequest, detail).at("effort")
         })
     }
-}
-
-/// Runs short work that is still too long for an async thread.
-pub(crate) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T, Error> {
-    let joined = tokio::task::spawn_blocking(work).await;
-    joined.map_err(|cause| Error::internal("the answer could not be written", cause))
 }

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, mpsc};
 
+use lanewright_isa::Cancellation;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use crate::{Error, ErrorCode};
@@ -91,7 +92,7 @@ impl Pool {
 }
 
 impl Worker<'_> {
-    /// A panic fails this job alone.
+    /// A panic fails this job alone. Dropping the future cancels the job.
     pub async fn run<T: Send + 'static>(
         self,
         job: impl FnOnce() -> T + Send + 'static,
@@ -102,17 +103,53 @@ impl Worker<'_> {
         let thread = pool.thread()?;
         let resting = pool.resting.clone();
         let again = Some(Thread { jobs_left: thread.jobs_left - 1, ..thread.clone() });
+        let (_cancel_on_drop, cancellation) = CancelOnDrop::new();
         let job = move || {
-            let result = catch_unwind(AssertUnwindSafe(|| span.in_scope(job)));
-            let again = again.filter(|thread| thread.jobs_left > 0);
+            let result = catch_unwind(AssertUnwindSafe(|| {
+                span.in_scope(|| unless_cancelled(&cancellation, job))
+            }));
+            // A Z3 context that was interrupted may refuse further work.
+            let again = again.filter(|thread| thread.jobs_left > 0 && !cancellation.is_cancelled());
             resting.lock().expect("no panic holds this lock").extend(again);
             drop(permits);
             sender.send(result).ok();
         };
         thread.jobs.send(Box::new(job)).ok();
-        let result = receiver.await.ok().and_then(Result::ok);
+        let result = receiver.await.ok().and_then(Result::ok).flatten();
         result.ok_or_else(|| Error::internal(&format!("a {} worker failed", pool.name), "a panic"))
     }
+}
+
+struct CancelOnDrop(Cancellation);
+
+impl CancelOnDrop {
+    fn new() -> (Self, Cancellation) {
+        let cancellation = Cancellation::default();
+        (Self(cancellation.clone()), cancellation)
+    }
+}
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+/// Runs work that is too long for an async thread, and usually too short to be worth a queue.
+/// Dropping the future cancels the work.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Error> {
+    let (_cancel_on_drop, cancellation) = CancelOnDrop::new();
+    let joined = tokio::task::spawn_blocking(move || unless_cancelled(&cancellation, work));
+    let result = joined.await.ok().flatten();
+    result.ok_or_else(|| Error::internal("the answer could not be written", "a panic"))
+}
+
+fn unless_cancelled<T>(cancellation: &Cancellation, work: impl FnOnce() -> T) -> Option<T> {
+    let result = cancellation.run(work);
+    metrics::counter!("lanewright_cancelled_jobs_total").increment(result.is_none().into());
+    result
 }
 
 /// Only Linux gives each thread a priority of its own. Threads started from this one inherit it.

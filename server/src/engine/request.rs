@@ -62,7 +62,9 @@ impl Engine {
         if request.form == Form::Loops {
             return Ok((self.answer_in_loops(request, caller).await?, None));
         }
-        let question = self.admit(&request)?;
+        let engine = self.clone();
+        let (question, request) = blocking(move || (engine.admit(&request), request)).await?;
+        let question = question?;
         let terms = Terms::of(&request, &question);
         if request.order != Order::Fixed {
             return Ok((self.answer_in_any_order(request, question, terms, caller).await?, None));
@@ -70,7 +72,8 @@ impl Engine {
         let solved = self.solve_question(&question, terms, caller).await?;
         let row = solved.solution.stored.then(|| solved.solution.clone());
         let fitted = self.refit(&question, &solved).await?;
-        Ok((blocking(move || Answer::render(&request, &question, &fitted)).await??, row))
+        let answer = blocking(move || Answer::render(&request, &question, &fitted));
+        Ok((self.in_time(terms, answer).await??, row))
     }
 
     /// Checks a request, and holds it to this engine's limits.

@@ -9,6 +9,7 @@ use lanewright_search::Standing;
 use tokio::time::Instant;
 
 use super::flight::Plan;
+use super::overtime::within_grace;
 use super::pool::Pool;
 use super::{Caller, Engine, Solution, Solved};
 use crate::store::Claims;
@@ -65,6 +66,16 @@ impl Engine {
         self.0.draining.is_cancelled() || terms.deadline.is_some_and(|due| due <= Instant::now())
     }
 
+    /// Runs one stage of a request, which fails if it goes on for long once the caller is late.
+    pub(super) async fn in_time<T>(
+        &self,
+        terms: Terms,
+        stage: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        within_grace(async { _ = self.0.draining.run_until_cancelled(terms.expiry()).await }, stage)
+            .await
+    }
+
     /// For a problem that one search takes.
     pub(super) async fn solve_whole(
         &self,
@@ -86,7 +97,7 @@ impl Engine {
         }
         metrics::counter!("lanewright_cache_misses_total").increment(plan.keep.into());
         if only && let Some(lane_bytes) = terms.baseline_lane_bytes {
-            return self.baseline(problem, lane_bytes).await;
+            return self.in_time(terms, self.baseline(problem, lane_bytes)).await;
         }
         if only {
             let detail = format!("no answer is stored under {}, and `cache` is `only`", plan.key);
@@ -108,7 +119,8 @@ impl Engine {
         let standings = [Some(flight), stand_in].into_iter().filter_map(|flight| flight?.best());
         let best = standings.min_by_key(|best| (best.cost, Reverse(best.lower_bound)));
         caller.held.release(plan);
-        Ok(Solved::searched(self.best_so_far(problem, best, known).await?, terms.effort))
+        let best = self.in_time(terms, self.best_so_far(problem, best, known)).await?;
+        Ok(Solved::searched(best, terms.effort))
     }
 
     /// Whether a search at that effort has to queue, while a quick one would delay nobody.

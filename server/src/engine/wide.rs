@@ -62,7 +62,7 @@ impl Engine {
             plain => plain?,
         };
         let question = question.clone();
-        self.0.tilers.run(move || cheaper(&question, own, &plain)).await
+        self.in_time(terms, self.0.tilers.run(move || cheaper(&question, own, &plain))).await
     }
 
     pub(super) async fn solve_wide(
@@ -73,7 +73,8 @@ impl Engine {
     ) -> Result<Solved, Error> {
         let problem = Arc::new(problem.clone());
         let whole = problem.clone();
-        let tiling = self.0.tilers.run(move || Tiling::new(&whole, terms.effort)).await?;
+        let tiling = self.0.tilers.run(move || Tiling::new(&whole, terms.effort));
+        let tiling = self.in_time(terms, tiling).await?;
 
         let caller = caller.unwatched();
         let tiles = tiling.tiles().iter().zip(tiling.efforts()).enumerate();
@@ -87,7 +88,8 @@ impl Engine {
             caller.check_may_search()?;
         }
         let timeout = self.settings().proof_timeout();
-        self.0.tilers.run(move || join(&problem, &tiling, &fillings, terms.effort, timeout)).await?
+        let job = move || join(&problem, &tiling, &fillings, terms.effort, timeout);
+        self.in_time(terms, self.0.tilers.run(job)).await?
     }
 
     async fn fill(
@@ -160,9 +162,8 @@ fn join(
     let placed = assembly.uses.iter().filter_map(|(&tile, &uses)| {
         Some((&tiles[tile], circuits[tile].as_ref()?, fillings[tile].solved(), uses))
     });
-    let unproven = placed.clone().filter(|(_, _, solved, _)| solved.is_none());
-    let unproven = Vec::from_iter(unproven.map(|(tile, circuit, ..)| (tile, circuit)));
-    let proof = check(problem, &assembly.circuit, &unproven, timeout)?;
+    let has_unproven = placed.clone().any(|(_, _, solved, _)| solved.is_none());
+    let proof = check(problem, &assembly.circuit, has_unproven, timeout)?;
 
     let tiles = placed.map(|(tile, circuit, solved, uses)| Tile {
         key: tile.key().to_string(),
@@ -208,20 +209,18 @@ fn cheapest(
     })
 }
 
-/// Proves the tiles that no search has, and follows every byte through the joined program.
+/// Follows every byte through the joined program, and proves it too if a tile has no proof yet.
 fn check(
     problem: &Problem,
     circuit: &Circuit,
-    unproven: &[(&Problem, &Circuit)],
+    has_unproven: bool,
     timeout: Duration,
 ) -> Result<Proof, Error> {
-    problem.replay(circuit).map_err(|cause| Error::internal("tiles were wired wrongly", cause))?;
-    match unproven.first().and_then(|_| problem.lemmas(circuit)) {
-        Some(mut lemmas) => lemmas
-            .try_for_each(|(lemma, steps)| checked_proof(&lemma, &steps, timeout).map(drop))?,
-        None => unproven
-            .iter()
-            .try_for_each(|(tile, steps)| checked_proof(tile, steps, timeout).map(drop))?,
+    if has_unproven {
+        checked_proof(problem, circuit, timeout)?;
+    } else {
+        let miswired = |cause| Error::internal("tiles were wired wrongly", cause);
+        problem.replay(circuit).map_err(miswired)?;
     }
     Ok(Proof::new("z3 tile by tile, wiring replayed", lanewright_smt::solver_name()))
 }

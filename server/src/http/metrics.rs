@@ -20,11 +20,12 @@ use crate::ErrorCode;
 const SECONDS: [f64; 11] = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0];
 const UPKEEP_PERIOD: Duration = Duration::from_secs(5);
 
-const COUNTERS: [(&str, &str); 6] = [
+const COUNTERS: [(&str, &str); 7] = [
     ("lanewright_cache_hits_total", "Problems answered from the cache"),
     ("lanewright_cache_misses_total", "Problems that the cache could not answer"),
     ("lanewright_shared_searches_total", "Requests that joined a search in flight"),
     ("lanewright_abandoned_searches_total", "Searches stopped because nobody was waiting"),
+    ("lanewright_cancelled_jobs_total", "Other work that was stopped because nobody was waiting"),
     ("lanewright_store_errors_total", "Reads and writes of the cache that failed"),
     ("lanewright_beaten_bounds_total", "Lower bounds that a proven program has beaten"),
 ];

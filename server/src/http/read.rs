@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use lanewright_formats::read::{Item, Language, Options, Place, language_of, read};
-use lanewright_isa::Request;
+use lanewright_isa::{Request, checkpoint};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
@@ -11,7 +11,6 @@ use utoipa_axum::routes;
 
 use super::problem::JsonBody;
 use super::{App, Routes};
-use crate::engine::blocking;
 use crate::{Error, ErrorCode};
 
 /// The reply lists every lane, and a line of text can stand for 65,535 of them.
@@ -62,7 +61,7 @@ async fn read_permutations(
     State(app): State<App>,
     JsonBody(body): JsonBody<ReadRequest>,
 ) -> Result<Json<ReadResponse>, Error> {
-    blocking(move || respond(&app, body)).await?.map(Json)
+    app.engine.clone().read(move || respond(&app, body)).await?.map(Json)
 }
 
 fn respond(app: &App, body: ReadRequest) -> Result<ReadResponse, Error> {
@@ -77,6 +76,7 @@ fn respond(app: &App, body: ReadRequest) -> Result<ReadResponse, Error> {
         return Err(Error::new(ErrorCode::TooLarge, detail).at("text"));
     }
     let checked = |item: Item| {
+        checkpoint();
         let place = Place::from(&item);
         let request = item.request.map_err(Error::from);
         let request = request.and_then(|request| app.engine.admit(&request).map(|_| request));

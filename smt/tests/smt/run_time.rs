@@ -115,3 +115,20 @@ fn run_time_steps_need_their_request() {
         assert!(error.starts_with("steps[0]") && error.contains(cause), "{error}");
     }
 }
+
+/// Each of these has thousands of lanes and cases, and only a few distinct questions for Z3.
+#[test]
+fn gathers_with_parameters_or_shared_operands_are_proven_and_a_spoilt_one_is_refuted() {
+    for target in [Target::AIE2P, Target::NEON] {
+        let shape = "gather(rotate(concat(src0, src1), n), concat(src1, src0))";
+        let question = asked(target, "i8", shape, Some([0, 31]));
+        let mut circuit = question.baseline();
+        prove(question.problem(), &circuit, DEFAULT_TIMEOUT).unwrap();
+        circuit.outputs[1] = circuit.outputs[0];
+        let Err(NotProven::Refuted(wrong)) = prove(question.problem(), &circuit, DEFAULT_TIMEOUT)
+        else {
+            panic!("a wrong gather was not refuted");
+        };
+        assert_eq!(wrong.lane, target.register_bytes());
+    }
+}

@@ -63,3 +63,18 @@ fn the_solver_is_stopped_on_a_hard_program_and_works_afterwards() {
     assert!(matches!(verdict, Err(NotProven::Unknown(_))), "{verdict:?}");
     prove(question.problem(), &question.baseline(), DEFAULT_TIMEOUT).unwrap();
 }
+
+#[test]
+fn a_long_program_on_predicates_is_proven_by_its_parts_and_refuted_if_a_step_is_spoilt() {
+    let mask = Vec::from_iter((0..2048u64).map(|lane| (lane * lane * lane + lane / 3) % 2039));
+    let question = question(json!({"target": "aie2p", "element": "i1", "mask": mask}));
+    let circuit = question.baseline();
+    prove(question.problem(), &circuit, DEFAULT_TIMEOUT).unwrap();
+    let binary = circuit.nodes.iter().enumerate().filter(|(_, node)| node.args.len() > 1);
+    for (step, _) in binary.step_by(211) {
+        let mut spoilt = circuit.clone();
+        spoilt.nodes[step].args.swap(0, 1);
+        let verdict = prove(question.problem(), &spoilt, DEFAULT_TIMEOUT);
+        assert!(matches!(verdict, Err(NotProven::Refuted(_))), "step {step}: {verdict:?}");
+    }
+}

@@ -107,6 +107,8 @@ impl Lowering {
             self.store(value, places);
         }
         for (index, node) in std::mem::take(&mut self.steps).into_iter().enumerate() {
+            crate::checkpoint();
+
             let Some(node) = node else { continue };
             let (instruction, value) = (node.op.as_aarch64(), Value::Node(index));
             self.now = index;

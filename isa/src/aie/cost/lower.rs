@@ -111,6 +111,8 @@ impl<'a> Lowering<'a> {
 
     /// Lowers to a function if given the `uses` that its allocator needs, else to inline code.
     fn lower(&self, uses: Option<&Uses>, plan: Plan) -> Lowered {
+        crate::checkpoint();
+
         let circuit = &*self.circuit;
         let mut timeline = Timeline::new(self.encoding.generation, circuit.nodes.len());
         if let Some(cycle) = plan.returns_at {
