@@ -174,7 +174,7 @@ impl FamilyFlags {
             let origin = format!("{name} of {}x{lanes}, {numbers:?}", template.element);
             let mut request = template.clone();
             (request.mask, request.sources) = (Some(mask), Some(sources));
-            Item { origin, request: Ok(request) }
+            Item { origin, request: Ok(request), is_written: false }
         })
     }
 
