@@ -10,12 +10,14 @@ mod harness;
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use harness::{Run, Server, wait_until};
-use lanewright_isa::{Question, Request};
+use lanewright_ir::Question;
+use lanewright_request::Request;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
+
+use harness::{Run, Server, wait_until};
 
 const CACHED_REQUESTS: u64 = 64;
 const ROUNDS: usize = 3;
@@ -107,7 +109,8 @@ fn send_mixed(server: &Server, number: usize) {
     let reply = server.post("/v1/sequences", &request);
     assert_eq!(reply.status, refusal.unwrap_or(200), "{request}: {}", reply.text);
     if refusal.is_none() {
-        let question = Question::new(&Request::from_json(&request.to_string()).unwrap()).unwrap();
+        let question =
+            Question::try_from(&Request::from_json(&request.to_string()).unwrap()).unwrap();
         let program = serde_json::from_value(reply.json["program"].clone()).unwrap();
         // One source register is canonical as it stands.
         question.problem().replay(&question.circuit(&program).unwrap()).unwrap();

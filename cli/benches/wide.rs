@@ -10,13 +10,15 @@ mod harness;
 
 use std::time::Instant;
 
-use harness::Server;
-use lanewright_isa::{MAX_LANES, Question, Request};
-use lanewright_server::EngineSettings;
+use lanewright_engine::EngineSettings;
+use lanewright_ir::Question;
+use lanewright_request::{MAX_LANES, Request};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
+
+use harness::Server;
 
 /// Every size is a multiple of this, so that both sizes of a shape have the same edges.
 const GRAIN: usize = 3072;
@@ -98,7 +100,7 @@ fn memory(lanes: usize) {
 }
 
 fn replay(request: &Value, answer: &Value) {
-    let question = Question::new(&Request::from_json(&request.to_string()).unwrap()).unwrap();
+    let question = Question::try_from(&Request::from_json(&request.to_string()).unwrap()).unwrap();
     let program = serde_json::from_value(answer["program"].clone()).unwrap();
     let canonical = |input| question.source_map().iter().position(|at| at.register == input);
     let circuit = question.circuit(&program).unwrap();

@@ -1,8 +1,12 @@
 //! What commands do about a cache that fails: answer without it, or wait for it.
 
+use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use lanewright_server::store::{Location, Store, StoreError, StoreFault, StoreOptions};
+use clap::builder::TypedValueParser;
+use clap::error::ErrorKind;
+use lanewright_engine::store::{Location, Store, StoreError, StoreFault, StoreOptions};
 
 use crate::exit::Failure;
 
@@ -44,5 +48,26 @@ where
             }
             result => return result,
         }
+    }
+}
+
+/// Parses `--db`. clap's own message for a bad value repeats it, password and all.
+#[derive(Clone)]
+pub struct Unechoed;
+
+impl TypedValueParser for Unechoed {
+    type Value = Location;
+
+    fn parse_ref(
+        &self,
+        _: &clap::Command,
+        flag: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<Location, clap::Error> {
+        let Some(text) = value.to_str() else { return Ok(PathBuf::from(value).into()) };
+        let flag = flag.map(|flag| format!("{flag}: ")).unwrap_or_default();
+        let refusal =
+            |cause| clap::Error::raw(ErrorKind::ValueValidation, format!("{flag}{cause}"));
+        text.parse().map_err(refusal)
     }
 }

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
-use lanewright_isa::RequestError;
-use lanewright_server::store::StoreError;
-use lanewright_server::{Error, ErrorCode};
+use lanewright_engine::store::StoreError;
+use lanewright_engine::{Error, ErrorCode};
+use lanewright_ir::RequestError;
 
 pub const STATUSES: &str = "Exit status: 0 for success, 1 for \"no\" (a refuted program, a cache \
     miss), 2 for bad input or usage, 3 for a fault of the disk, the network or the solver.";

@@ -4,6 +4,7 @@ mod cache;
 mod completions;
 mod database;
 mod declarations;
+mod engine_flags;
 mod exit;
 mod generate;
 mod logging;

@@ -1,15 +1,16 @@
 //! A flag for each field of a request.
 
+use lanewright_engine::store::Status;
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lanewright_formats::read::parse_mask;
-use lanewright_isa::{
-    CacheUse, Carrier, Effort, Element, Form, Format, Lane, Layout, Objective, OnMiss, Order,
-    Parameter, Profile, Request, RequestError, SourceList, TargetName,
+use lanewright_ir::{
+    Carrier, Effort, Element, Format, Lane, Objective, Parameter, Profile, RequestError,
 };
+use lanewright_read::{Language, parse_mask};
+use lanewright_request::{CacheUse, Form, Layout, OnMiss, Order, Request, SourceList, TargetName};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 use strum::VariantArray;
@@ -121,25 +122,46 @@ impl RequestFlags {
         if let Some((name, _)) = self.parameters.iter().find(|(name, _)| !named.insert(name)) {
             return Err(RequestError::invalid("parameters", format!("{name:?} is given twice")));
         }
-        lanewright_isa::from_json(Value::Object(self.fields()).to_string().as_bytes())
+        lanewright_request::from_json(Value::Object(self.fields()).to_string().as_bytes())
     }
 }
 
-fn names<T: VariantArray + Display>() -> Vec<String> {
-    T::VARIANTS.iter().map(T::to_string).collect()
+/// A value that is chosen by name.
+pub trait Named:
+    Display + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static
+{
+    fn names() -> Vec<String>;
 }
 
-fn required<T: VariantArray + Display>(flag: Option<T>, name: &str) -> Result<T, RequestError> {
-    let detail = || format!("--{name} is required; valid: {}", names::<T>().join(", "));
+impl Named for TargetName {
+    fn names() -> Vec<String> {
+        Self::all().map(|name| name.to_string()).collect()
+    }
+}
+
+macro_rules! named_by_variant {
+    ($($kind:ty),*) => {$(
+        impl Named for $kind {
+            fn names() -> Vec<String> {
+                Self::VARIANTS.iter().map(Self::to_string).collect()
+            }
+        }
+    )*};
+}
+
+named_by_variant!(
+    CacheUse, Carrier, Effort, Element, Form, Format, Language, Objective, OnMiss, Order, Profile,
+    Status
+);
+
+fn required<T: Named>(flag: Option<T>, name: &str) -> Result<T, RequestError> {
+    let detail = || format!("--{name} is required; valid: {}", T::names().join(", "));
     flag.ok_or_else(|| RequestError::invalid("", detail()))
 }
 
 /// Parses one of an enum's names, which then show in help, errors and completions.
-pub fn choice<T>() -> impl TypedValueParser<Value = T>
-where
-    T: VariantArray + Display + FromStr<Err = strum::ParseError> + Clone + Send + Sync,
-{
-    PossibleValuesParser::new(names::<T>()).try_map(|name| name.parse::<T>())
+pub fn choice<T: Named>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::names()).try_map(|name| name.parse::<T>())
 }
 
 fn mask(text: &str) -> Result<Vec<Lane>, String> {

@@ -4,9 +4,9 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::builder::BoolishValueParser;
-use lanewright_server::http::{self, HttpSettings};
-use lanewright_server::store::{Cap, Location, StoreOptions};
-use lanewright_server::{Engine, EngineSettings};
+use lanewright_engine::store::{Cap, Location, StoreOptions};
+use lanewright_engine::{Engine, EngineSettings};
+use lanewright_server::HttpSettings;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -26,6 +26,7 @@ pub struct Args {
     listen: String,
     /// The cache: a SQLite file, which is created if missing, or a postgres:// URL
     #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true, default_value = "lanewright.db")]
+    #[arg(value_parser = crate::database::Unechoed)]
     db: Location,
     /// Never write to the cache; misses are searched, and forgotten
     #[arg(long, env = "LANEWRIGHT_READ_ONLY", value_parser = BoolishValueParser::new())]
@@ -43,7 +44,7 @@ pub struct Args {
     #[command(flatten)]
     http: HttpSettings,
     #[command(flatten)]
-    engine: EngineSettings,
+    engine: crate::engine_flags::EngineFlags,
     #[command(flatten)]
     logs: LogFlags,
 }
@@ -53,8 +54,8 @@ pub async fn run(mut args: Args) -> Outcome {
     let listener = args.bind().await?;
     let options = args.store_options();
     let store = database::open_if_possible(&args.db, &options).await?;
-    args.engine.background_searches = true;
-    let engine = Engine::new(store.clone().ok(), args.engine)?;
+    let settings = EngineSettings { background_searches: true, ..args.engine.into() };
+    let engine = Engine::new(store.clone().ok(), settings)?;
     if let Err(fault) = store {
         engine.open_store_later(args.db.clone(), options, fault);
     }
@@ -63,7 +64,7 @@ pub async fn run(mut args: Args) -> Outcome {
     let url = format!("http://{}", listener.local_addr()?);
     tracing::info!(url, db = %args.db, read_only = args.read_only, "listening");
     writeln!(std::io::stdout(), "listening on {url}").ok();
-    http::serve(listener, engine.clone(), args.http).await?;
+    lanewright_server::serve(listener, engine.clone(), args.http).await?;
     engine.close().await;
     tracing::info!("stopped");
     Ok(ExitCode::SUCCESS)

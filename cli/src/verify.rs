@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use encoding_rs_io::DecodeReaderBytes;
-use lanewright_formats::read::MAX_DOCUMENT_BYTES;
-use lanewright_server::store::Location;
-use lanewright_server::{Caller, Candidate, Engine, EngineSettings, Verdict};
+use lanewright_engine::store::Location;
+use lanewright_engine::{Caller, Candidate, Engine, EngineSettings, Verdict};
+use lanewright_read::MAX_DOCUMENT_BYTES;
 
 use crate::cache::adopt::adopt;
 use crate::exit::{self, Failure, Outcome, print_json};
@@ -26,6 +26,7 @@ pub struct Args {
     store: bool,
     /// The cache for --store: a SQLite file or a postgres:// URL
     #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true, default_value = "lanewright.db")]
+    #[arg(value_parser = crate::database::Unechoed)]
     db: Location,
     /// The time that Z3 has
     #[arg(long, value_name = "MS", default_value_t = EngineSettings::default().proof_timeout_ms)]
@@ -64,5 +65,5 @@ fn read(path: &Path) -> Result<Candidate, Box<dyn std::error::Error>> {
     if text.len() > MAX_DOCUMENT_BYTES {
         return Err(format!("the file is over {MAX_DOCUMENT_BYTES} bytes").into());
     }
-    Ok(lanewright_isa::from_json(text.as_bytes())?)
+    Ok(lanewright_request::from_json(text.as_bytes())?)
 }

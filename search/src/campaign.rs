@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use lanewright_isa::{Carrier, Effort, InstructionSet, Objective, Problem};
+use lanewright_ir::{Carrier, Effort, InstructionSet, Objective, Problem};
 
-use crate::board::Board;
+use crate::bounds::counting;
 use crate::frame::Frame;
 use crate::lowering::Lowering;
-use crate::machine::Machine;
-use crate::meter::Meter;
-use crate::plan::Plan;
-use crate::record::{News, Record, UNBEATEN};
-use crate::splitting::{self, Failure};
-use crate::tables::Tables;
-use crate::task::Context;
-use crate::{Options, Outcome, bounds, lookups, solver};
+use crate::methods::incumbent::{Incumbent, News, UNBEATEN};
+use crate::methods::portfolio;
+use crate::methods::splitting::{self, Failure};
+use crate::model::machine::Machine;
+use crate::model::meter::Meter;
+use crate::model::sequence::Sequence;
+use crate::model::tables::Tables;
+use crate::model::task::Context;
+use crate::ranking::Ranking;
+use crate::{Options, Outcome, lookups};
 
 /// Each effort's allowance of work.
 const EFFORTS: [(Effort, u64); 3] = [
@@ -31,7 +33,7 @@ const LAST_RESORT: u64 = 1_000_000_000;
 struct Front {
     tables: Arc<Tables>,
     only_confirmed: bool,
-    best: Option<Plan>,
+    best: Option<Sequence>,
     bound: u32,
     next_exhaustion: u64,
     is_varied: bool,
@@ -47,7 +49,7 @@ struct Campaign<'a> {
     options: &'a Options<'a>,
     frame: Frame<'a>,
     tables: Arc<Tables>,
-    board: Board<'a>,
+    ranking: Ranking<'a>,
     is_parallel: bool,
 }
 
@@ -69,7 +71,7 @@ fn run_here(problem: &Problem, options: &Options, is_parallel: bool) -> Outcome 
             "these carriers need {missing}, which the request leaves out"
         ));
     }
-    Campaign { options, frame, tables, board: Board::new(problem, options), is_parallel }.run()
+    Campaign { options, frame, tables, ranking: Ranking::new(problem, options), is_parallel }.run()
 }
 
 impl Campaign<'_> {
@@ -89,12 +91,12 @@ impl Campaign<'_> {
             let lacks_selects =
                 effort == Effort::Quick && self.tables.machine().select_bytes.is_none();
             let is_open = |(ops, _)| ops > whole.bound + self.frame.conversions;
-            if self.board.shortest().is_none_or(|shortest| lacks_selects && is_open(shortest))
+            if self.ranking.shortest().is_none_or(|shortest| lacks_selects && is_open(shortest))
                 && let Some(reason) = self.find_any_program(&mut whole, allowance)
             {
                 return Outcome::Infeasible(reason);
             }
-            if self.board.shortest().is_some_and(|(_, is_doubtful)| is_doubtful) {
+            if self.ranking.shortest().is_some_and(|(_, is_doubtful)| is_doubtful) {
                 confirmed.bound = confirmed.bound.max(whole.bound);
                 self.advance(&mut confirmed, self.plain_ceiling(), 0, allowance / 3);
             }
@@ -102,16 +104,16 @@ impl Campaign<'_> {
             for front in &mut frugal {
                 front.bound = front.bound.max(whole.bound);
                 self.advance(front, self.frugal_ceiling(), 0, share);
-                self.board.raise_frugal_bound(front.bound);
+                self.ranking.raise_frugal_bound(front.bound);
             }
             if (self.options.stop)() {
                 break;
             }
-            self.board.complete(effort);
+            self.ranking.complete(effort);
         }
-        self.board
+        self.ranking
             .standing()
-            .map_or(Outcome::NotFound { completed: self.board.completed() }, Outcome::Found)
+            .map_or(Outcome::NotFound { completed: self.ranking.completed() }, Outcome::Found)
     }
 
     fn context<'a>(&'a self, machine: &'a Machine) -> Context<'a> {
@@ -121,7 +123,7 @@ impl Campaign<'_> {
     fn metered<T>(&self, allowance: u64, work: impl FnOnce(&mut Meter) -> T) -> T {
         let mut meter = Meter::new(allowance, self.options.stop);
         let result = work(&mut meter);
-        self.board.add_work(meter.spent());
+        self.ranking.add_work(meter.spent());
         result
     }
 
@@ -134,9 +136,9 @@ impl Campaign<'_> {
         }
     }
 
-    /// Plans are of interest up to the length of the shortest circuit, since they may be cheaper.
+    /// Sequences are of interest up to the length of the shortest circuit, since they may be cheaper.
     fn plain_ceiling(&self) -> u32 {
-        self.board
+        self.ranking
             .shortest()
             .map_or(UNBEATEN, |(ops, _)| (ops + 1).saturating_sub(self.frame.conversions))
     }
@@ -144,9 +146,12 @@ impl Campaign<'_> {
     /// The least length that cannot beat the best cost so far.
     fn frugal_ceiling(&self) -> u32 {
         let is_too_long = |&ops: &u32| {
-            Some(self.frame.problem.cost_floor(ops + self.frame.conversions)) >= self.board.cost()
+            Some(self.frame.problem.cost_floor(ops + self.frame.conversions)) >= self.ranking.cost()
         };
-        (0..UNBEATEN).find(is_too_long).filter(|_| self.board.cost().is_some()).unwrap_or(UNBEATEN)
+        (0..UNBEATEN)
+            .find(is_too_long)
+            .filter(|_| self.ranking.cost().is_some())
+            .unwrap_or(UNBEATEN)
     }
 
     fn frugal_fronts(&self) -> Vec<Front> {
@@ -161,7 +166,7 @@ impl Campaign<'_> {
             .collect()
     }
 
-    /// Searches for plans shorter than `ceiling` on the front's machine.
+    /// Searches for sequences shorter than `ceiling` on the front's machine.
     fn advance(&self, front: &mut Front, ceiling: u32, exhaust_to: u32, allowance: u64) {
         let (tables, task) = (&front.tables, &self.frame.task);
         let machine =
@@ -170,40 +175,44 @@ impl Campaign<'_> {
             && !front.only_confirmed
             && !lookups::are_available(&tables.repertoire);
         let watcher = |news: News| match news {
-            News::Plan(plan) => self
-                .board
-                .offer(Lowering::new(&self.frame, &tables.repertoire, machine).circuit_of(plan)),
+            News::Sequence(sequence) => self.ranking.offer(
+                Lowering::new(&self.frame, &tables.repertoire, machine).circuit_of(sequence),
+            ),
             News::Bound(ops) if proves_bounds => self.raise_bound(ops),
             News::Bound(_) => {}
         };
         let context = self.context(machine);
-        let mut record = Record::new(context, task, Some(&watcher));
-        record.to_beat =
+        let mut incumbent = Incumbent::new(context, task, Some(&watcher));
+        incumbent.to_beat =
             front.best.as_ref().map_or(UNBEATEN, |best| best.ops(machine, task)).min(ceiling);
-        (record.best, record.bound) = (front.best.take(), front.bound);
-        record.next_exhaustion = front.next_exhaustion;
-        self.metered(allowance, |meter| solver::improve(context, &mut record, exhaust_to, meter));
-        if record.is_settled() && record.best.is_some() && !front.is_varied {
-            self.metered(VARYING, |meter| solver::vary(context, &mut record, 1, meter));
+        (incumbent.best, incumbent.bound) = (front.best.take(), front.bound);
+        incumbent.next_exhaustion = front.next_exhaustion;
+        self.metered(allowance, |meter| {
+            portfolio::improve(context, &mut incumbent, exhaust_to, meter)
+        });
+        if incumbent.is_settled() && incumbent.best.is_some() && !front.is_varied {
+            self.metered(VARYING, |meter| portfolio::vary(context, &mut incumbent, 1, meter));
             if self.frame.problem.objective() != Objective::Ops {
-                self.metered(allowance / 2, |meter| solver::vary(context, &mut record, 16, meter));
+                self.metered(allowance / 2, |meter| {
+                    portfolio::vary(context, &mut incumbent, 16, meter)
+                });
             }
             front.is_varied = true;
         }
-        (front.best, front.bound) = (record.best, record.bound);
-        front.next_exhaustion = record.next_exhaustion;
+        (front.best, front.bound) = (incumbent.best, incumbent.bound);
+        front.next_exhaustion = incumbent.next_exhaustion;
     }
 
     /// Takes a bound on the task's steps.
     fn raise_bound(&self, ops: u32) {
         let detour = self.tables.repertoire.detour_ops.unwrap_or(u32::MAX);
-        self.board.raise_bound((ops + self.frame.conversions).min(detour));
+        self.ranking.raise_bound((ops + self.frame.conversions).min(detour));
     }
 
     fn offer_lookups(&self, allowance: u64) {
         let (repertoire, context) = (&self.tables.repertoire, self.context(self.tables.machine()));
         if lookups::are_available(repertoire) {
-            self.raise_bound(bounds::by_counting(
+            self.raise_bound(counting::by_counting(
                 context.simd,
                 &self.frame.task,
                 lookups::fan_in(repertoire),
@@ -213,7 +222,7 @@ impl Campaign<'_> {
                 let circuit = |meter: &mut Meter| {
                     lookups::circuit(context, &self.frame, repertoire, plain_ops, meter)
                 };
-                self.board.offer(self.metered(allowance, circuit));
+                self.ranking.offer(self.metered(allowance, circuit));
             }
         }
     }
@@ -223,10 +232,10 @@ impl Campaign<'_> {
         let problem = self.frame.problem;
         for circuit in [8, 4, 2, 1].into_iter().filter_map(|bytes| problem.baseline(bytes)) {
             let is_contender =
-                self.board.cost().is_none_or(|cost| problem.cost_floor(circuit.ops()) <= cost);
+                self.ranking.cost().is_none_or(|cost| problem.cost_floor(circuit.ops()) <= cost);
             if is_contender && circuit.nodes.iter().all(|node| problem.instructions().has(&node.op))
             {
-                self.board.offer(Some(circuit));
+                self.ranking.offer(Some(circuit));
             }
         }
     }
@@ -236,14 +245,15 @@ impl Campaign<'_> {
         let (repertoire, machine, task) =
             (&self.tables.repertoire, self.tables.machine(), &self.frame.task);
         let context = self.context(machine);
-        let least = if self.board.shortest().is_none() { LAST_RESORT } else { 0 };
+        let least = if self.ranking.shortest().is_none() { LAST_RESORT } else { 0 };
         match self.metered(least.max(allowance), |meter| splitting::solve(context, task, meter)) {
-            Ok(plan) => {
-                let plan = plan.tidy(context, task);
-                self.board.offer(Lowering::new(&self.frame, repertoire, machine).circuit_of(&plan));
-                let ops = |plan: &Plan| plan.ops(machine, task);
-                if whole.best.as_ref().is_none_or(|best| ops(&plan) < ops(best)) {
-                    whole.best = Some(plan);
+            Ok(sequence) => {
+                let sequence = sequence.tidy(context, task);
+                self.ranking
+                    .offer(Lowering::new(&self.frame, repertoire, machine).circuit_of(&sequence));
+                let ops = |sequence: &Sequence| sequence.ops(machine, task);
+                if whole.best.as_ref().is_none_or(|best| ops(&sequence) < ops(best)) {
+                    whole.best = Some(sequence);
                     self.advance(whole, self.plain_ceiling(), 0, allowance);
                 }
             }

@@ -1,6 +1,6 @@
 //! Takes circuits apart by result, and puts them together again.
 
-use lanewright_isa::{Circuit, Node, Value};
+use lanewright_ir::{Circuit, Node, Value};
 
 /// The steps that `output` depends on.
 pub(crate) fn cone(circuit: &Circuit, output: Value) -> Circuit {

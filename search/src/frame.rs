@@ -1,11 +1,11 @@
 //! Separates a problem into the conversions that its carriers force, and a task.
 
-use lanewright_isa::{Byte, Carrier, Op, Problem, Repertoire};
+use lanewright_ir::{Byte, Carrier, Conversion, Moves, Problem, Repertoire};
 
-use crate::bounds;
-use crate::content::{Goal, Label, bits};
-use crate::simd::Simd;
-use crate::task::Task;
+use crate::bounds::counting;
+use crate::model::content::{Goal, Label, bits};
+use crate::model::simd::Simd;
+use crate::model::task::Task;
 
 pub(crate) struct Frame<'a> {
     pub problem: &'a Problem,
@@ -14,9 +14,9 @@ pub(crate) struct Frame<'a> {
     pub sources: Vec<usize>,
     /// For each result, the source that is it already. The others are the task's goals, in order.
     pub aliases: Vec<Option<usize>>,
-    /// The carriers to convert from and to, where moves do not work on them.
-    pub entry: Option<Carrier>,
-    pub exit: Option<Carrier>,
+    /// The ways from the sources' carrier and to the results', where moves do not work on them.
+    pub entry: Option<Conversion>,
+    pub exit: Option<Conversion>,
     /// The fewest instructions outside the task's own.
     pub conversions: u32,
 }
@@ -33,20 +33,23 @@ impl<'a> Frame<'a> {
             Some(carrier).filter(|&carrier| carrier != repertoire.carrier && !task.goals.is_empty())
         };
         let (entry, exit) = (foreign(problem.source_carrier()), foreign(problem.result_carrier()));
-        task.free_zero = entry == Some(Carrier::Predicate);
+        let (set, moves) = (problem.instructions(), problem.target().interface::<dyn Moves>());
         task.finished = exit == Some(Carrier::Accumulator);
-
+        let entry = entry.and_then(|from| moves.conversion(set, from, repertoire.carrier));
+        let exit = exit.and_then(|to| moves.conversion(set, repertoire.carrier, to));
+        let constants = entry.as_ref().map_or(0, |entry| entry.constants.len() as u32);
+        task.free_zero = constants > 0;
         let read = bits(task.goals.iter().fold(0, |set, goal| set | goal.sources())).count() as u32;
-        let conversions = match entry {
-            // Two splats and a select for each source, or one splat if none is read; and compares.
-            Some(Carrier::Predicate) => {
+        let conversions = match (&entry, problem.source_carrier()) {
+            (None, _) => 0,
+            // With no source to convert, only the constant that stands for zero is made.
+            (Some(_), Carrier::Predicate) => {
                 let compares =
-                    bounds::distinct_values(simd, &task.goals.iter().collect::<Vec<_>>());
-                read + 1 + read.min(1) + compares.len() as u32
+                    counting::distinct_values(simd, &task.goals.iter().collect::<Vec<_>>());
+                read + if read > 0 { constants } else { constants.min(1) } + compares.len() as u32
             }
             // Even a result that may hold anything needs some value on its carrier.
-            Some(_) => read.max(task.goals.iter().all(|goal| goal.cared == 0).into()),
-            None => 0,
+            (Some(_), _) => read.max(task.goals.iter().all(|goal| goal.cared == 0).into()),
         };
         Self { problem, task, sources, aliases, entry, exit, conversions }
     }
@@ -56,23 +59,12 @@ impl<'a> Frame<'a> {
         let set = self.problem.instructions();
         let reads = self.task.goals.iter().any(|goal| goal.sources() != 0);
         let finishes = || repertoire.moves.iter().any(|step| step.into_accumulator.is_some());
-        let lacks = [
-            (
-                self.entry == Some(Carrier::Accumulator) && reads && !set.has(&Op::ToVector {}),
-                "to_vector",
-            ),
-            (
-                self.task.finished && !set.has(&Op::ToAccumulator {}) && !finishes(),
-                "to_accumulator or a shuffle into one",
-            ),
-            (self.task.free_zero && reads && !set.has(&Op::SelectBy {}), "select_by"),
-            (self.task.free_zero && set.byte_splat(0).is_none(), "a splat"),
-            (
-                self.task.free_zero && !set.has(&Op::LessThan {}) && !set.has(&Op::IsZero {}),
-                "less_than or is_zero",
-            ),
-        ];
-        lacks.into_iter().find(|&(is_missing, _)| is_missing).map(|(_, name)| name)
+        let lacks = |conversion: &&Conversion| !set.has(&conversion.op);
+        let entry = self.entry.iter().filter(|_| reads).find(lacks);
+        let exit = self.exit.iter().filter(|_| !(self.task.finished && finishes())).find(lacks);
+        let mut constants = self.entry.iter().flat_map(|entry| &entry.constants);
+        let constant = constants.any(|op| !set.has(op)).then_some("a splat");
+        entry.map(|it| it.name).or(constant).or(exit.map(|it| it.name))
     }
 
     /// The problem's result register for one of the task's goals.

@@ -1,13 +1,13 @@
 //! Programs for targets with table lookups, where one instruction does any map of a few registers.
 
-use lanewright_isa::{Circuit, Repertoire, Value};
+use lanewright_ir::{Circuit, Repertoire, Value};
 
-use crate::content::{Goal, Label, bits};
-use crate::exact::{Verdict, exhaust};
+use crate::bounds::exhaustion::{Verdict, exhaust};
 use crate::frame::Frame;
 use crate::lowering::Lowering;
-use crate::meter::Meter;
-use crate::task::{Context, Task};
+use crate::model::content::{Goal, Label, bits};
+use crate::model::meter::Meter;
+use crate::model::task::{Context, Task};
 
 /// The index that gives zero, or keeps a byte.
 const OUTSIDE: u8 = 255;
@@ -37,11 +37,11 @@ pub(crate) fn circuit(
         let goal = frame.task.goals.iter().fold(*goal, join);
         let alone = Task::new(frame.task.sources, vec![goal]);
         let plain = (1..=plain_ops).find_map(|ops| match exhaust(context, &alone, ops, 1, meter) {
-            Verdict::Found(plans) => plans.into_iter().next(),
+            Verdict::Found(sequences) => sequences.into_iter().next(),
             _ => None,
         });
         values.push(match plain {
-            Some(plan) => lowering.add_plan(&plan, &alone)?[0],
+            Some(sequence) => lowering.add_sequence(&sequence, &alone)?[0],
             None => Chain { frame, repertoire, goal: &goal, lowering: &mut lowering }.build()?,
         });
     }

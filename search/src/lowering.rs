@@ -1,11 +1,11 @@
-//! Writes plans as circuits, with the conversions that their frame needs.
+//! Writes sequences as circuits, with the conversions that their frame needs.
 
-use lanewright_isa::{Carrier, Circuit, Node, Op, Repertoire, Value};
+use lanewright_ir::{Circuit, Conversion, Node, Op, Repertoire, Value};
 
 use crate::frame::Frame;
-use crate::machine::{Machine, MoveId};
-use crate::plan::{Plan, Step};
-use crate::task::Task;
+use crate::model::machine::{Machine, MoveId};
+use crate::model::sequence::{Sequence, Step};
+use crate::model::task::Task;
 
 /// Each method gives `None` if the instruction set lacks something that it needs.
 pub(crate) struct Lowering<'a> {
@@ -20,9 +20,9 @@ impl<'a> Lowering<'a> {
         Self { frame, repertoire, machine, circuit: Circuit::default() }
     }
 
-    /// The circuit of a tidy plan for the frame's task.
-    pub fn circuit_of(mut self, plan: &Plan) -> Option<Circuit> {
-        let values = self.add_plan(plan, &self.frame.task)?;
+    /// The circuit of a tidy sequence for the frame's task.
+    pub fn circuit_of(mut self, sequence: &Sequence) -> Option<Circuit> {
+        let values = self.add_sequence(sequence, &self.frame.task)?;
         self.finish(values)
     }
 
@@ -39,19 +39,20 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// Adds a tidy plan over the frame's sources, and gives its outputs.
-    pub fn add_plan(&mut self, plan: &Plan, task: &Task) -> Option<Vec<Value>> {
-        let mut values = Vec::with_capacity(plan.steps.len());
+    /// Adds a tidy sequence over the frame's sources, and gives its outputs.
+    pub fn add_sequence(&mut self, sequence: &Sequence, task: &Task) -> Option<Vec<Value>> {
+        let mut values = Vec::with_capacity(sequence.steps.len());
         for (node, (step, needed)) in
-            plan.steps.iter().zip(plan.demands(self.machine, task)).enumerate()
+            sequence.steps.iter().zip(sequence.demands(self.machine, task)).enumerate()
         {
             let args = step
                 .args()
                 .iter()
                 .map(|&arg| self.value(arg, &values))
                 .collect::<Option<Vec<_>>>()?;
-            let finishes =
-                || task.finished && plan.finishing_move(self.machine, Value::Node(node)).is_some();
+            let finishes = || {
+                task.finished && sequence.finishing_move(self.machine, Value::Node(node)).is_some()
+            };
             values.push(match *step {
                 Step::Move(id, _) if finishes() => self.add_finisher(id, &args)?,
                 Step::Move(id, _) => {
@@ -61,12 +62,14 @@ impl<'a> Lowering<'a> {
                 Step::Select(mask, _) => {
                     self.add(self.repertoire.select(needed & !mask, needed & mask)?, &args)?
                 }
-                Step::Zero if task.free_zero => self.truth(false)?,
+                Step::Zero if task.free_zero => {
+                    self.add(self.frame.entry.as_ref()?.constants[0].clone(), &[])?
+                }
                 Step::Zero => self.add(self.repertoire.zero.clone()?, &[])?,
                 Step::Same(_) => args[0],
             });
         }
-        plan.outputs.iter().map(|&output| self.value(output, &values)).collect()
+        sequence.outputs.iter().map(|&output| self.value(output, &values)).collect()
     }
 
     /// Takes the values of the task's goals.
@@ -85,14 +88,7 @@ impl<'a> Lowering<'a> {
     /// One of the task's sources, on the carrier that moves work on.
     pub fn source(&mut self, source: usize) -> Option<Value> {
         let input = Value::Input(self.frame.sources[source]);
-        match self.frame.entry {
-            None => Some(input),
-            Some(Carrier::Predicate) => {
-                let args = [self.truth(false)?, self.truth(true)?, input];
-                self.add(Op::SelectBy {}, &args)
-            }
-            Some(_) => self.add(Op::ToVector {}, &[input]),
-        }
+        self.frame.entry.as_ref().map_or(Some(input), |entry| self.convert(entry, input))
     }
 
     fn value(&mut self, value: Value, values: &[Value]) -> Option<Value> {
@@ -102,24 +98,17 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn compares_by_order(&self) -> bool {
-        self.frame.problem.instructions().has(&Op::LessThan {})
-    }
-
-    /// The bytes that stand for a predicate's lanes. To leave by `is_zero`, true must be zero.
-    fn truth(&mut self, value: bool) -> Option<Value> {
-        let byte = u8::from(value == self.compares_by_order());
-        self.add(self.frame.problem.instructions().byte_splat(byte)?, &[])
+    fn convert(&mut self, conversion: &Conversion, value: Value) -> Option<Value> {
+        let constants = conversion.constants.iter().map(|op| self.add(op.clone(), &[]));
+        let args = constants.chain([Some(value)]).collect::<Option<Vec<_>>>()?;
+        self.add(conversion.op.clone(), &args)
     }
 
     fn result(&mut self, value: Value) -> Option<Value> {
-        match self.frame.exit {
-            Some(Carrier::Predicate) if self.compares_by_order() => {
-                let args = [self.truth(false)?, value];
-                self.add(Op::LessThan {}, &args)
-            }
-            Some(Carrier::Predicate) => self.add(Op::IsZero {}, &[value]),
-            Some(carrier) if self.frame.problem.carrier_of(&self.circuit, value) != carrier => {
+        let Frame { problem, task, exit, .. } = self.frame;
+        match exit {
+            Some(exit) if !task.finished => self.convert(exit, value),
+            Some(_) if problem.carrier_of(&self.circuit, value) != problem.result_carrier() => {
                 self.add_finisher(self.machine.identity(), &[value; 2])
             }
             _ => Some(value),
@@ -131,7 +120,7 @@ impl<'a> Lowering<'a> {
         if let Some(step) = self.repertoire.moves.get(id) {
             return self.add(step.into_accumulator.clone()?, &args[..step.operands]);
         }
-        self.add(Op::ToAccumulator {}, &args[..1]).or_else(|| {
+        self.convert(self.frame.exit.as_ref()?, args[0]).or_else(|| {
             let copies = |&&other: &&MoveId| other != id && moves[other].index == moves[id].index;
             self.add_finisher(*finishers.iter().find(copies)?, args)
         })

@@ -1,12 +1,11 @@
 //! What a caller asks of a search, and what it gets back.
 
-use lanewright_isa::{Circuit, Effort};
+use lanewright_ir::{Circuit, Effort};
 
 use crate::Simd;
 
 /// How to search. Only `effort` and `stop` can change the result.
 #[derive(Clone, Copy)]
-#[non_exhaustive]
 pub struct Options<'a> {
     pub effort: Effort,
     /// The most threads that work at once. With more than one, the callbacks run on one of them.
@@ -27,7 +26,6 @@ impl Options<'_> {
 
 /// The best program so far, and what is proven about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Standing {
     /// In canonical terms. It has been replayed, but not yet proven.
     pub best: Circuit,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lanewright_isa::{Circuit, Cost, Effort, Problem};
+use lanewright_ir::{Circuit, Cost, Effort, Problem};
 
 use crate::{Options, Outcome, Standing};
 

@@ -3,7 +3,7 @@
 //! Each length is searched on its own. A bound at any length bounds them all, and a program found
 //! at one is kept, whole or result by result, where it turns out to be right at the others.
 
-use lanewright_isa::{Circuit, Problem};
+use lanewright_ir::{Circuit, Problem};
 
 use crate::cones::{append, cone};
 use crate::{Options, Outcome, Standing};

@@ -1,22 +1,22 @@
 //! Cutting and joining bit-vectors. Lane 0 is always the lowest.
 
-use z3::ast::BV;
+pub use z3::ast::{Ast, BV, Bool};
 
 /// `bits` bits of `value`, from bit `low` up.
-pub(crate) fn field(value: &BV, low: u32, bits: u32) -> BV {
+pub fn field(value: &BV, low: u32, bits: u32) -> BV {
     value.extract(low + bits - 1, low)
 }
 
-pub(crate) fn lane(value: &BV, bits: u32, index: u32) -> BV {
+pub fn lane(value: &BV, bits: u32, index: u32) -> BV {
     field(value, index * bits, bits)
 }
 
-pub(crate) fn lanes(value: &BV, bits: u32) -> Vec<BV> {
+pub fn lanes(value: &BV, bits: u32) -> Vec<BV> {
     (0..value.get_size() / bits).map(|index| lane(value, bits, index)).collect()
 }
 
 /// At least one part, laid end to end. The tree is balanced because Z3 flattens it level by level.
-pub(crate) fn join(parts: &[BV]) -> BV {
+pub fn join(parts: &[BV]) -> BV {
     match parts {
         [only] => only.clone(),
         _ => {
@@ -27,11 +27,11 @@ pub(crate) fn join(parts: &[BV]) -> BV {
 }
 
 /// Copies of `part` that fill `bits` bits, a power of two times its size.
-pub(crate) fn repeat(part: BV, bits: u32) -> BV {
+pub fn repeat(part: BV, bits: u32) -> BV {
     if part.get_size() >= bits { part } else { repeat(part.concat(&part), bits) }
 }
 
 /// Bits about which nothing may be assumed.
-pub(crate) fn unknown(bits: u32) -> BV {
+pub fn unknown(bits: u32) -> BV {
     BV::fresh_const("unknown", bits)
 }

@@ -1,6 +1,6 @@
 //! What a program is meant to do, lane by lane.
 
-use lanewright_isa::{
+use lanewright_ir::{
     Byte, Carrier, Case, Lane, Problem, Question, RunTimeShapes, Sources, Spans, Target,
 };
 

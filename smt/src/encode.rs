@@ -2,22 +2,23 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use lanewright_isa::{Circuit, Node, Op, Target, Value};
+use lanewright_ir::{Circuit, Node, Op, Target, Value};
 use z3::ast::{BV, Bool};
 
+use crate::NotProven;
 use crate::bits::{field, join};
 use crate::claim::{Claim, WantedLane};
 use crate::solver::Session;
-use crate::{NotProven, aarch64, aie, operands};
 
-/// The result of a well-formed instruction whose run-time [`amount`] has that value.
+/// A family's instructions as terms, written apart from the byte maps that the search uses.
+pub trait Definitions: Sync {
+    /// The result of a well-formed instruction whose run-time amount has that value.
+    fn define(&self, op: &Op, args: &[BV], amount: u32, target: Target) -> Option<BV>;
+}
+
 pub(crate) fn definition(op: &Op, args: &[BV], amount: u32, target: Target) -> BV {
-    match op {
-        op if op.is_run_time() => operands::execute(op, args, amount, target),
-        Op::Aarch64(instruction) => aarch64::execute(instruction, args, target),
-        op => aie::execute(op, args, target),
-    }
-    .expect("every instruction of a well-formed circuit has a definition")
+    let term = target.interface::<dyn Definitions>().define(op, args, amount, target);
+    term.expect("every instruction of a well-formed circuit has a definition")
 }
 
 /// What the scalar instructions before `op` leave in their register, or 0 if it has none.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lanewright_isa::Circuit;
+use lanewright_ir::Circuit;
 use z3::ast::{Ast, BV, Dynamic};
 
 use crate::bits::{join, lane, lanes};

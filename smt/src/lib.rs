@@ -4,25 +4,12 @@
 //! Instructions are defined here a second time, apart from the tables that the search and the
 //! replay share, so that one slip cannot pass both. Every call blocks, and reuses its thread's
 //! Z3 context.
-//!
-//! ```
-//! use lanewright_isa::{Question, Request};
-//! use lanewright_smt::{DEFAULT_TIMEOUT, prove};
-//!
-//! let request = Request::from_json(r#"{"target": "aie2p", "element": "i16", "mask": [1, 0, 1]}"#)?;
-//! let question = Question::new(&request)?;
-//! let proven = prove(question.problem(), &question.baseline(), DEFAULT_TIMEOUT)?;
-//! assert_eq!(proven.key(), question.problem().key());
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
-mod aarch64;
-mod aie;
-mod bits;
+pub mod bits;
 mod claim;
 mod encode;
 mod explain;
-mod operands;
+
 mod parts;
 mod run_time;
 mod solver;
@@ -30,9 +17,10 @@ mod verdict;
 
 use std::time::Duration;
 
-use lanewright_isa::{Circuit, Problem, Program, ProgramError, Question};
+use lanewright_ir::{Circuit, Problem, Program, ProgramError, Question};
 
 use claim::Claim;
+pub use encode::Definitions;
 use encode::Encoding;
 use parts::Prover;
 use solver::Session;
@@ -105,7 +93,7 @@ pub fn smtlib(question: &Question, program: &Program) -> Result<String, ProgramE
 fn script(mut encoding: Encoding, circuit: &Circuit) -> String {
     let (script, claim) = (z3::Solver::new(), encoding.claim);
     for (index, node) in circuit.nodes.iter().enumerate() {
-        lanewright_isa::checkpoint();
+        lanewright_ir::checkpoint();
         let term = encoding.execute(node);
         let name = z3::ast::BV::new_const(format!("step{index}"), term.get_size());
         script.assert(name.eq(term));

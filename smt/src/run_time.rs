@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use lanewright_isa::{Case, Circuit, Lane, RunTimeShapes, Value};
+use lanewright_ir::{Case, Circuit, Lane, RunTimeShapes, Value};
 use z3::ast::{Ast, BV};
 
 use crate::bits::join;

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use lanewright_isa::{Cancellation, checkpoint};
+use lanewright_ir::{Cancellation, checkpoint};
 use z3::ast::{Ast, Bool};
 use z3::{Context, Params, SatResult, Solver, Tactic};
 

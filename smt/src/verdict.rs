@@ -1,12 +1,11 @@
 //! What the solver can say: proven, refuted, or neither.
 
-use lanewright_isa::{Circuit, Key, ProgramError};
+use lanewright_ir::{Circuit, Key, ProgramError};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// How a program was shown to be right for every input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[non_exhaustive]
 pub struct Proof {
     /// Always `equivalent`.
     pub result: String,
@@ -49,7 +48,6 @@ impl Proven {
 /// The first lane that is wrong for some input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, thiserror::Error)]
 #[error("lane {lane} of result {result_index} should hold {wanted}, but holds {got}")]
-#[non_exhaustive]
 pub struct Refutation {
     /// Which of the request's `results` has the lane; 0 for a single mask.
     pub result_index: usize,

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
-use lanewright_server::store::{Browse, Sort, Status, Store, StoreOptions};
+use lanewright_engine::store::{Browse, Sort, Status, Store, StoreOptions};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::json;

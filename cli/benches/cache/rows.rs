@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::process::{Command, Stdio};
 
-use lanewright_isa::{Element, Lane, Problem, Question, Request, TargetName};
+use lanewright_ir::{Element, Lane, Problem, Question};
+use lanewright_request::Request;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -15,9 +16,10 @@ fn choices(number: u64) -> u64 {
 
 pub fn problem(number: u64) -> Problem {
     let lane = |i: u32| Lane::Source(i + 64 * (choices(number) >> i & 1) as u32);
-    let mut request = Request::new(TargetName::Aie2p, Element::I8, (0..64).map(lane).collect());
-    request.sources = Some(lanewright_isa::SourceList::Count(2));
-    Question::new(&request).unwrap().problem().clone()
+    let mut request =
+        Request::new("aie2p".parse().unwrap(), Element::I8, (0..64).map(lane).collect());
+    request.sources = Some(lanewright_request::SourceList::Count(2));
+    Question::try_from(&request).unwrap().problem().clone()
 }
 
 fn program(number: u64) -> Value {
@@ -43,7 +45,7 @@ pub fn fill(file: &str, rows: u64) {
 
 fn insert(number: u64) -> String {
     let (problem, program) = (problem(number), program(number).to_string());
-    let (key, request) = (problem.key(), serde_json::to_string(&problem.request()).unwrap());
+    let (key, request) = (problem.key(), serde_json::to_string(&Request::from(&problem)).unwrap());
     let proof = r#"{"result":"equivalent","method":"none","solver":"none"}"#;
     let check = |values: &str| hex::encode(&Sha256::digest(format!("{key}\n{values}\n"))[..8]);
     let model = problem.target().model_version();
@@ -61,7 +63,7 @@ pub fn write_inputs(requests: &str, export: &str, rows: u64) {
     let [mut requests, mut export] =
         [requests, export].map(|name| BufWriter::new(File::create(name).unwrap()));
     for number in 0..rows {
-        let request = json!(problem(number).request());
+        let request = json!(Request::from(&problem(number)));
         writeln!(requests, "{request}").unwrap();
         writeln!(export, "{}", json!({"request": request, "program": program(number)})).unwrap();
     }

@@ -1,11 +1,12 @@
 //! How long the programs are.
 
-use lanewright_isa::Carrier::Accumulator;
-use lanewright_isa::Effort::{Quick, Standard, Thorough};
-use lanewright_isa::Element::{F32, I8, I16, I32, I64};
-use lanewright_isa::TargetName::{Aie2, Aie2p};
-use lanewright_isa::{Effort, Element, Request, TargetName};
+use lanewright_ir::Carrier::Accumulator;
+use lanewright_ir::Effort::{Quick, Standard, Thorough};
+use lanewright_ir::Element::{F32, I8, I16, I32, I64};
+use lanewright_ir::{Effort, Element, Target};
+use lanewright_request::Request;
 use lanewright_search::{Options, Standing};
+use lanewright_targets::aie::{AIE2, AIE2P};
 
 use crate::cases::{planted, question, request, scramble, seeded};
 use crate::{found, timed};
@@ -18,12 +19,12 @@ fn on_all_cores(request: &Request, effort: Effort) -> Standing {
     found(request, &options)
 }
 
-pub fn transpose(target: TargetName, element: Element, rows: i64, columns: i64) -> Request {
+pub fn transpose(target: Target, element: Element, rows: i64, columns: i64) -> Request {
     let mask = (0..rows * columns).map(|lane| lane % rows * columns + lane / rows);
     request(target, element, (rows * columns) as usize, mask)
 }
 
-fn permutations(target: TargetName) -> Vec<(&'static str, Request)> {
+fn permutations(target: Target) -> Vec<(&'static str, Request)> {
     let map = |element, lanes: i64, from: &dyn Fn(i64) -> i64| {
         request(target, element, lanes as usize, (0..lanes).map(from))
     };
@@ -50,13 +51,13 @@ fn permutations(target: TargetName) -> Vec<(&'static str, Request)> {
         ("bit reversal i16x64", map(I16, 64, &|lane| ((lane as u8).reverse_bits() >> 2).into())),
         ("byte swap of i32x16", map(I8, 64, &|lane| lane ^ 3)),
     ];
-    all.extend((target == Aie2p).then_some(("transpose f32 8x8, accumulators", accumulated)));
+    all.extend((target == AIE2P).then_some(("transpose f32 8x8, accumulators", accumulated)));
     all
 }
 
 pub fn well_known() {
     println!("{:40}{:>9}{:>7}{:>9}{:>7}", "", "baseline", "quick", "standard", "bound");
-    for target in [Aie2p, Aie2] {
+    for target in [AIE2P, AIE2] {
         for (name, request) in permutations(target) {
             let [quick, standard] = [Quick, Standard].map(|effort| on_all_cores(&request, effort));
             let (baseline, bound) = (question(&request).baseline().ops(), standard.lower_bound);
@@ -72,7 +73,7 @@ pub fn planted_programs() {
         let rng = &mut seeded(steps as u64);
         let (mut matched, mut proven) = (0, 0);
         for round in 0..PLANTED_PROGRAMS {
-            let request = planted(Aie2p, steps, 1 + round % 2, 1, rng);
+            let request = planted(AIE2P, steps, 1 + round % 2, 1, rng);
             let Standing { cost, lower_bound, .. } = on_all_cores(&request, Standard);
             assert!(lower_bound <= steps as u32, "a false bound for {request:?}");
             matched += usize::from(cost <= steps as u32);
@@ -90,7 +91,7 @@ pub fn random_maps() {
     for (element, lanes) in [(I32, 16), (I16, 32), (I8, 64), (I8, 128)] {
         for (effort, count) in [(Quick, 50), (Standard, 20), (Thorough, 4)] {
             let rng = &mut seeded(lanes as u64);
-            let requests = Vec::from_iter((0..count).map(|_| scramble(Aie2p, element, lanes, rng)));
+            let requests = Vec::from_iter((0..count).map(|_| scramble(AIE2P, element, lanes, rng)));
             let length = |request| on_all_cores(request, effort).cost;
             let (seconds, lengths) = timed(|| Vec::from_iter(requests.iter().map(length)));
             let mean = f64::from(lengths.iter().sum::<u32>()) / f64::from(count);

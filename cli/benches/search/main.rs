@@ -10,11 +10,16 @@ mod cases;
 mod harness;
 // The inner loops are private to their crate, so they are compiled again here.
 #[allow(unused)]
-#[path = "../../../search/src/content.rs"]
+#[path = "../../../search/src/model/content.rs"]
 mod content;
 #[allow(unused)]
-#[path = "../../../search/src/simd/mod.rs"]
+#[path = "../../../search/src/model/simd/mod.rs"]
 mod simd;
+
+/// Where those two expect each other.
+mod model {
+    pub(crate) use crate::{content, simd};
+}
 
 mod inner_loops;
 mod lengths;
@@ -24,7 +29,7 @@ mod synthesis;
 
 use std::time::Instant;
 
-use lanewright_isa::Request;
+use lanewright_request::Request;
 use lanewright_search::{Options, Outcome, Standing, search};
 
 const PARTS: [(&str, fn()); 9] = [

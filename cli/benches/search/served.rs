@@ -2,10 +2,10 @@
 
 use std::process::Command;
 
-use lanewright_isa::Effort::{Quick, Standard, Thorough};
-use lanewright_isa::Element::{I8, I16, I32};
-use lanewright_isa::Request;
-use lanewright_isa::TargetName::Aie2p;
+use lanewright_ir::Effort::{Quick, Standard, Thorough};
+use lanewright_ir::Element::{I8, I16, I32};
+use lanewright_request::Request;
+use lanewright_targets::aie::AIE2P;
 use serde_json::{Value, json};
 
 use crate::cases::{planted, scramble, seeded};
@@ -30,10 +30,10 @@ pub fn against_llc() {
     let mut llc = Command::new("llc-22");
     llc.args(["-O3", "-mtriple=aarch64-linux-gnu", "-o", "-"]).arg(module.path());
     let rng = &mut seeded(1);
-    let short = (0..120).map(|round| planted(Aie2p, 1 + round % 6, 1 + round / 6 % 2, 1, rng));
+    let short = (0..120).map(|round| planted(AIE2P, 1 + round % 6, 1 + round / 6 % 2, 1, rng));
     let mut groups = vec![("planted, 1 to 6 steps".to_owned(), Vec::from_iter(short))];
     for (element, lanes) in [(I32, 16), (I16, 32), (I8, 64)] {
-        let maps = (0..40).map(|_| scramble(Aie2p, element, lanes, rng));
+        let maps = (0..40).map(|_| scramble(AIE2P, element, lanes, rng));
         groups.push((format!("random {element}x{lanes}"), maps.collect()));
     }
     let print = |name: &str, samples: &[(f64, f64)]| {
@@ -58,11 +58,11 @@ pub fn against_llc() {
 pub fn peak_memory() {
     let rng = &mut seeded(1);
     let requests = [
-        ("random i32x16", scramble(Aie2p, I32, 16, rng)),
-        ("random i8x128", scramble(Aie2p, I8, 128, rng)),
-        ("random i32x128", scramble(Aie2p, I32, 128, rng)),
-        ("random i8x512", scramble(Aie2p, I8, 512, rng)),
-        ("transpose i8 32x16", transpose(Aie2p, I8, 32, 16)),
+        ("random i32x16", scramble(AIE2P, I32, 16, rng)),
+        ("random i8x128", scramble(AIE2P, I8, 128, rng)),
+        ("random i32x128", scramble(AIE2P, I32, 128, rng)),
+        ("random i8x512", scramble(AIE2P, I8, 512, rng)),
+        ("transpose i8 32x16", transpose(AIE2P, I8, 32, 16)),
     ];
     println!("{:20}{:>9}{:>9}{:>9}", "MiB, whole process", "quick", "standard", "thorough");
     for (name, request) in requests {

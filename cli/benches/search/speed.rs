@@ -1,10 +1,10 @@
 //! Whole searches on each SIMD path, and on one and two threads.
 
-use lanewright_isa::Effort::{Quick, Standard, Thorough};
-use lanewright_isa::Element::{I8, I16, I32};
-use lanewright_isa::Request;
-use lanewright_isa::TargetName::{Aie2, Aie2p};
+use lanewright_ir::Effort::{Quick, Standard, Thorough};
+use lanewright_ir::Element::{I8, I16, I32};
+use lanewright_request::Request;
 use lanewright_search::{Options, Simd};
+use lanewright_targets::aie::{AIE2, AIE2P};
 
 use crate::cases::{scramble, seeded};
 use crate::lengths::transpose;
@@ -14,11 +14,11 @@ use crate::{found, timed};
 fn mix() -> Vec<(&'static str, Request)> {
     let rng = &mut seeded(1);
     let mix = vec![
-        ("random i32x16", scramble(Aie2p, I32, 16, rng)),
-        ("random i16x32", scramble(Aie2p, I16, 32, rng)),
-        ("random i8x64", scramble(Aie2, I8, 64, rng)),
-        ("interleave 3", transpose(Aie2p, I32, 3, 16)),
-        ("transpose 3x5", transpose(Aie2, I32, 3, 5)),
+        ("random i32x16", scramble(AIE2P, I32, 16, rng)),
+        ("random i16x32", scramble(AIE2P, I16, 32, rng)),
+        ("random i8x64", scramble(AIE2, I8, 64, rng)),
+        ("interleave 3", transpose(AIE2P, I32, 3, 16)),
+        ("transpose 3x5", transpose(AIE2, I32, 3, 5)),
     ];
     // Tables are built once for a process, so that is not timed.
     mix.iter().for_each(|(_, request)| drop(found(request, &Options::new(Quick))));

@@ -6,10 +6,10 @@
 
 use std::collections::BTreeMap;
 
-use lanewright_isa::Effort::Standard;
-use lanewright_isa::TargetName::Aie2p;
-use lanewright_isa::{Byte, Pick, Problem};
+use lanewright_ir::Effort::Standard;
+use lanewright_ir::{Byte, Pick, Problem};
 use lanewright_search::Options;
+use lanewright_targets::aie::AIE2P;
 use z3::ast::{BV, Bool};
 use z3::{Params, SatResult, Solver};
 
@@ -87,7 +87,7 @@ pub fn against_z3() {
     let options = Options::new(Standard);
     for steps in [2, 3] {
         let rng = &mut seeded(steps as u64);
-        let requests = (0..).map(|round| planted(Aie2p, steps, 1 + round % 2, 1, rng));
+        let requests = (0..).map(|round| planted(AIE2P, steps, 1 + round % 2, 1, rng));
         let (mut ours, mut theirs, mut stopped) = (0.0, 0.0, 0);
         for request in
             requests.filter(|request| found(request, &options).cost == steps as u32).take(CASES)

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use lanewright_isa::Question;
-use lanewright_server::Candidate;
-use lanewright_server::store::{Claims, Entry, Location, Store, StoreFault, StoreOptions};
+use lanewright_engine::Candidate;
+use lanewright_engine::store::{Claims, Entry, Location, Store, StoreFault, StoreOptions};
+use lanewright_ir::Question;
 
 use super::offer::Offer;
 use crate::exit::Failure;

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use lanewright_server::store::{Location, Store, StoreOptions};
+use lanewright_engine::store::{Location, Store, StoreOptions};
 
 use super::line::Line;
 use crate::exit::{self, Outcome};
@@ -12,6 +12,7 @@ use crate::exit::{self, Outcome};
 pub struct Args {
     /// The cache: a SQLite file or a postgres:// URL
     #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true, default_value = "lanewright.db")]
+    #[arg(value_parser = crate::database::Unechoed)]
     db: Location,
 }
 

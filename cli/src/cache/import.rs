@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use futures_util::TryStreamExt;
-use lanewright_formats::read::lines;
-use lanewright_isa::{Question, RequestError, from_json};
-use lanewright_server::store::{Change, Claims, Location, Store, StoreFault, StoreOptions};
+use lanewright_engine::store::{Change, Claims, Location, Store, StoreFault, StoreOptions};
+use lanewright_ir::{Question, RequestError};
+use lanewright_read::lines;
+use lanewright_request::from_json;
 use lanewright_smt::DEFAULT_TIMEOUT;
 use serde::Serialize;
 
@@ -25,6 +26,7 @@ pub struct Args {
     files: Vec<PathBuf>,
     /// The cache: a SQLite file, which is created if missing, or a postgres:// URL
     #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true, default_value = "lanewright.db")]
+    #[arg(value_parser = crate::database::Unechoed)]
     db: Location,
     /// Also take each line's lower bound and effort, which cannot be proven again
     #[arg(long)]
@@ -145,7 +147,8 @@ fn prove(text: Result<String, RequestError>, trusted: bool) -> Result<(Offer, Cl
     // serde counts lines from the start of this one.
     let line =
         line.map_err(|cause| cause.to_string().replace(" at line 1 column ", " at column "))?;
-    let question = Question::new(&line.request).map_err(|cause| format!("request: {cause}"))?;
+    let question =
+        Question::try_from(&line.request).map_err(|cause| format!("request: {cause}"))?;
     let key = question.problem().key().to_string();
     if line.key.as_ref().is_some_and(|stated| !stated.eq_ignore_ascii_case(&key)) {
         return Err(format!("key: it is not that of the request, which is {key}"));

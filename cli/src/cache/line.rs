@@ -1,7 +1,8 @@
 //! One line of an export. Every later release must read it, so fields are only ever added.
 
-use lanewright_isa::{Cost, Effort, Program, Request};
-use lanewright_server::store::{Claims, Entry, Status};
+use lanewright_engine::store::{Claims, Entry, Status};
+use lanewright_ir::{Cost, Effort, Program};
+use lanewright_request::Request;
 use serde::{Deserialize, Serialize};
 
 /// It holds nothing that depends on the time or the machine, so that equal caches export equal
@@ -40,7 +41,7 @@ impl From<&Entry> for Line {
             effort: claims.completed,
             work: Some(claims.work),
             versions: Some(Versions { model, search: claims.search_version }),
-            request: problem.request(),
+            request: Request::from(problem),
             program: problem.program(circuit),
         }
     }

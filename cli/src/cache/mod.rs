@@ -13,7 +13,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lanewright_server::store::{Location, Store, StoreFault, StoreOptions};
+use lanewright_engine::store::{Location, Store, StoreFault, StoreOptions};
 
 use crate::exit::{Failure, Outcome};
 
@@ -22,6 +22,7 @@ pub struct Args {
     /// The cache: a SQLite file or a postgres:// URL
     #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true, default_value = "lanewright.db")]
     #[arg(global = true)]
+    #[arg(value_parser = crate::database::Unechoed)]
     db: Location,
     /// Print the statistics as JSON
     #[arg(long, global = true)]

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use lanewright_isa::{Problem, Program, Question};
-use lanewright_server::store::{Claims, Store, StoreError, Stored};
+use lanewright_engine::store::{Claims, Store, StoreError, Stored};
+use lanewright_ir::{Problem, Program, Question};
 use lanewright_smt::{NotProven, Proven, prove};
 
 use crate::database::patiently;

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use lanewright_isa::TargetName;
-use lanewright_server::store::{Cap, Prune, Status, Store};
+use lanewright_engine::store::{Cap, Prune, Status, Store};
+use lanewright_request::TargetName;
 
 use crate::exit::Outcome;
 use crate::request_flags::choice;

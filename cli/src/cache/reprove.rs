@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use futures_util::TryStreamExt;
-use lanewright_server::store::{Damage, Entry, Store};
+use lanewright_engine::store::{Damage, Entry, Store};
 use lanewright_smt::{DEFAULT_TIMEOUT, NotProven, prove};
 
 use crate::exit::{self, Failure, Outcome};

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use indicatif::HumanBytes;
-use lanewright_server::store::{LengthCount, Statistics, Store};
+use lanewright_engine::store::{LengthCount, Statistics, Store};
 
 use crate::exit::{Outcome, print_json};
 

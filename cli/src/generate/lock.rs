@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytes;
-use lanewright_isa::{TargetName, from_json};
+use lanewright_request::{TargetName, from_json};
 use serde::{Deserialize, Serialize};
 
 use super::manifest::Entry;
@@ -28,7 +28,7 @@ impl Heading {
         let target = entries[0].target;
         Self {
             lanewright_lock: FORMAT,
-            target: Some(target.name()),
+            target: Some(target.into()),
             vector_bits: target.vector_bits(),
         }
     }

@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::path::Path;
 
-use lanewright_formats::{emit, read};
-use lanewright_isa::{
-    Form, Format, Freedom, Loops, Order, Question, Request, RequestError, Target,
-};
+use lanewright_ir::{Format, Loops, Question, RequestError, Target};
+use lanewright_plans::Freedom;
+use lanewright_request::{Form, Order, Request};
 use serde_json::{Map, Value};
 
 use crate::exit::Failure;
@@ -36,10 +35,10 @@ pub fn read(
     format: Format,
 ) -> Result<Vec<Entry>, Failure> {
     let unreadable = |cause| Failure::bad_input(cause).at(path.display());
-    let mut options = read::Options::default();
-    (options.language, options.defaults) = (Some(read::Language::Json), defaults);
+    let mut options = lanewright_read::Options::default();
+    (options.language, options.defaults) = (Some(lanewright_read::Language::Json), defaults);
     let mut checker = Checker { format, lines: HashMap::new(), target: None };
-    let items = read::read(File::open(path).map_err(unreadable)?, &options);
+    let items = lanewright_read::read(File::open(path).map_err(unreadable)?, &options);
     let entries = Failure::all_or(items.map(|item| {
         let item = item.map_err(unreadable)?;
         let place = format!("{}:{}", path.display(), item.line);
@@ -60,7 +59,7 @@ struct Checker {
 }
 
 impl Checker {
-    fn entry(&mut self, item: read::Item, place: String) -> Result<Entry, RequestError> {
+    fn entry(&mut self, item: lanewright_read::Item, place: String) -> Result<Entry, RequestError> {
         let mut request = item.request?;
         let name = request.function_name.clone().or(item.name);
         let name = name.ok_or_else(|| RequestError::invalid("name", "is required, as a string"))?;
@@ -68,14 +67,14 @@ impl Checker {
             return Err(RequestError::invalid("name", format!("{name:?} is also on line {line}")));
         }
         let (target, key, subject) = if request.form == Form::Loops {
-            let loops = Loops::new(&request)?;
+            let loops = Loops::try_from(&request)?;
             (loops.nests()[0].body.target(), loops.key().to_string(), Subject::Loops(loops.into()))
         } else {
-            let question = Question::new(&request)?;
+            let question = Question::try_from(&request)?;
             (question.target(), key(&request, &question)?, Subject::Flat(question.into()))
         };
         (request.function_name, request.emit) = (Some(name.clone()), vec![self.format]);
-        emit::check(&request).map_err(|fault| match fault.field.as_str() {
+        request.check_emit().map_err(|fault| match fault.field.as_str() {
             "function_name" => RequestError::invalid("name", fault.detail),
             _ => fault,
         })?;

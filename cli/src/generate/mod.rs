@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use futures_util::{StreamExt, stream};
-use lanewright_isa::Format;
-use lanewright_server::Caller;
+use lanewright_engine::Caller;
+use lanewright_ir::Format;
 
 use crate::exit::{Failure, NO, Outcome, warn};
 use crate::request_flags::RequestFlags;

@@ -1,7 +1,7 @@
 //! The output: the flat functions, and then those in loop form.
 
-use lanewright_formats::emit::{self, Function, LoopFunction};
-use lanewright_isa::{Format, RequestError};
+use lanewright_codegen::{Function, LoopFunction};
+use lanewright_ir::{Format, RequestError};
 
 use super::manifest::Entry;
 use super::pin::{Code, Pin};
@@ -20,7 +20,7 @@ pub fn text(format: Format, entries: &[Entry], pins: &[Pin]) -> Result<String, R
             }
         }
     }
-    let files = [emit::module(format, &flat)?].into_iter().chain(looped);
+    let files = [lanewright_codegen::module(format, &flat)?].into_iter().chain(looped);
     let mut declarations = Declarations::default();
     let parts = files.filter(|file| !file.is_empty()).map(|file| declarations.once(&file));
     Ok(Vec::from_iter(parts).join("\n"))

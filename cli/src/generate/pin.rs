@@ -1,7 +1,9 @@
 //! An entry's program, from an answer or from the lockfile. Neither is taken on trust.
 
-use lanewright_isa::{Circuit, Freedom, Limits, Loops, Order, Program, Question};
-use lanewright_server::Answer;
+use lanewright_engine::Answer;
+use lanewright_ir::{Circuit, Limits, Loops, Program, Question};
+use lanewright_plans::Freedom;
+use lanewright_request::Order;
 use lanewright_smt::{DEFAULT_TIMEOUT, prove};
 use serde::{Deserialize, Serialize};
 
@@ -81,7 +83,7 @@ impl Pin {
                 (question.cost(&circuit), Code::Flat(question.into(), circuit))
             }
             (Subject::Loops(loops), None) if line.bodies.len() == loops.nests().len() => {
-                loops.replay(&Question::new(&entry.request)?)?;
+                loops.replay(&Question::try_from(&entry.request)?)?;
                 let bodies = loops.nests().iter().zip(&line.bodies);
                 let circuits = bodies.map(|(nest, program)| circuit(&nest.body, program));
                 let circuits = circuits.collect::<Result<Vec<_>, _>>()?;

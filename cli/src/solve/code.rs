@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use lanewright_formats::emit::DEFAULT_NAME;
-use lanewright_formats::read::Place;
-use lanewright_isa::{Format, Request};
-use lanewright_server::Answer;
+use lanewright_codegen::DEFAULT_NAME;
+use lanewright_engine::Answer;
+use lanewright_ir::Format;
+use lanewright_read::Place;
+use lanewright_request::Request;
 
 use crate::declarations::Declarations;
 

@@ -1,7 +1,7 @@
 //! The parts of a listing that only wide, looped and reordered answers have.
 
-use lanewright_isa::{Address, Target};
-use lanewright_server::{Answer, Loop, Tile};
+use lanewright_engine::{Answer, Loop, Tile};
+use lanewright_ir::{Address, Target};
 
 /// A flat program or a list of tiles that is longer than this is cut short.
 const MOST_LINES: usize = 40;

@@ -4,9 +4,9 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lanewright_formats::read::{self, Item, Language, Options, Place};
-use lanewright_isa::Request;
-use lanewright_server::{Answer, Error, ErrorCode};
+use lanewright_engine::{Answer, Error, ErrorCode};
+use lanewright_read::{Item, Language, Options, Place};
+use lanewright_request::Request;
 use serde::Serialize;
 
 use super::code::Code;
@@ -51,7 +51,7 @@ struct Tally {
 pub async fn run(args: &Args, path: &Path) -> Outcome {
     let name = if path == "-" { "<stdin>".into() } else { path.to_string_lossy() };
     let unreadable = |cause: io::Error| Failure::bad_input(format!("{name}: {cause}"));
-    let items = read::read(open(path).map_err(unreadable)?, &options(args, path));
+    let items = lanewright_read::read(open(path).map_err(unreadable)?, &options(args, path));
     let solver = Solver::open(&args.solver).await?;
     let tally = answer_each(args, &solver, &name, items.map(|item| item.map_err(unreadable))).await;
     solver.close().await;

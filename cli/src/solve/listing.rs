@@ -1,7 +1,8 @@
 //! An answer for a person to read.
 
-use lanewright_isa::{Cost, Question, Request};
-use lanewright_server::{Answer, Status};
+use lanewright_engine::{Answer, Status};
+use lanewright_ir::{Cost, Question};
+use lanewright_request::Request;
 
 use super::composition;
 use crate::solver::is_baseline_miss;

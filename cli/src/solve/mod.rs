@@ -9,8 +9,9 @@ mod progress;
 use std::io::Write;
 use std::process::ExitCode;
 
-use lanewright_isa::{Question, Request};
-use lanewright_server::Answer;
+use lanewright_engine::Answer;
+use lanewright_ir::Question;
+use lanewright_request::Request;
 
 use crate::exit::{Failure, Outcome, print_json};
 use crate::request_flags::RequestFlags;
@@ -50,7 +51,7 @@ impl Args {
             return print_json(answer);
         }
         let text = if request.emit.is_empty() {
-            listing::listing(request, &Question::new(request)?, answer)
+            listing::listing(request, &Question::try_from(request)?, answer)
         } else {
             let texts = request.emit.iter().filter_map(|format| answer.code.get(format));
             texts.map(String::as_str).collect::<Vec<_>>().join("\n")

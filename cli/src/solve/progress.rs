@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use lanewright_server::{Caller, Progress};
+use lanewright_engine::{Caller, Progress};
 
 /// It is wiped when dropped.
 pub struct Spinner(ProgressBar);

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use lanewright_isa::CacheUse;
-use lanewright_server::store::{Location, Store, StoreFault, StoreOptions};
-use lanewright_server::{Engine, EngineSettings};
+use lanewright_engine::store::{Location, Store, StoreFault, StoreOptions};
+use lanewright_engine::{Engine, EngineSettings};
+use lanewright_request::CacheUse;
 use tokio::sync::OnceCell;
 
 use crate::database;

@@ -7,7 +7,7 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::{Mutex, Once};
 
-use lanewright_isa::Request;
+use lanewright_request::Request;
 
 /// Fields that say how one caller wanted its answer. Left in, they would bind `warm` too.
 const CALLERS_OWN: [&str; 6] =

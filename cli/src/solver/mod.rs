@@ -7,9 +7,9 @@ mod remote;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use lanewright_isa::{CacheUse, Request};
-use lanewright_server::store::Location;
-use lanewright_server::{Answer, Caller, Error, ErrorCode};
+use lanewright_engine::store::Location;
+use lanewright_engine::{Answer, Caller, Error, ErrorCode};
+use lanewright_request::{CacheUse, Request};
 
 use crate::exit::Failure;
 use local::Local;
@@ -22,6 +22,7 @@ pub struct SolverFlags {
     /// The cache to read and add to: a SQLite file or a postgres:// URL [default: none, but
     /// --cache only reads lanewright.db]
     #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true)]
+    #[arg(value_parser = crate::database::Unechoed)]
     db: Option<Location>,
     #[command(flatten)]
     remote: RemoteFlags,

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use lanewright_isa::{Effort, Request};
-use lanewright_server::{Answer, Error, ErrorCode};
+use lanewright_engine::{Answer, Error, ErrorCode};
+use lanewright_ir::Effort;
+use lanewright_request::Request;
 use ureq::http::Uri;
 use ureq::tls::{Certificate, TlsConfig};
 

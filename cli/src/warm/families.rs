@@ -3,7 +3,8 @@
 use std::iter::{once, successors};
 
 use clap::ValueEnum;
-use lanewright_isa::{Carrier, Element, Lane, Question, Request, SourceList, Target};
+use lanewright_ir::{Carrier, Element, Lane, Question, Target};
+use lanewright_request::{Request, SourceList};
 
 use super::inputs::Item;
 use crate::exit::Failure;
@@ -84,7 +85,7 @@ impl FamilyFlags {
             return Ok(());
         }
         let templates = self.templates(flags)?;
-        templates.iter().try_for_each(|template| Question::new(template).map(drop))?;
+        templates.iter().try_for_each(|template| Question::try_from(template).map(drop))?;
         if !self.family.contains(&Family::Masks) {
             return Ok(());
         }
@@ -194,7 +195,7 @@ impl FamilyFlags {
 }
 
 fn target(request: &Request) -> Option<Target> {
-    Target::new(request.target, request.vector_bits).ok()
+    request.target.at(request.vector_bits).ok()
 }
 
 fn member(sources: u32, lanes: u32, source_of: impl Fn(u32) -> u32) -> Member {

@@ -6,8 +6,8 @@ use std::io::{self, Read};
 use std::iter::once;
 use std::path::{Path, PathBuf};
 
-use lanewright_formats::read::{Language, Options, read};
-use lanewright_isa::Request;
+use lanewright_read::{Language, Options, read};
+use lanewright_request::Request;
 use walkdir::{DirEntry, WalkDir};
 
 use super::families::FamilyFlags;

@@ -14,9 +14,10 @@ mod worker;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use lanewright_isa::{Effort, Key, TargetName};
-use lanewright_server::store::{Job, Location, Store, StoreOptions};
-use lanewright_server::{Engine, EngineSettings};
+use lanewright_engine::store::{Job, Location, Store, StoreOptions};
+use lanewright_engine::{Engine, EngineSettings};
+use lanewright_ir::{Effort, Key};
+use lanewright_request::TargetName;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Mutex, mpsc};
 
@@ -36,6 +37,7 @@ const BACKLOG: usize = 256;
 pub struct Args {
     /// The cache: a SQLite file, which is created if missing, or a postgres:// URL
     #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true, default_value = "lanewright.db")]
+    #[arg(value_parser = crate::database::Unechoed)]
     db: Location,
     /// Searches to run at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]

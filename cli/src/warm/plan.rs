@@ -5,8 +5,9 @@ use std::hash::BuildHasher;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use lanewright_isa::{Effort, Form, Key, Order, Problem, Question, Request, RequestError};
-use lanewright_server::store::Job;
+use lanewright_engine::store::Job;
+use lanewright_ir::{Effort, Key, Problem, Question, RequestError};
+use lanewright_request::{Form, Order, Request};
 
 use super::inputs::Item;
 use super::repeats::Repeats;
@@ -74,7 +75,7 @@ impl Planner {
     ) -> Result<Vec<Job>, RequestError> {
         request.effort = self.effort.unwrap_or(request.effort);
         let is_plain = (request.form, request.order) == (Form::Flat, Order::Fixed);
-        let question = is_plain.then(|| Question::new(&request)).transpose()?;
+        let question = is_plain.then(|| Question::try_from(&request)).transpose()?;
         let Some(question) = question.filter(|question| !question.problem().is_wide()) else {
             return self.parts(&request, origin, is_written);
         };
@@ -102,7 +103,7 @@ impl Planner {
             }
             return Ok(Vec::new());
         }
-        let parts = request.searches()?;
+        let parts = lanewright_plans::searches(&request)?;
         self.split.insert(hash, None);
         let count = parts.len();
         self.report.split_in(count);
@@ -127,7 +128,10 @@ impl Planner {
         if let Some(keys) = &self.split[&hash] {
             keys.iter().for_each(|&key| self.repeats.count_again(key));
         } else {
-            let keys = request.searches()?.iter().map(|(part, _)| self.note(part, true)).collect();
+            let keys = lanewright_plans::searches(&request)?
+                .iter()
+                .map(|(part, _)| self.note(part, true))
+                .collect();
             self.split.insert(hash, Some(keys));
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lanewright_server::store::{Lease, Location, StoreError};
+use lanewright_engine::store::{Lease, Location, StoreError};
 use tokio::time::sleep;
 
 use super::worker::Worker;

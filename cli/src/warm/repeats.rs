@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use lanewright_isa::{Key, Problem};
+use lanewright_ir::{Key, Problem};
 
 /// Only a problem that comes again is kept whole.
 #[derive(Default)]

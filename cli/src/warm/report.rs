@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use lanewright_server::store::{Entry, Job};
+use lanewright_engine::store::{Entry, Job};
 use serde::Serialize;
 
 use crate::exit::{self, Failure, Outcome, print_json};

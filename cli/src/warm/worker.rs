@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use lanewright_server::store::{Change, Entry, Job, Store, StoreFault};
-use lanewright_server::{Engine, ErrorCode};
+use lanewright_engine::store::{Change, Entry, Job, Store, StoreFault};
+use lanewright_engine::{Engine, ErrorCode};
 use tokio::sync::mpsc::{Receiver, Sender};
 use tokio::task::JoinSet;
 

@@ -7,7 +7,7 @@
 
 mod trees;
 
-use lanewright_isa::{Circuit, Objective, Question, Value};
+use lanewright_ir::{Circuit, Objective, Question, Value};
 
 use crate::cones::{append, cone};
 use trees::Trees;
@@ -69,71 +69,73 @@ struct Climb<'a> {
 }
 
 impl Climb<'_> {
-    fn assemble(&self, plan: &[Choice]) -> Circuit {
-        let mut whole = Circuit { nodes: Vec::new(), outputs: vec![Value::Input(0); plan.len()] };
-        for choice in plan {
+    fn assemble(&self, sequence: &[Choice]) -> Circuit {
+        let mut whole =
+            Circuit { nodes: Vec::new(), outputs: vec![Value::Input(0); sequence.len()] };
+        for choice in sequence {
             append(&mut whole, &self.ways[choice.result][choice.way], choice.early);
         }
-        for choice in plan {
+        for choice in sequence {
             let value = append(&mut whole, &self.ways[choice.result][choice.way], usize::MAX);
             whole.outputs[choice.result] = value.expect("every step was added");
         }
         whole
     }
 
-    fn rank(&self, plan: &[Choice]) -> impl Ord + Copy + use<> {
-        let (problem, cost) = (self.question.problem(), self.question.cost(&self.assemble(plan)));
+    fn rank(&self, sequence: &[Choice]) -> impl Ord + Copy + use<> {
+        let (problem, cost) =
+            (self.question.problem(), self.question.cost(&self.assemble(sequence)));
         (!cost.within(problem.limits()), cost.rank(problem.objective()))
     }
 
-    /// The plans that differ in how, or in when, one result is made.
-    fn neighbours(&self, plan: &[Choice], result: usize) -> Vec<Vec<Choice>> {
+    /// The sequences that differ in how, or in when, one result is made.
+    fn neighbours(&self, sequence: &[Choice], result: usize) -> Vec<Vec<Choice>> {
         let others: Vec<Choice> =
-            plan.iter().copied().filter(|choice| choice.result != result).collect();
-        let at = plan.iter().take_while(|choice| choice.result != result).count();
-        let mut plans = Vec::new();
+            sequence.iter().copied().filter(|choice| choice.result != result).collect();
+        let at = sequence.iter().take_while(|choice| choice.result != result).count();
+        let mut sequences = Vec::new();
         for (way, circuit) in self.ways[result].iter().enumerate() {
             let mut timings = vec![
                 (at, 0),
                 (others.len(), 0),
                 (others.len(), circuit.nodes.len().saturating_sub(1)),
             ];
-            if way == plan[at].way {
+            if way == sequence[at].way {
                 timings.extend(
-                    (0..plan.len())
+                    (0..sequence.len())
                         .flat_map(|at| (0..circuit.nodes.len()).map(move |early| (at, early))),
                 );
             }
             timings.sort_unstable();
             timings.dedup();
             for (at, early) in timings {
-                plans.push(
+                sequences.push(
                     [&others[..at], &[Choice { result, way, early }], &others[at..]].concat(),
                 );
             }
         }
-        plans
+        sequences
     }
 
     /// Improves one result after another, until none improves or the trials are spent.
     fn run(&mut self) -> Circuit {
         let results = self.ways.len();
-        let mut plan: Vec<_> =
+        let mut sequence: Vec<_> =
             (0..results).map(|result| Choice { result, way: 0, early: 0 }).collect();
-        let (mut rank, mut settled) = (self.rank(&plan), 0);
+        let (mut rank, mut settled) = (self.rank(&sequence), 0);
         for result in (0..results).cycle() {
             if settled == results {
                 break;
             }
             settled += 1;
-            for neighbour in self.neighbours(&plan, result).into_iter().take(self.trials) {
+            for neighbour in self.neighbours(&sequence, result).into_iter().take(self.trials) {
                 self.trials -= 1;
                 let other = self.rank(&neighbour);
                 if other < rank {
-                    (plan, rank, settled) = (neighbour, other, 1);
+                    (sequence, rank, settled) = (neighbour, other, 1);
                 }
             }
         }
-        self.assemble(&plan)
+        self.assemble(&sequence)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use lanewright_isa::{Byte, Circuit, Move, Op, Pick, Problem, Repertoire, Value};
+use lanewright_ir::{Byte, Circuit, Move, Op, Pick, Problem, Repertoire, Value};
 
 use crate::cones::append;
 

@@ -1,7 +1,7 @@
-use lanewright_isa::Effort::{Quick, Standard};
-use lanewright_isa::Element::{I8, I32};
-use lanewright_isa::Lane;
-use lanewright_isa::TargetName::{Aie2, Aie2p};
+use lanewright_ir::Effort::{Quick, Standard};
+use lanewright_ir::Element::{I8, I32};
+use lanewright_ir::Lane;
+use lanewright_targets::aie::{AIE2, AIE2P};
 use rand::Rng;
 
 use crate::cases::{planted, request, scramble, seeded};
@@ -11,7 +11,7 @@ use crate::found;
 fn planted_programs_of_three_steps_are_matched_and_proven() {
     let rng = &mut seeded(1);
     for round in 0..400 {
-        let (steps, target) = (1 + round % 3, [Aie2, Aie2p][round % 2]);
+        let (steps, target) = (1 + round % 3, [AIE2, AIE2P][round % 2]);
         let (sources, results) = (rng.random_range(1..=2), rng.random_range(1..=steps.min(2)));
         let request = planted(target, steps, sources, results, rng);
         let (ops, bound) = found(&request, Standard);
@@ -23,7 +23,7 @@ fn planted_programs_of_three_steps_are_matched_and_proven() {
 fn no_bound_passes_a_planted_length() {
     let rng = &mut seeded(2);
     for round in 0..280 {
-        let (steps, target) = (4 + round % 7, [Aie2, Aie2p][round % 2]);
+        let (steps, target) = (4 + round % 7, [AIE2, AIE2P][round % 2]);
         let (sources, results) = (rng.random_range(1..=4), rng.random_range(1..=4));
         let mut request = planted(target, steps, sources, results, rng);
         let share = [0.0, 0.2, 0.9][round % 3];
@@ -39,20 +39,20 @@ fn no_bound_passes_a_planted_length() {
 
 #[test]
 fn standard_effort_exhausts_three_steps_for_two_results() {
-    assert!(found(&scramble(Aie2p, I32, 32, &mut seeded(3)), Standard).1 >= 4);
+    assert!(found(&scramble(AIE2P, I32, 32, &mut seeded(3)), Standard).1 >= 4);
 }
 
 #[test]
 fn results_that_differ_only_in_unwanted_lanes_are_one_value() {
     let rotated =
         |keep: i64| (0..64).map(move |lane| if lane % 2 == keep { (lane + 5) % 64 } else { -1 });
-    assert_eq!(found(&request(Aie2p, I8, 64, rotated(0).chain(rotated(1))), Quick), (1, 1));
+    assert_eq!(found(&request(AIE2P, I8, 64, rotated(0).chain(rotated(1))), Quick), (1, 1));
 }
 
 #[test]
 fn joining_eight_sources_takes_seven_steps() {
     assert_eq!(
-        found(&request(Aie2p, I32, 128, (0..16).map(|lane| lane % 8 * 16 + lane)), Quick),
+        found(&request(AIE2P, I32, 128, (0..16).map(|lane| lane % 8 * 16 + lane)), Quick),
         (7, 7)
     );
 }

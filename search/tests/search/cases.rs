@@ -1,6 +1,7 @@
 //! Seeded requests, for tests and benchmarks.
 
-use lanewright_isa::{Element, InstructionSet, Lane, Pick, Question, Request, Target, TargetName};
+use lanewright_ir::{Element, InstructionSet, Lane, Pick, Question, Target};
+use lanewright_request::Request;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -11,27 +12,23 @@ pub fn seeded(seed: u64) -> ChaCha8Rng {
 
 /// Over one source with that many lanes. As in a mask, -1 is any lane and -2 is zero.
 pub fn request(
-    target: TargetName,
+    target: Target,
     element: Element,
     lanes: usize,
     mask: impl IntoIterator<Item = i64>,
 ) -> Request {
     let mask = mask.into_iter().map(|lane| Lane::from_number(lane).unwrap()).collect();
-    let mut request = Request::new(target, element, mask);
+    let mut request = Request::new(target.into(), element, mask);
+    request.vector_bits = target.vector_bits();
     request.source_lanes = Some(lanes as u32);
     request
 }
 
 pub fn question(request: &Request) -> Question {
-    Question::new(request).unwrap()
+    Question::try_from(request).unwrap()
 }
 
-pub fn scramble(
-    target: TargetName,
-    element: Element,
-    lanes: usize,
-    rng: &mut ChaCha8Rng,
-) -> Request {
+pub fn scramble(target: Target, element: Element, lanes: usize, rng: &mut ChaCha8Rng) -> Request {
     let mut mask: Vec<i64> = (0..lanes as i64).collect();
     mask.shuffle(rng);
     request(target, element, lanes, mask)
@@ -39,13 +36,13 @@ pub fn scramble(
 
 /// What a random AIE program computes in its last `results` steps. Each reads the one before it.
 pub fn planted(
-    target: TargetName,
+    target: Target,
     steps: usize,
     sources: usize,
     results: usize,
     rng: &mut ChaCha8Rng,
 ) -> Request {
-    let moves = InstructionSet::full(Target::new(target, None).unwrap()).repertoire().moves;
+    let moves = InstructionSet::full(target).repertoire().moves;
     let mut values: Vec<Vec<i64>> =
         (0..sources as i64).map(|source| (64 * source..64 * source + 64).collect()).collect();
     for _ in 0..steps {

@@ -1,25 +1,26 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use lanewright_isa::Effort::{Quick, Standard, Thorough};
-use lanewright_isa::Element::{I8, I16, I32};
-use lanewright_isa::Request;
-use lanewright_isa::TargetName::{Aie2, Aie2p, Neon};
+use lanewright_ir::Effort::{Quick, Standard, Thorough};
+use lanewright_ir::Element::{I8, I16, I32};
+use lanewright_request::Request;
 use lanewright_search::{Options, Simd, Standing};
+use lanewright_targets::aarch64::NEON;
+use lanewright_targets::aie::{AIE2, AIE2P};
 
 use crate::cases::{planted, request, scramble, seeded};
 use crate::{found, found_with};
 
 fn mixed() -> Vec<Request> {
     let rng = &mut seeded(1);
-    let mut without_tables = scramble(Neon, I16, 8, rng);
+    let mut without_tables = scramble(NEON, I16, 8, rng);
     without_tables.without = vec!["tbl".into(), "tbx".into()];
     vec![
-        planted(Aie2p, 6, 2, 1, rng),
-        planted(Aie2, 5, 2, 2, rng),
-        scramble(Aie2p, I16, 32, rng),
-        scramble(Aie2, I8, 128, rng),
-        request(Aie2p, I32, 48, (0..48).map(|lane| lane % 16 * 3 + lane / 16)),
+        planted(AIE2P, 6, 2, 1, rng),
+        planted(AIE2, 5, 2, 2, rng),
+        scramble(AIE2P, I16, 32, rng),
+        scramble(AIE2, I8, 128, rng),
+        request(AIE2P, I32, 48, (0..48).map(|lane| lane % 16 * 3 + lane / 16)),
         without_tables,
     ]
 }
@@ -58,7 +59,7 @@ fn more_effort_begins_with_all_that_less_effort_does() {
 
 #[test]
 fn a_stopped_search_gives_its_best_so_far() {
-    let request = scramble(Aie2p, I8, 64, &mut seeded(2));
+    let request = scramble(AIE2P, I8, 64, &mut seeded(2));
     for (polls, completed) in [(0, None), (500, Some(Quick))] {
         let count = AtomicU32::new(0);
         let stop = || count.fetch_add(1, Ordering::Relaxed) >= polls;

@@ -5,7 +5,8 @@ mod efforts;
 mod lengths;
 mod narrowed;
 
-use lanewright_isa::{Effort, Request};
+use lanewright_ir::Effort;
+use lanewright_request::Request;
 use lanewright_search::{Options, Outcome, Standing, search};
 
 fn found_with(request: &Request, options: &Options) -> Standing {

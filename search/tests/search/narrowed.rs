@@ -1,7 +1,7 @@
-use lanewright_isa::Effort::Quick;
-use lanewright_isa::Element::{I8, I16, I32};
-use lanewright_isa::TargetName::{Aie2, Aie2p};
+use lanewright_ir::Effort::Quick;
+use lanewright_ir::Element::{I8, I16, I32};
 use lanewright_search::{Options, Outcome, search};
+use lanewright_targets::aie::{AIE2, AIE2P};
 
 use crate::cases::{question, request, scramble, seeded};
 use crate::{found, found_with};
@@ -26,7 +26,7 @@ fn programs_keep_to_the_instructions_that_are_left() {
         "select broadcast",
     ] {
         for (target, element, lanes) in
-            [(Aie2p, I32, 16), (Aie2, I32, 20), (Aie2p, I8, 12), (Aie2, I16, 9)]
+            [(AIE2P, I32, 16), (AIE2, I32, 20), (AIE2P, I8, 12), (AIE2, I16, 9)]
         {
             let mut request = scramble(target, element, lanes, rng);
             request.without = names(without);
@@ -38,7 +38,7 @@ fn programs_keep_to_the_instructions_that_are_left() {
 
 #[test]
 fn the_bound_is_of_the_narrowed_set() {
-    let mut request = request(Aie2p, I32, 16, (0..16).rev());
+    let mut request = request(AIE2P, I32, 16, (0..16).rev());
     assert_eq!(found(&request, Quick), (1, 1));
     request.without = names("shuffle:54");
     assert!(found(&request, Quick).1 > 1);
@@ -46,7 +46,7 @@ fn the_bound_is_of_the_narrowed_set() {
 
 #[test]
 fn a_set_that_cannot_move_a_lane_is_infeasible() {
-    let mut request = request(Aie2p, I32, 16, [1, 0]);
+    let mut request = request(AIE2P, I32, 16, [1, 0]);
     request.without = names("shuffle shift broadcast");
     assert!(matches!(
         search(question(&request).problem(), &Options::new(Quick)),
@@ -57,7 +57,7 @@ fn a_set_that_cannot_move_a_lane_is_infeasible() {
 #[test]
 fn unconfirmed_behaviour_is_used_only_where_it_saves_a_step() {
     let relies = |mask: Vec<i64>| {
-        let request = request(Aie2, I8, 128, mask);
+        let request = request(AIE2, I8, 128, mask);
         let best = found_with(&request, &Options::new(Quick)).best;
         (best.ops(), !question(&request).problem().unconfirmed(&best).is_empty())
     };
@@ -68,7 +68,7 @@ fn unconfirmed_behaviour_is_used_only_where_it_saves_a_step() {
 #[test]
 fn without_selects_a_lane_takes_two_steps_at_most() {
     let rng = &mut seeded(2);
-    for (target, element, lanes) in [(Aie2, I32, 16), (Aie2p, I16, 32), (Aie2p, I8, 128)] {
+    for (target, element, lanes) in [(AIE2, I32, 16), (AIE2P, I16, 32), (AIE2P, I8, 128)] {
         let mut request = scramble(target, element, lanes, rng);
         request.without = names("select shuffle");
         assert!(found(&request, Quick).0 < 2 * lanes as u32, "{request:?}");

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
-use lanewright_isa::{Op, Target};
+use lanewright_ir::{Op, Target};
 use z3::ast::{Ast, BV, Dynamic};
 use z3::{AstKind, FuncDecl, Sort};
 

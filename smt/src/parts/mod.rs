@@ -11,7 +11,7 @@ mod terms;
 
 use std::collections::HashMap;
 
-use lanewright_isa::{Circuit, Gathered, Lane, Target, Value};
+use lanewright_ir::{Circuit, Gathered, Lane, Target, Value};
 
 use crate::NotProven;
 use crate::claim::Claim;

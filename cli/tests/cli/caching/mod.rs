@@ -5,7 +5,7 @@ mod farm;
 mod faults;
 mod kinds;
 mod maintenance;
-#[path = "../../../../server/tests/store/postgres.rs"]
+#[path = "../../../../engine/tests/store/postgres.rs"]
 mod postgres;
 mod reading;
 mod released;

@@ -4,7 +4,8 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use lanewright_isa::{Carrier, Element, InstructionSet, Problem, Question, Request, Target};
+use lanewright_ir::{AnyOp, Carrier, Element, InstructionSet, Problem, Question, Target};
+use lanewright_request::Request;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
@@ -20,7 +21,10 @@ struct Row {
 }
 
 fn problem(request: &Value) -> Problem {
-    Question::new(&Request::from_json(&request.to_string()).unwrap()).unwrap().problem().clone()
+    Question::try_from(&Request::from_json(&request.to_string()).unwrap())
+        .unwrap()
+        .problem()
+        .clone()
 }
 
 /// What the header makes of each row. A limit of its own gives each another key.
@@ -65,7 +69,7 @@ fn sound_steps(target: Target, carrier: Carrier, rng: &mut impl Rng) -> Vec<Valu
     let moves = repertoire.moves.iter().map(|each| (each.op.clone(), each.operands));
     let mut kinds = BTreeMap::<_, Vec<Value>>::new();
     for (op, operands) in moves.chain(others.map(|op| (op, 2))) {
-        let mut step = json!(op);
+        let mut step = json!(AnyOp::from(&op));
         step["id"] = json!("v0");
         step["args"] = json!(vec!["src0"; op.operand_carriers(operands).len()]);
         let kind = ["op", "form", "bits", "within", "args"].map(|field| step[field].to_string());
@@ -104,13 +108,14 @@ fn mutated(step: &Value, rng: &mut impl Rng) -> Value {
 #[test]
 fn the_header_takes_the_steps_that_the_service_does_and_no_others() {
     let (mut rng, mut rows) = (ChaCha8Rng::seed_from_u64(3), Vec::new());
-    for &target in Target::all() {
+    for &target in lanewright_targets::all() {
         for &carrier in [Carrier::Vector].iter().chain(target.carriers(Element::I1)) {
             for sound in sound_steps(target, carrier, &mut rng) {
                 let own = request(target, carrier);
                 let mut lacking = own.clone();
                 lacking["without"] = json!([sound["op"]]);
-                let elsewhere = request(*Target::all().choose(&mut rng).unwrap(), Carrier::Vector);
+                let elsewhere =
+                    request(*lanewright_targets::all().choose(&mut rng).unwrap(), Carrier::Vector);
                 let mutants = [(); 3].map(|()| (own.clone(), mutated(&sound, &mut rng)));
                 let placed = [own, lacking, elsewhere].map(|request| (request, sound.clone()));
                 rows.extend(placed.into_iter().chain(mutants).map(|(request, step)| {
@@ -163,7 +168,7 @@ fn a_program_that_does_not_hang_together_is_a_damaged_row() {
         edited(":4", r#":4,"bytes":5"#),
         edited(":4", r#":4,"mode":5"#),
     ];
-    let request = request(Target::AIE2P, Carrier::Vector);
+    let request = request(lanewright_targets::aie::AIE2P, Carrier::Vector);
     let rows = programs.map(|program| Row { request: request.clone(), program, ops: 1 });
     let found = outcomes(&rows);
     assert_eq!(found[0]["outcome"], "hit", "{}", found[0]);

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use lanewright_isa::{InstructionSet, MAX_REGISTERS, Question, Request, Target};
+use lanewright_ir::{InstructionSet, MAX_REGISTERS, Question, Target};
+use lanewright_request::Request;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
@@ -41,16 +42,16 @@ pub fn look_up(db: &Path, requests: &[Value]) -> Vec<Value> {
 
 /// The key of the one row that answers a request, if it is valid and not too wide for one.
 fn row_key(request: &Value) -> Option<String> {
-    let question = Question::new(&Request::from_json(&request.to_string()).unwrap()).ok()?;
+    let question = Question::try_from(&Request::from_json(&request.to_string()).unwrap()).ok()?;
     let problem = question.problem();
     let registers = problem.results().len().max(problem.source_registers());
     (registers <= MAX_REGISTERS).then(|| problem.key().to_string())
 }
 
 fn each_instruction_left_out() -> impl Iterator<Item = Value> {
-    Target::all().iter().flat_map(|target| {
-        let relatives = Target::all().iter().filter(|other| other.family() == target.family());
-        let names = relatives.flat_map(|&other| InstructionSet::full(other).names());
+    lanewright_targets::all().iter().flat_map(|target| {
+        let relatives = target.relatives().into_iter();
+        let names = relatives.flat_map(|other| InstructionSet::full(other).names());
         names.map(move |name| {
             json!({"target": target.name(), "vector_bits": target.vector_bits(), "element": "i8",
                 "results": [[0]], "source_lanes": 1, "without": [name]})

@@ -1,13 +1,13 @@
 //! Random requests, over every field that the header takes.
 
-use lanewright_isa::{Carrier, Element, InstructionSet, Objective, Profile, Target};
+use lanewright_ir::{Carrier, Element, InstructionSet, Objective, Profile};
 use rand::prelude::*;
 use serde_json::{Value, json};
 use strum::VariantArray;
 
 /// Few lanes from scattered registers, so that searches are short and source maps are varied.
 pub fn plain(rng: &mut impl Rng) -> Value {
-    let target = *Target::all().choose(rng).unwrap();
+    let target = *lanewright_targets::all().choose(rng).unwrap();
     let usable =
         |&&element: &&Element| element != Element::I4 && !target.carriers(element).is_empty();
     let element = *Element::VARIANTS.iter().filter(usable).choose(rng).unwrap();
@@ -38,7 +38,8 @@ fn mask(rng: &mut impl Rng, per_register: i64, lanes: i64) -> Vec<i64> {
 /// A request with the rarer fields too, some of which make it invalid.
 pub fn varied(rng: &mut impl Rng) -> Value {
     let mut request = plain(rng);
-    let target = Target::all().iter().filter(|target| json!(target.name()) == request["target"]);
+    let target =
+        lanewright_targets::all().iter().filter(|target| json!(target.name()) == request["target"]);
     let names = InstructionSet::full(*target.choose(rng).unwrap()).names();
     let name = names.choose(rng).unwrap();
     let fields = [

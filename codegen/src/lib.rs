@@ -1,0 +1,109 @@
+//! What the targets' printers share: functions under a name, their headings and their parameters.
+
+mod heading;
+mod loops;
+mod names;
+pub mod parameters;
+
+use std::collections::{BTreeMap, HashSet};
+
+use lanewright_ir::{Circuit, Cost, Element, Format, Op, Question, RequestError, Target};
+
+pub use loops::LoopFunction;
+pub use names::{DEFAULT_NAME, check_name};
+
+/// A family's printers.
+pub trait Printer: Sync {
+    /// The formats that a target's programs can be printed in.
+    fn formats(&self, target: Target) -> &'static [Format];
+
+    /// Why a function in that format cannot have a name that C allows, if it cannot.
+    fn objection(&self, _: Format, _name: &str) -> Option<&'static str> {
+        None
+    }
+
+    /// Refuses the loops that a format cannot spell.
+    fn check_loops(&self, _: Element, _: Format) -> Result<(), RequestError> {
+        Ok(())
+    }
+
+    /// One file. The functions share a target, which has the format.
+    fn module(&self, format: Format, functions: &[Function]) -> Result<String, RequestError>;
+
+    fn loops(&self, format: Format, function: &LoopFunction) -> Result<String, RequestError>;
+
+    /// How each of the target's languages spells the instruction, where one word or line does.
+    fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String>;
+}
+
+pub fn formats(target: Target) -> &'static [Format] {
+    target.interface::<dyn Printer>().formats(target)
+}
+
+/// Checks that a function of that name can be printed in that format.
+pub fn check_format(target: Target, format: Format, name: &str) -> Result<(), RequestError> {
+    if !formats(target).contains(&format) {
+        let valid: Vec<String> = formats(target).iter().map(Format::to_string).collect();
+        let detail = format!("{target} has no {format} format; it has {}", valid.join(", "));
+        return Err(RequestError::invalid("emit", detail));
+    }
+    if let Some(cause) = target.interface::<dyn Printer>().objection(format, name) {
+        return Err(names::refusal(name, cause));
+    }
+    Ok(())
+}
+
+/// A program under a name, ready to print.
+#[derive(Clone, Copy, Debug)]
+pub struct Function<'a> {
+    pub name: &'a str,
+    pub question: &'a Question,
+    /// For the question's canonical problem.
+    pub circuit: &'a Circuit,
+    pub cost: Cost,
+    /// In the unit of the question's objective.
+    pub lower_bound: u32,
+}
+
+impl<'a> Function<'a> {
+    pub fn new(
+        name: &'a str,
+        question: &'a Question,
+        circuit: &'a Circuit,
+        lower_bound: u32,
+    ) -> Result<Self, RequestError> {
+        check_name(name)?;
+        Ok(Self { name, question, circuit, cost: question.cost(circuit), lower_bound })
+    }
+
+    /// The function alone, with whatever it needs to make a complete file.
+    pub fn text(&self, format: Format) -> Result<String, RequestError> {
+        print(format, &[*self])
+    }
+}
+
+/// One header or module that holds all the functions. They must be for one target.
+pub fn module(format: Format, functions: &[Function]) -> Result<String, RequestError> {
+    let guard = if format == Format::Cpp { "#pragma once\n\n" } else { "" };
+    Ok(guard.to_owned() + &print(format, functions)?)
+}
+
+fn print(format: Format, functions: &[Function]) -> Result<String, RequestError> {
+    lanewright_ir::checkpoint();
+    let Some(target) = functions.first().map(|function| function.question.target()) else {
+        return Ok(String::new());
+    };
+    let mut seen = HashSet::new();
+    for Function { name, question, .. } in functions {
+        if question.target() != target {
+            let detail = format!("{name} is for {}, in a file for {target}", question.target());
+            return Err(RequestError::invalid("target", detail));
+        }
+        if !seen.insert(name) {
+            return Err(names::refusal(name, "names two functions"));
+        }
+        check_name(name)?;
+        check_format(target, format, name)?;
+    }
+    target.interface::<dyn Printer>().module(format, functions)
+}

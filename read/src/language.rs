@@ -1,0 +1,94 @@
+//! The languages that can be read, and how one is told from another.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
+use utoipa::ToSchema;
+
+use crate::lines::is_empty;
+use crate::parse_mask;
+
+/// A language that permutations are read from.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    Display,
+    EnumString,
+    VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Language {
+    /// A request, a list of them, a batch, or JSON Lines.
+    Json,
+    /// Masks as people type them, one a line.
+    Masks,
+    /// LLVM IR.
+    Llvm,
+    Mlir,
+    Loom,
+    /// The statements that Halide prints.
+    Halide,
+}
+
+/// What only one language writes. Loom resembles MLIR, so it is tried first.
+const MARKS: [(Language, &[&str]); 4] = [
+    (
+        Language::Loom,
+        &[
+            "func.def",
+            "vector.shuffle<",
+            "vector.transpose<",
+            "interleave<",
+            "vector.concat<",
+            "vector.slice ",
+            "vector.table.lookup",
+        ],
+    ),
+    (Language::Mlir, &["vector<", "func.func", "llvm.func", "module {"]),
+    (Language::Llvm, &["shufflevector", "@llvm.", "define ", "source_filename", "target triple"]),
+    (Language::Halide, &["_vectors(", "shuffle(", "module name="]),
+];
+
+impl Language {
+    /// The language that a file's extension stands for.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "json" | "jsonl" | "ndjson" => Some(Self::Json),
+            "mask" | "masks" => Some(Self::Masks),
+            "ll" => Some(Self::Llvm),
+            "mlir" => Some(Self::Mlir),
+            "loom" | "loom-test" => Some(Self::Loom),
+            "stmt" => Some(Self::Halide),
+            _ => None,
+        }
+    }
+
+    /// The languages that stream are told from a file's first lines.
+    pub(crate) fn of_head(head: &[String]) -> Option<Self> {
+        let squeezed = |text: &str| text.split_whitespace().take(3).collect::<String>();
+        let opens_json = |text: &str| squeezed(text).trim_start_matches('[').starts_with("{\"");
+        let opens_list = squeezed(&head.join(" ")) == "[]";
+        if opens_list || opens_json(&head.join(" ")) || head.iter().any(|line| opens_json(line)) {
+            return Some(Self::Json);
+        }
+        head.iter().all(|line| parse_mask(line).is_ok()).then_some(Self::Masks)
+    }
+
+    /// The others are told from all of it. Text with nothing of theirs may still be masks.
+    pub(crate) fn of_text(text: &str) -> Self {
+        // Strings, such as those of debug information, may quote any language.
+        let code = text.lines().filter(|line| !is_empty(line));
+        let code: Vec<&str> = code.flat_map(|line| line.split('"').step_by(2)).collect();
+        let is_written = |mark: &&str| code.iter().any(|part| part.contains(mark));
+        let found = MARKS.iter().find(|(_, marks)| marks.iter().any(is_written));
+        found.map_or(Self::Masks, |&(language, _)| language)
+    }
+}

@@ -1,0 +1,59 @@
+//! Checks a request in loop form.
+
+use lanewright_ir::shape::Shape;
+use lanewright_ir::{Element, Lane, Loops, MAX_REGISTERS, Outline, RequestError, Spans};
+
+use crate::masks::{Results, Written};
+use crate::question::blank;
+use crate::{Order, Request};
+
+impl TryFrom<&Request> for Loops {
+    type Error = RequestError;
+
+    fn try_from(request: &Request) -> Result<Self, RequestError> {
+        if request.order != Order::Fixed || request.scalable || request.longer_results.is_some() {
+            let detail = "`loops` needs a fixed `order` and one vector length";
+            return Err(RequestError::invalid("form", detail));
+        }
+        let (blank, results) = (blank(request)?, Results::new(request)?);
+        let element = if request.element == Element::I4 { Element::I8 } else { request.element };
+        let lanes = blank.target().register_bytes() / blank.target().lane_bytes(element);
+        let (source_lanes, shapes, is_exact) = shapes(request.element, &results, lanes)?;
+        let (lanes, shape) =
+            ((results.source_lanes.total(), results.lanes()), results.only_shape());
+        Ok(Self::new(&blank, Outline { element, source_lanes, shapes, lanes, shape, is_exact }))
+    }
+}
+
+/// Each result as a shape over lanes of whole bytes, with so many in a register, and whether they
+/// all ask for no more than the results do.
+fn shapes(
+    element: Element,
+    results: &Results,
+    lanes: usize,
+) -> Result<(Spans, Vec<Shape>, bool), RequestError> {
+    let mut is_exact = true;
+    let mut of_mask = |mask: Vec<Lane>, source_lanes: &Spans| {
+        // A recognized shape fills in the lanes that take any value, which pays only in long loops.
+        let has_holes = mask.contains(&Lane::Any);
+        let is_long = mask.len() > MAX_REGISTERS * lanes;
+        let recognized =
+            (is_long || !has_holes).then(|| Shape::recognize(&mask, source_lanes)).flatten();
+        is_exact &= !has_holes || recognized.is_none();
+
+        recognized.unwrap_or_else(|| Shape::all_sources(source_lanes).gather(mask))
+    };
+    let mut source_lanes = results.source_lanes.clone();
+    let shapes = if element == Element::I4 {
+        let masks;
+        (masks, source_lanes) = results.nibbles_as_bytes()?;
+        masks.into_iter().map(|mask| of_mask(mask, &source_lanes)).collect()
+    } else {
+        let shape = |written: &Written| match written {
+            Written::Shape(shape) if !shape.is_list() => shape.clone(),
+            list => of_mask(list.mask(), &source_lanes),
+        };
+        results.each.iter().map(shape).collect()
+    };
+    Ok((source_lanes, shapes, is_exact))
+}

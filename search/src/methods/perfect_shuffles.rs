@@ -1,0 +1,120 @@
+//! Strides that are not powers of two, as repeated riffles.
+//!
+//! Dealing N lanes into evens and odds doubles each index modulo N - 1. Some count of such deals,
+//! or of their inverse, multiplies it by 3, by 5, or by the row length of a transpose.
+
+use lanewright_ir::Value;
+
+use crate::methods::portfolio::solve_part;
+use crate::model::content::{Goal, Label};
+use crate::model::meter::Meter;
+use crate::model::sequence::Sequence;
+use crate::model::task::{Context, Task};
+
+const MOST_RIFFLES: usize = 12;
+
+/// For each lane of the result, the lane that it takes.
+type Order = Vec<usize>;
+
+fn then(first: &Order, second: &Order) -> Order {
+    second.iter().map(|&lane| first[lane]).collect()
+}
+
+/// A deal and its inverse.
+fn riffles(lanes: usize) -> [Order; 2] {
+    let deal: Order = (0..lanes).step_by(2).chain((1..lanes).step_by(2)).collect();
+    let mut inverse: Order = (0..lanes).collect();
+    inverse.sort_by_key(|&lane| deal[lane]);
+    [deal, inverse]
+}
+
+struct Deck<'a> {
+    task: &'a Task,
+    width: usize,
+    lane: usize,
+}
+
+pub(crate) fn search(
+    context: Context,
+    task: &Task,
+    to_beat: u32,
+    meter: &mut Meter,
+) -> Option<Sequence> {
+    if context.within_riffle {
+        return None;
+    }
+    let (context, width) = (Context { within_riffle: true, ..context }, context.machine.width);
+    let deck = Deck { task, width, lane: task.lane_bytes(width) };
+    let (riffle, count, inputs) = deck.find_riffles(to_beat, meter)?;
+    let share = meter.left() / 2;
+    let mut solve =
+        |order: &Order| meter.lend(share, |meter| solve_part(context, &deck.task_of(order), meter));
+    let once = solve(&riffle)?;
+    let twice =
+        solve(&then(&riffle, &riffle)).filter(|twice| twice.steps.len() < 2 * once.steps.len());
+    let doubles = twice.iter().flat_map(|twice| std::iter::repeat_n(twice, count / 2));
+    let singles = std::iter::repeat_n(&once, if twice.is_some() { count % 2 } else { count });
+    let mut sequence = Sequence::default();
+    sequence.outputs =
+        doubles.chain(singles).fold(inputs, |registers, step| sequence.splice(step, &registers));
+    sequence.outputs.truncate(task.goals.len());
+    sequence.with_zeros(context, task)
+}
+
+impl Deck<'_> {
+    /// The riffle that solves the task in fewest repeats, their count, and the registers to deal.
+    fn find_riffles(&self, to_beat: u32, meter: &mut Meter) -> Option<(Order, usize, Vec<Value>)> {
+        let (goals, per_register) = (&self.task.goals, self.width / self.lane);
+        let last = goals.last()?.cared.checked_ilog2()? as usize / self.lane;
+        let wanted = (goals.len() - 1) * per_register + last + 1;
+        let whole = goals.len().max(self.task.sources) * per_register;
+        // A result that is one part of a split has a whole number of such parts beside it.
+        let sizes = (wanted..=whole).step_by(wanted).take(8).chain([whole]);
+        let mut fits = Vec::new();
+        for riffle in sizes.filter(|lanes| !lanes.is_power_of_two()).flat_map(riffles) {
+            let mut order = riffle.clone();
+            for count in 2..=MOST_RIFFLES.min(to_beat as usize / goals.len()) {
+                meter.charge(50 + 2 * order.len() as u64);
+                order = then(&order, &riffle);
+                if let Some(inputs) = self.inputs_for(&order) {
+                    fits.push((riffle, count, inputs));
+                    break;
+                }
+            }
+        }
+        fits.into_iter()
+            .min_by_key(|(riffle, count, _)| count * riffle.len().div_ceil(per_register))
+    }
+
+    /// The sources, laid out so that this order of their lanes meets the task.
+    fn inputs_for(&self, order: &Order) -> Option<Vec<Value>> {
+        let mut inputs = vec![None; (order.len() * self.lane).div_ceil(self.width)];
+        for (register, goal) in self.task.goals.iter().enumerate() {
+            for (to, label) in
+                goal.labels().step_by(self.lane).filter(|&(_, label)| label != Label::ZERO)
+            {
+                let from = order.get((register * self.width + to) / self.lane)? * self.lane;
+                let source = *inputs[from / self.width].get_or_insert(label.from);
+                if label != (Label { from: source, at: (from % self.width) as u8 }) {
+                    return None;
+                }
+            }
+        }
+        Some(inputs.into_iter().map(|source| Value::Input(source.unwrap_or(0).into())).collect())
+    }
+
+    fn task_of(&self, order: &Order) -> Task {
+        let label =
+            |byte: usize| Label { from: (byte / self.width) as u8, at: (byte % self.width) as u8 };
+        let goal = |lanes: &[usize]| -> Goal {
+            lanes
+                .iter()
+                .flat_map(|lane| lane * self.lane..(lane + 1) * self.lane)
+                .map(label)
+                .enumerate()
+                .collect()
+        };
+        let goals: Vec<Goal> = order.chunks(self.width / self.lane).map(goal).collect();
+        Task::new(goals.len(), goals)
+    }
+}

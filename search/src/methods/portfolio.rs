@@ -1,0 +1,165 @@
+//! Spends an allowance of work on a task: which methods run, in what order, on what share.
+
+use crate::bounds::counting;
+use crate::bounds::exhaustion::{Verdict, exhaust};
+use crate::methods::incumbent::Incumbent;
+use crate::methods::{algebra, beam, graft, network, parts, peephole, perfect_shuffles};
+use crate::model::meter::Meter;
+use crate::model::sequence::Sequence;
+use crate::model::task::{Context, Task};
+
+/// Equally short sequences to collect, for the cost model to choose from.
+const ALTERNATIVES: usize = 12;
+/// Drafts longer than this seldom gain from two moves at a time, which is slow to try.
+const KEEN_TO: u32 = 4;
+
+/// Solves a task that another method has cut out.
+pub(crate) fn solve_part(context: Context, task: &Task, meter: &mut Meter) -> Option<Sequence> {
+    let mut incumbent = Incumbent::new(context, task, None);
+    improve(context, &mut incumbent, 0, meter);
+    incumbent.best
+}
+
+/// Every length up to `exhaust_to` is settled, whatever work that takes.
+pub(crate) fn improve(
+    context: Context,
+    incumbent: &mut Incumbent,
+    exhaust_to: u32,
+    meter: &mut Meter,
+) {
+    let (task, Context { machine, simd, .. }) = (incumbent.task, context);
+    let lane = task.lane_bytes(machine.width);
+    // Moves that spread a few bytes far outnumber the others, and seldom help a one-to-one map.
+    let (wide, whole) = (machine.view(lane, true), machine.view(lane, false));
+    let has_repeats = task.has_repeats(simd);
+    let fitting = if has_repeats { whole } else { wide };
+    incumbent.raise_bound(counting::by_counting(simd, task, 2));
+    for share in [false, true].into_iter().take(task.goals.len()) {
+        incumbent.offer(beam::cover(context, task, whole, share), meter);
+    }
+
+    let mut shares = Shares { hundredth: meter.left() / 100, incumbent, meter };
+    shares.spend(20, |incumbent, meter| deepen(context, incumbent, 3, meter));
+    shares.try_for_sequence(15, |to_beat, meter| algebra::search(context, task, to_beat, meter));
+    shares.try_for_sequence(25, |to_beat, meter| {
+        perfect_shuffles::search(context, task, to_beat, meter)
+    });
+    let groups = parts::independent_groups(task);
+    if groups.len() > 1 {
+        shares.try_for_sequence(70, |_, meter| parts::solve_groups(context, task, &groups, meter));
+        shares.hundredth /= 3;
+    }
+    if has_repeats {
+        shares.spend(10, |incumbent, meter| graft::search(context, whole, 0, incumbent, meter));
+    }
+    shares.spend(25, |incumbent, meter| graft::search(context, wide, 0, incumbent, meter));
+    shares.spend(15, |incumbent, meter| graft::search(context, wide, KEEN_TO, incumbent, meter));
+    if groups.len() < task.goals.len() && shares.incumbent.to_beat > 3 * task.goals.len() as u32 {
+        let each: Vec<Vec<usize>> = (0..task.goals.len()).map(|result| vec![result]).collect();
+        shares.try_for_sequence(25, |_, meter| parts::solve_groups(context, task, &each, meter));
+    }
+    shares.spend(8, |incumbent, meter| network::search(context, incumbent, meter));
+    shares.spend(30, |incumbent, meter| beam::search(context, fitting, incumbent, meter));
+    shares.spend(20, |incumbent, meter| graft::regrow(context, wide, incumbent, meter));
+    shares.spend(3, |incumbent, meter| peephole::shorten(context, incumbent, meter));
+    shares.spend(u64::MAX, |incumbent, meter| deepen(context, incumbent, exhaust_to, meter));
+    // An exhaustion that would settle the task is worth far more than one that lifts the bound.
+    let would_settle = shares.incumbent.to_beat == shares.incumbent.bound + 1;
+    shares.spend(if would_settle { 150 } else { 10 }, |incumbent, meter| {
+        deepen(context, incumbent, u32::MAX, meter)
+    });
+}
+
+/// Runs methods on so many hundredths of an allowance each, until the task is settled.
+struct Shares<'a, 'b, 'c> {
+    hundredth: u64,
+    incumbent: &'a mut Incumbent<'b>,
+    meter: &'a mut Meter<'c>,
+}
+
+impl Shares<'_, '_, '_> {
+    fn spend(&mut self, share: u64, method: impl FnOnce(&mut Incumbent, &mut Meter)) {
+        if !self.incumbent.is_settled() && !self.meter.is_stopped() {
+            let allowance = self.hundredth.max(1).saturating_mul(share);
+            self.meter.lend(allowance, |meter| method(self.incumbent, meter));
+        }
+    }
+
+    fn try_for_sequence(
+        &mut self,
+        share: u64,
+        method: impl FnOnce(u32, &mut Meter) -> Option<Sequence>,
+    ) {
+        self.spend(share, |incumbent, meter| {
+            incumbent.offer(method(incumbent.to_beat, meter), meter)
+        });
+    }
+}
+
+/// Exhausts one length after another, up to `longest`, while the next looks affordable.
+fn deepen(context: Context, incumbent: &mut Incumbent, longest: u32, meter: &mut Meter) {
+    while !incumbent.is_settled()
+        && incumbent.bound <= longest
+        && incumbent.next_exhaustion <= meter.left()
+    {
+        let before = meter.spent();
+        let verdict = exhaust(context, incumbent.task, incumbent.bound, 1, meter);
+        incumbent.next_exhaustion = meter.spent() - before;
+        match verdict {
+            Verdict::Found(sequences) => {
+                sequences.into_iter().for_each(|sequence| incumbent.offer(Some(sequence), meter))
+            }
+            Verdict::Impossible => {
+                incumbent.raise_bound(incumbent.bound + 1);
+                incumbent.next_exhaustion *= u64::from(incumbent.bound).pow(3).min(100);
+            }
+            Verdict::Undecided => return incumbent.next_exhaustion *= 2,
+        }
+    }
+}
+
+/// Shows the incumbent's watcher other sequences as short as its best.
+pub(crate) fn vary(
+    context: Context,
+    incumbent: &mut Incumbent,
+    keenness: usize,
+    meter: &mut Meter,
+) {
+    if let Verdict::Found(sequences) =
+        exhaust(context, incumbent.task, incumbent.to_beat, keenness * ALTERNATIVES, meter)
+    {
+        sequences.into_iter().for_each(|sequence| incumbent.offer(Some(sequence), meter));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use lanewright_ir::{Carrier, InstructionSet};
+
+    use super::*;
+    use crate::model::content::Label;
+    use crate::model::simd::Simd;
+    use crate::model::tables::Tables;
+
+    /// A thorough search is too long for a test, so this gives one a small allowance.
+    #[test]
+    fn threads_change_neither_the_plan_nor_the_work() {
+        let set = InstructionSet::full(lanewright_targets::all()[0]);
+        let tables = Tables::of(&set, Carrier::Vector, || set.repertoire());
+        let lane = |byte: usize| (byte / 4).pow(3) % 17 % 16;
+        let label = |byte| (byte, Label { from: 0, at: (4 * lane(byte) + byte % 4) as u8 });
+        let task = Task::new(1, vec![(0..64).map(label).collect()]);
+        let outcome = |is_parallel| {
+            let context =
+                Context { is_parallel, ..Context::new(tables.machine(), Simd::fastest()) };
+            let (mut incumbent, mut meter) =
+                (Incumbent::new(context, &task, None), Meter::new(100_000_000, &|| false));
+            improve(context, &mut incumbent, 4, &mut meter);
+            (incumbent.best, incumbent.bound, meter.spent())
+        };
+        let alone = outcome(false);
+        assert_eq!(alone.1, 5);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+        assert_eq!(pool.install(|| outcome(true)), alone);
+    }
+}

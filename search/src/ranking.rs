@@ -1,0 +1,119 @@
+//! Ranks finished circuits by the problem's objective, and tells the caller of each improvement.
+
+use std::cell::RefCell;
+
+use lanewright_ir::{Circuit, Cost, Effort, Problem};
+
+use crate::{Options, Standing};
+
+struct Entry {
+    circuit: Circuit,
+    cost: Cost,
+    /// It relies on behaviour that is unconfirmed on hardware.
+    is_doubtful: bool,
+}
+
+#[derive(Default)]
+struct Tally {
+    best: Option<Entry>,
+    /// The fewest ops of any circuit, and whether all that have so few are doubtful. It does not
+    /// depend on the objective, so every objective sees the circuits that `ops` does.
+    shortest: Option<(u32, bool)>,
+    ops_bound: u32,
+    frugal_bound: u32,
+    completed: Option<Effort>,
+    work: u64,
+}
+
+pub(crate) struct Ranking<'a> {
+    problem: &'a Problem,
+    options: &'a Options<'a>,
+    tally: RefCell<Tally>,
+}
+
+impl<'a> Ranking<'a> {
+    pub fn new(problem: &'a Problem, options: &'a Options) -> Self {
+        Self { problem, options, tally: RefCell::default() }
+    }
+
+    /// Takes a circuit within the instruction set, if one could be made.
+    pub fn offer(&self, circuit: Option<Circuit>) {
+        let Some(circuit) = circuit else { return };
+        let (problem, mut tally) = (self.problem, self.tally.borrow_mut());
+        let is_doubtful = |circuit: &Circuit| !problem.unconfirmed(circuit).is_empty();
+        let length = (circuit.ops(), is_doubtful(&circuit));
+        tally.shortest = Some(tally.shortest.map_or(length, |shortest| shortest.min(length)));
+        let objective = problem.objective();
+        let is_hopeless =
+            |best: &Entry| problem.cost_floor(circuit.ops()) > best.cost.by(objective);
+        if tally.best.as_ref().is_some_and(is_hopeless) {
+            return;
+        }
+        let Some((circuit, cost)) = problem.polish(&circuit) else { return };
+        let entry = Entry { is_doubtful: is_doubtful(&circuit), circuit, cost };
+        let rank = |entry: &Entry| {
+            (entry.cost.by(objective), entry.is_doubtful, entry.cost.rank(objective))
+        };
+        if tally.best.as_ref().is_none_or(|best| rank(&entry) < rank(best)) {
+            let replayed = problem.replay(&entry.circuit);
+            assert!(replayed.is_ok(), "the search made a wrong circuit: {replayed:?}");
+            tally.best = Some(entry);
+            drop(tally);
+            self.announce();
+        }
+    }
+
+    /// No program has fewer ops.
+    pub fn raise_bound(&self, ops: u32) {
+        if ops > self.tally.borrow().ops_bound {
+            self.tally.borrow_mut().ops_bound = ops;
+            self.announce();
+        }
+    }
+
+    /// No program of some frugal instruction set has fewer ops.
+    pub fn raise_frugal_bound(&self, ops: u32) {
+        let mut tally = self.tally.borrow_mut();
+        tally.frugal_bound = tally.frugal_bound.max(ops);
+    }
+
+    pub fn complete(&self, effort: Effort) {
+        self.tally.borrow_mut().completed = Some(effort);
+        self.announce();
+    }
+
+    pub fn add_work(&self, work: u64) {
+        self.tally.borrow_mut().work += work;
+    }
+
+    pub fn completed(&self) -> Option<Effort> {
+        self.tally.borrow().completed
+    }
+
+    pub fn shortest(&self) -> Option<(u32, bool)> {
+        self.tally.borrow().shortest
+    }
+
+    /// The best cost by the objective.
+    pub fn cost(&self) -> Option<u32> {
+        self.tally.borrow().best.as_ref().map(|best| best.cost.by(self.problem.objective()))
+    }
+
+    pub fn standing(&self) -> Option<Standing> {
+        let Tally { best, ops_bound, frugal_bound, completed, work, .. } = &*self.tally.borrow();
+        let (cost, lower_bound) =
+            (self.cost()?, self.problem.frugal_cost_floor(*ops_bound, *frugal_bound));
+        assert!(lower_bound <= cost, "a program of cost {cost} disproves the bound {lower_bound}");
+        Some(Standing {
+            best: best.as_ref()?.circuit.clone(),
+            cost,
+            lower_bound,
+            completed: *completed,
+            work: *work,
+        })
+    }
+
+    fn announce(&self) {
+        self.standing().inspect(|standing| (self.options.progress)(standing));
+    }
+}

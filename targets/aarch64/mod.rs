@@ -1,0 +1,74 @@
+//! AArch64: NEON, and SVE with SVE2.
+
+mod baseline;
+mod catalogue;
+mod constants;
+mod cost;
+mod definitions;
+mod instruction;
+mod machine;
+mod order;
+mod print;
+mod recipes;
+mod repertoire;
+mod run_time;
+mod semantics;
+
+use lanewright_ir::{Carrier, Catalogue, Element, Family, Hardware, Op, Profile, Target};
+use utoipa::openapi::{RefOr, Schema};
+
+pub use instruction::{Form, Instruction, Lanes, Lookup, Resize, Shift};
+pub use machine::{MachineCode, Passing};
+pub use run_time::{Constants, Tables};
+
+pub static FAMILY: Family = crate::family!(Aarch64);
+pub const NEON: Target = Target::new(&FAMILY, "neon", 16);
+pub const SVE128: Target = Target::new(&FAMILY, "sve", 16);
+pub const SVE256: Target = Target::new(&FAMILY, "sve", 32);
+pub const SVE512: Target = Target::new(&FAMILY, "sve", 64);
+
+struct Aarch64;
+
+fn is_sve(target: Target) -> bool {
+    target.name() == SVE128.name()
+}
+
+impl Hardware for Aarch64 {
+    fn targets(&self) -> Vec<Target> {
+        vec![NEON, SVE128, SVE256, SVE512]
+    }
+
+    fn index_bytes(&self) -> usize {
+        8
+    }
+
+    fn carriers(&self, target: Target, element: Element) -> &'static [Carrier] {
+        match element {
+            Element::I1 if is_sve(target) => &[Carrier::Predicate],
+            Element::I1 => &[],
+            _ => &[Carrier::Vector],
+        }
+    }
+
+    fn model_revision(&self, _: Target) -> u32 {
+        2
+    }
+}
+
+impl Catalogue for Aarch64 {
+    fn entries(&self, target: Target) -> Vec<String> {
+        catalogue::names(target)
+    }
+
+    fn left_out_by(&self, profile: Profile, _: Target) -> Option<Vec<String>> {
+        (profile != Profile::Loom).then(Vec::new)
+    }
+
+    fn parse(&self, written: serde_json::Value) -> Result<Op, serde_json::Error> {
+        serde_json::from_value::<Instruction>(written).map(Op::from)
+    }
+
+    fn schemas(&self) -> Vec<(String, RefOr<Schema>)> {
+        crate::schemas_of::<Instruction>()
+    }
+}

@@ -1,0 +1,64 @@
+//! AMD's AI Engines, AIE2 and AIE2P.
+
+mod baseline;
+mod catalogue;
+mod cost;
+mod definitions;
+mod instruction;
+mod modes;
+mod print;
+mod recipes;
+mod repertoire;
+mod semantics;
+
+use lanewright_ir::{Carrier, Catalogue, Element, Family, Hardware, Op, Profile, Target};
+use utoipa::openapi::{RefOr, Schema};
+
+pub use instruction::Instruction;
+pub use modes::{ShuffleMode, shuffle_modes};
+
+pub static FAMILY: Family = crate::family!(Aie);
+pub const AIE2P: Target = Target::new(&FAMILY, "aie2p", 64);
+pub const AIE2: Target = Target::new(&FAMILY, "aie2", 64);
+
+struct Aie;
+
+impl Hardware for Aie {
+    fn targets(&self) -> Vec<Target> {
+        vec![AIE2P, AIE2]
+    }
+
+    fn index_bytes(&self) -> usize {
+        4
+    }
+
+    fn carriers(&self, target: Target, element: Element) -> &'static [Carrier] {
+        match (element, target.lane_bytes(element)) {
+            (Element::I1, _) => &[Carrier::Predicate],
+            (_, 4..) => &[Carrier::Vector, Carrier::Accumulator],
+            _ => &[Carrier::Vector],
+        }
+    }
+
+    fn model_revision(&self, _: Target) -> u32 {
+        2
+    }
+}
+
+impl Catalogue for Aie {
+    fn entries(&self, target: Target) -> Vec<String> {
+        catalogue::catalogue(target)
+    }
+
+    fn left_out_by(&self, profile: Profile, target: Target) -> Option<Vec<String>> {
+        Some(catalogue::left_out_by(profile, target))
+    }
+
+    fn parse(&self, written: serde_json::Value) -> Result<Op, serde_json::Error> {
+        serde_json::from_value::<Instruction>(written).map(Op::from)
+    }
+
+    fn schemas(&self) -> Vec<(String, RefOr<Schema>)> {
+        crate::schemas_of::<Instruction>()
+    }
+}

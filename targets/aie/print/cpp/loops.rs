@@ -1,0 +1,73 @@
+//! Loops in C++.
+
+use std::collections::HashSet;
+
+use crate::aie::print::nests::{Buffer, Index, Loop, LoopPrinter, buffers};
+use lanewright_codegen::LoopFunction;
+use lanewright_ir::Nest;
+
+use super::{Cpp, Expression, notes, users_type};
+
+pub(in crate::aie::print) fn function(function: &LoopFunction) -> String {
+    let mut printer = Cpp::new(function.bodies[0].question);
+    let [sources, results] = buffers(function);
+    let loads = function.loops.nests().iter().zip(&function.bodies).flat_map(|(nest, body)| {
+        super::read_sources(body).filter_map(|load| nest.loads[load].source)
+    });
+    let read: HashSet<usize> = loads.collect();
+    for source in (0..sources.len()).filter(|source| !read.contains(source)) {
+        printer.line(&format!("(void)src{source};"));
+    }
+    printer.walk_loops(function);
+
+    let pointer = |buffer: &Buffer| format!("{} *{}", printer.type_in(buffer), buffer.name);
+    let sources = sources.iter().map(|source| format!("const {}", pointer(source)));
+    format!(
+        "{}inline __attribute__((always_inline)) void {}({}) {{\n{}}}\n",
+        function.comment("//", notes(&function.bodies)),
+        function.name,
+        sources.chain(results.iter().map(pointer)).collect::<Vec<_>>().join(", "),
+        printer.body,
+    )
+}
+
+/// Such as `src0[63 - 4 * i0 + i1]`.
+fn element(buffer: &Buffer, index: Index) -> String {
+    let mut sum = index.first.to_string();
+    for (name, step) in index.terms() {
+        let factor = if step.abs() == 1 { String::new() } else { format!("{} * ", step.abs()) };
+        sum += &format!(" {} {factor}{name}", if step < 0 { '-' } else { '+' });
+    }
+    format!("{}[{}]", buffer.name, sum.strip_prefix("0 + ").unwrap_or(&sum))
+}
+
+impl Cpp<'_> {
+    fn type_in(&self, buffer: &Buffer) -> String {
+        users_type(self.question, buffer.passed.carrier, 1)
+    }
+}
+
+impl LoopPrinter for Cpp<'_> {
+    fn open(&mut self, loops: &[Loop], _: &Nest) {
+        for Loop { index, count } in loops {
+            self.line(&format!("for (int {index} = 0; {index} < {count}; {index}++) {{"));
+            self.indent += 1;
+        }
+    }
+
+    fn close(&mut self, loops: &[Loop], _: &Nest) {
+        for _ in loops {
+            self.indent -= 1;
+            self.line("}");
+        }
+    }
+
+    fn load(&mut self, id: &str, buffer: &Buffer, index: Index) -> Expression {
+        let (text, carrier) = (element(buffer, index), buffer.passed.carrier);
+        self.define(id, Expression { text, type_name: self.type_in(buffer), carrier }, "")
+    }
+
+    fn store(&mut self, buffer: &Buffer, index: Index, value: &Expression) {
+        self.line(&format!("{} = {};", element(buffer, index), value.cast(&self.type_in(buffer))));
+    }
+}

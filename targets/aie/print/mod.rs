@@ -1,0 +1,104 @@
+//! The five languages that AIE programs are printed in.
+
+mod asm;
+mod cpp;
+mod intrinsics;
+mod llvm;
+mod loom;
+mod mlir;
+mod nests;
+mod run_time;
+mod ssa;
+mod walk;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use Format::{Asm, Cpp, Llvm, Loom, Mlir};
+use lanewright_codegen::{Function, LoopFunction, Printer};
+use lanewright_ir::{Element, Format, Op, RequestError, Target};
+
+use super::Aie;
+use crate::aie::{AIE2, AIE2P, Instruction, shuffle_modes};
+
+impl Printer for Aie {
+    fn formats(&self, target: Target) -> &'static [Format] {
+        if target == AIE2P { &[Loom, Mlir, Llvm, Cpp, Asm] } else { &[Mlir, Llvm, Cpp, Asm] }
+    }
+
+    fn objection(&self, format: Format, name: &str) -> Option<&'static str> {
+        (format == Format::Cpp && cpp::is_peano_name(name))
+            .then_some("is a name in Peano's headers")
+    }
+
+    fn check_loops(&self, element: Element, format: Format) -> Result<(), RequestError> {
+        if (element, format) != (Element::I1, Format::Loom) {
+            return Ok(());
+        }
+        let detail =
+            "Loom's Low IR has no known load of a predicate, so `i1` needs the flat `form`";
+        Err(RequestError::invalid("emit", detail))
+    }
+
+    fn module(&self, format: Format, functions: &[Function]) -> Result<String, RequestError> {
+        Ok(module(format, functions))
+    }
+
+    fn loops(&self, format: Format, function: &LoopFunction) -> Result<String, RequestError> {
+        Ok(loops(format, function))
+    }
+
+    fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String> {
+        match *op.get() {
+            Instruction::Shuffle { mode, .. } => mode_names(target, mode),
+            _ => BTreeMap::new(),
+        }
+    }
+}
+
+/// The functions share a target, which has the format.
+fn module(format: Format, functions: &[Function]) -> String {
+    let each =
+        |print: fn(&Function) -> String| functions.iter().map(print).collect::<Vec<_>>().join("\n");
+    match format {
+        Format::Loom => each(loom::function),
+        Format::Mlir => with_declarations(functions, mlir::function),
+        Format::Llvm => with_declarations(functions, llvm::function),
+        Format::Cpp => each(cpp::function),
+        Format::Asm => each(asm::function),
+    }
+}
+
+/// The target has the format.
+fn loops(format: Format, function: &LoopFunction) -> String {
+    match format {
+        Format::Loom => loom::loops::function(function),
+        Format::Mlir => with_declarations(std::slice::from_ref(function), mlir::loops),
+        Format::Llvm => with_declarations(std::slice::from_ref(function), llvm::loops),
+        Format::Cpp => cpp::loops::function(function),
+        Format::Asm => asm::loops(function),
+    }
+}
+
+/// The functions, and then one declaration of each intrinsic that they call.
+fn with_declarations<F>(functions: &[F], print: fn(&F, &mut BTreeSet<String>) -> String) -> String {
+    let mut declarations = BTreeSet::new();
+    let mut parts: Vec<String> = functions.iter().map(|it| print(it, &mut declarations)).collect();
+    if !declarations.is_empty() {
+        parts.push(declarations.into_iter().map(|line| line + "\n").collect());
+    }
+    parts.join("\n")
+}
+
+/// How each of the target's languages spells a shuffle mode.
+fn mode_names(target: Target, mode: u8) -> BTreeMap<Format, String> {
+    let known = &shuffle_modes(target)[usize::from(mode)];
+    let spelling = |format| match format {
+        Format::Cpp => known.name.clone(),
+        Format::Mlir if target == AIE2 => known.name.to_lowercase(),
+        Format::Mlir => format!("arith.constant {mode} : i32"),
+        Format::Llvm => format!("i32 {mode}"),
+        Format::Loom => format!("mova.i32 {mode}"),
+        Format::Asm => format!("mova r0, #{mode}"),
+    };
+    Aie.formats(target).iter().map(|&format| (format, spelling(format))).collect()
+}

@@ -1,0 +1,129 @@
+//! What each AIE instruction does to bytes, and which of that is unconfirmed on hardware.
+
+use std::collections::BTreeSet;
+
+use lanewright_ir::label::look_up;
+use lanewright_ir::{Carrier, Circuit, Label, Pick, Problem, Target};
+
+use super::modes::{first_unconfirmed_byte, shuffle_modes};
+use crate::aie::Instruction;
+
+/// Bytes of its first operand that `shift_align` skips at step 3.
+pub(crate) const ALIGN_SKIP: u8 = 16;
+
+pub(crate) fn picks(op: &Instruction, target: Target, operands: usize) -> Option<Vec<Pick>> {
+    let width = target.register_bytes();
+    let joined = |index: usize| match index / width {
+        operand if operand < operands => {
+            Pick::Operand { operand: operand as u8, byte: (index % width) as u8 }
+        }
+        _ => Pick::Unknown,
+    };
+    let shuffled = |mode: u8, byte: usize| -> usize {
+        shuffle_modes(target)[usize::from(mode)].bytes[byte].into()
+    };
+    let spread = |bits: u8, lane: u8, byte: usize| {
+        let lane_bytes = usize::from(bits / 8);
+        usize::from(lane) * lane_bytes + byte % lane_bytes
+    };
+    let pick = |byte: usize| {
+        Some(match *op {
+            Instruction::Shuffle { mode, .. } => joined(shuffled(mode, byte)),
+            Instruction::Shift { bytes } => joined(byte + usize::from(bytes)),
+            Instruction::ShiftAlign { bytes, .. } => match byte + usize::from(bytes) {
+                index if index < width => joined(byte + usize::from(ALIGN_SKIP)),
+                index => joined(index),
+            },
+            Instruction::Select { bits, mask } => {
+                let operand = (mask.0 >> (byte / usize::from(bits / 8))) as usize & 1;
+                joined(operand * width + byte)
+            }
+            Instruction::Broadcast { bits, lane } => joined(spread(bits, lane, byte)),
+            Instruction::BroadcastShuffle { bits, lane, mode } => match shuffled(mode, byte) {
+                index if index < width => joined(spread(bits, lane, index)),
+                _ => Pick::Unknown,
+            },
+            Instruction::Splat { bits, value } => {
+                Pick::Constant(value.to_le_bytes()[byte % usize::from(bits / 8)])
+            }
+            Instruction::ToVector {} | Instruction::ToAccumulator {} => joined(byte),
+            _ => return None,
+        })
+    };
+    (0..width).map(pick).collect()
+}
+
+/// The result bytes of `op` whose meaning is unconfirmed, one bit each, and the reason.
+pub(crate) fn unconfirmed(op: &Instruction, target: Target) -> Option<(u64, String)> {
+    match *op {
+        Instruction::Shuffle { mode, .. } | Instruction::BroadcastShuffle { mode, .. } => {
+            let first = first_unconfirmed_byte(target, mode)?;
+            let reason = format!(
+                "bytes {first}-63 of shuffle mode {mode} follow its naming rule, \
+                 but no measurement on {target} confirms them"
+            );
+            Some((u64::MAX << first, reason))
+        }
+        Instruction::ShiftAlign { .. } => {
+            Some((u64::MAX, "the meaning of shift_align comes from an emulator".to_owned()))
+        }
+        _ => None,
+    }
+}
+
+/// See [`Operation::compute`](lanewright_ir::Operation::compute).
+pub(super) fn compute(
+    op: &Instruction,
+    width: usize,
+    args: &[&[Label]],
+    amount: usize,
+) -> Vec<Label> {
+    let unknown = || vec![Label::Unknown; width];
+    let each = |label: &dyn Fn(usize) -> Label| (0..width).map(label).collect();
+    match *op {
+        Instruction::SelectBy {} => each(&|at| {
+            Label::combine(
+                [0, 1, 2].map(|operand| args[operand][at]),
+                |[a, b, p]| if p == 0 { a } else { b },
+            )
+        }),
+        Instruction::LessThan {} => {
+            each(&|at| Label::combine([args[0][at], args[1][at]], |[a, b]| (a < b).into()))
+        }
+        Instruction::IsZero {} => each(&|at| Label::combine([args[0][at]], |[a]| (a == 0).into())),
+        Instruction::ShiftBy { .. } if (1..width).contains(&amount) => {
+            args.concat()[amount..][..width].into()
+        }
+        Instruction::SelectIf { .. } => args[usize::from(amount != 0)].into(),
+        Instruction::BroadcastBy { bits, .. } => {
+            let lane = args[0].chunks(usize::from(bits / 8)).nth(amount);
+            lane.map_or_else(unknown, |lane| lane.repeat(width / lane.len()))
+        }
+        Instruction::LoadLane { bits, lane, table_lanes } => {
+            let (size, mut result) = (usize::from(bits / 8), args[0].to_vec());
+            let place = usize::from(lane) * size..usize::from(lane + 1) * size;
+            let table = &args[2..].concat()[..usize::from(table_lanes) * size];
+            result[place.clone()].copy_from_slice(&look_up(table, &args[1][place], size, None));
+            result
+        }
+        _ => unknown(),
+    }
+}
+
+/// The behaviour, unconfirmed on hardware, that the circuit's result depends on, in words.
+pub(super) fn doubts(problem: &Problem, circuit: &Circuit) -> Vec<String> {
+    let mut reasons = BTreeSet::new();
+    for (node, demanded) in circuit.nodes.iter().zip(problem.demanded_bytes(circuit)) {
+        let doubt = unconfirmed(node.op.get(), problem.target());
+        reasons.extend(doubt.filter(|(bytes, _)| bytes & demanded != 0).map(|(_, reason)| reason));
+    }
+    // Signed and unsigned compares agree unless a top bit can be set.
+    let ops = || circuit.nodes.iter().map(|node| node.op.get::<Instruction>());
+    let top_bits = problem.source_carrier != Carrier::Predicate
+        || ops()
+            .any(|op| matches!(op, Instruction::Splat { value, .. } if value & 0x8080_8080 != 0));
+    if top_bits && ops().any(|op| *op == Instruction::LessThan {}) {
+        reasons.insert("less_than is unsigned only while the sign control register is 0".into());
+    }
+    reasons.into_iter().collect()
+}

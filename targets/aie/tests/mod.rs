@@ -1,0 +1,13 @@
+mod asm;
+mod baseline;
+mod compiled;
+mod costs;
+mod definitions;
+mod loom;
+mod loops;
+mod polish;
+mod ports;
+mod programs;
+mod run_time;
+mod simulator;
+mod texts;
