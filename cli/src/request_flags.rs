@@ -25,6 +25,9 @@ pub struct RequestFlags {
     /// The vector length, for a target that has several
     #[arg(long, value_name = "BITS")]
     pub vector_bits: Option<u32>,
+    /// The processor, as LLVM spells it, such as x86-64-v3 or neoverse-v2
+    #[arg(long)]
+    pub cpu: Option<String>,
     /// One program for every vector length; lanes are counted at the shortest
     #[arg(long)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -78,7 +81,7 @@ pub struct RequestFlags {
     /// About 10 ms, 1 s or 60 s of one core [default: standard]
     #[arg(long, value_parser = choice::<Effort>(), ignore_case = true)]
     pub effort: Option<Effort>,
-    /// What to minimize [default: ops]
+    /// What to minimize [default: throughput with --cpu, else ops]
     #[arg(long, value_parser = choice::<Objective>(), ignore_case = true)]
     pub objective: Option<Objective>,
     /// The most vector registers that may be live at once
@@ -100,6 +103,9 @@ pub struct RequestFlags {
     #[arg(long, value_name = "FORMAT", value_delimiter = ',')]
     #[arg(value_parser = choice::<Format>(), ignore_case = true)]
     pub emit: Vec<Format>,
+    /// Whether cpp and llvm code keeps its instructions through the compiler [default: true]
+    #[arg(long, value_name = "BOOL")]
+    pub pin: Option<bool>,
     /// The name of the emitted function [default: permute]
     #[arg(long, value_name = "NAME")]
     pub function_name: Option<String>,

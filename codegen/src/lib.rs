@@ -4,6 +4,7 @@ mod heading;
 mod loops;
 mod names;
 pub mod parameters;
+pub mod ports;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -63,6 +64,8 @@ pub struct Function<'a> {
     pub cost: Cost,
     /// In the unit of the question's objective.
     pub lower_bound: u32,
+    /// Whether source code must keep its instructions through the compiler.
+    pub is_pinned: bool,
 }
 
 impl<'a> Function<'a> {
@@ -73,7 +76,18 @@ impl<'a> Function<'a> {
         lower_bound: u32,
     ) -> Result<Self, RequestError> {
         check_name(name)?;
-        Ok(Self { name, question, circuit, cost: question.cost(circuit), lower_bound })
+        Ok(Self {
+            name,
+            question,
+            circuit,
+            cost: question.cost(circuit),
+            lower_bound,
+            is_pinned: true,
+        })
+    }
+
+    pub fn pinned(self, is_pinned: bool) -> Self {
+        Self { is_pinned, ..self }
     }
 
     /// The function alone, with whatever it needs to make a complete file.

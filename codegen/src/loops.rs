@@ -32,6 +32,11 @@ impl<'a> LoopFunction<'a> {
         Ok(Self { name, loops, bodies, cost: loops.cost(circuits), lower_bound })
     }
 
+    pub fn pinned(mut self, is_pinned: bool) -> Self {
+        self.bodies.iter_mut().for_each(|body| body.is_pinned = is_pinned);
+        self
+    }
+
     /// The function, with whatever it needs to make a complete file.
     pub fn text(&self, format: Format) -> Result<String, RequestError> {
         let question = self.bodies[0].question;

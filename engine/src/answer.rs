@@ -91,7 +91,8 @@ impl Answer {
         if !request.emit.is_empty() {
             let name = request.function_name.as_deref().unwrap_or(DEFAULT_NAME);
             let function =
-                Function::new(name, question, &solved.solution.circuit, answer.lower_bound)?;
+                Function::new(name, question, &solved.solution.circuit, answer.lower_bound)?
+                    .pinned(request.is_pinned());
             for &format in BTreeSet::from_iter(&request.emit) {
                 answer.code.insert(format, function.text(format)?);
             }

@@ -52,7 +52,7 @@ impl Engine {
             }
         }
         let job = move || {
-            let bodies = cheaper(&loops, request.objective, bodies, &shortest);
+            let bodies = cheaper(&loops, request.objective(), bodies, &shortest);
             render(&request, &loops, &bodies)
         };
         self.in_time(terms, blocking(job)).await?
@@ -92,13 +92,14 @@ pub(crate) fn render(request: &Request, loops: &Loops, bodies: &[Solved]) -> Res
     let circuits = circuits(bodies);
     let lower_bound = loops.lower_bound(&Vec::from_iter(answers.iter().map(|b| b.lower_bound)));
     let name = request.function_name.as_deref().unwrap_or(DEFAULT_NAME);
-    let function = LoopFunction::new(name, loops, &circuits, lower_bound)?;
+    let function =
+        LoopFunction::new(name, loops, &circuits, lower_bound)?.pinned(request.is_pinned());
     let cost = function.cost;
     let mut code = BTreeMap::new();
     for &format in BTreeSet::from_iter(&request.emit) {
         code.insert(format, function.text(format)?);
     }
-    let status = Status::of(cost.by(request.objective), lower_bound);
+    let status = Status::of(cost.by(request.objective()), lower_bound);
     let complete = answers.iter().all(|body| body.complete);
     let mut unconfirmed = Vec::from_iter(answers.iter().flat_map(|body| body.unconfirmed.clone()));
     unconfirmed.sort();

@@ -20,7 +20,7 @@ impl Answer {
             Form::Loops => self.rechecked_loops(request)?,
             _ => self.rechecked_flat(request)?,
         };
-        let cost = own.cost.by(request.objective);
+        let cost = own.cost.by(request.objective());
         if own.lower_bound > cost {
             return Err(format!("it costs {cost}, which is below its lower bound").into());
         }

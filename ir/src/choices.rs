@@ -21,9 +21,9 @@ choice! {
 }
 
 choice! {
-    /// What to minimize: instructions in a loop, cycles when run once, or code size.
+    /// What to minimize: instructions in a loop, cycles when run once, code size, or cycles in a loop.
     #[derive(Default)]
-    Objective { #[default] Ops, InlineCycles, Bytes }
+    Objective { #[default] Ops, InlineCycles, Bytes, Throughput }
 }
 
 choice! {

@@ -52,6 +52,7 @@ impl Problem {
         let target = self.target();
         writeln!(text, "lanewright-problem 1")?;
         writeln!(text, "target {} {}", target.name(), target.register_bytes() * 8)?;
+        target.cpu().map_or(Ok(()), |cpu| writeln!(text, "cpu {cpu}"))?;
         writeln!(text, "carriers {} {}", self.source_carrier, self.result_carrier)?;
         for register in self.results() {
             text.push_str("result");

@@ -7,6 +7,8 @@ use crate::Carrier;
 pub enum Label {
     Source(u32),
     Constant(u8),
+    /// Eight copies of the top bit of that source byte.
+    Sign(u32),
     /// One of two constants, chosen by that lane of a source predicate.
     Chosen {
         lane: u32,

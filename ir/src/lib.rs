@@ -34,6 +34,7 @@ pub mod shape;
 mod sources;
 mod spans;
 mod target;
+mod template;
 
 pub use amount::{Amount, Arithmetic};
 pub use baseline::Baseline;
@@ -62,3 +63,4 @@ pub use shape::ShapeName;
 pub use sources::{MAX_REGISTERS, SourceRegister, Sources};
 pub use spans::Spans;
 pub use target::{Family, Hardware, Target};
+pub use template::{Field, Instance, Rule, Template, WriteMask};

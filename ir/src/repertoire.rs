@@ -1,6 +1,6 @@
 //! An instruction set as a search sees it: byte maps, with no target's names in the way.
 
-use crate::{Carrier, Circuit, InstructionSet, Op, Pick, Problem, Target};
+use crate::{Carrier, Circuit, Instance, InstructionSet, Op, Pick, Problem, Target, Template};
 
 /// An instruction with a fixed byte map.
 #[derive(Clone, Debug)]
@@ -9,8 +9,7 @@ pub struct Move {
     /// 1 or 2.
     pub operands: usize,
     pub picks: Vec<Pick>,
-    /// The result bytes whose meaning is unconfirmed on hardware, one bit each.
-    pub unconfirmed: u64,
+
     /// The same move writing an accumulator, if it can.
     pub into_accumulator: Option<Op>,
 }
@@ -21,8 +20,10 @@ pub struct Repertoire {
     pub register_bytes: usize,
     /// The carrier that its moves work on.
     pub carrier: Carrier,
-    /// In order of preference. Two of them may have the same map.
+    /// In order of preference. Two of them may have the same map. None is unconfirmed on hardware.
     pub moves: Vec<Move>,
+    /// If there are any, they are all its instructions, and `moves` only repeats some of them.
+    pub templates: Vec<Template>,
     /// The narrowest lane that a select can take from either operand, if there is a select.
     pub select_bytes: Option<usize>,
     /// Makes a register of zeros from no operand.
@@ -58,6 +59,11 @@ pub trait Moves: Sync {
 
     /// See [`InstructionSet::lookup`].
     fn lookup(&self, _: Target, _tables: usize, _merging: bool, _: &[Option<u8>]) -> Option<Op> {
+        None
+    }
+
+    /// The instruction that one of the repertoire's templates becomes.
+    fn instantiate(&self, _: &InstructionSet, _: &Instance) -> Option<Op> {
         None
     }
 

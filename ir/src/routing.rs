@@ -262,7 +262,7 @@ fn content(label: Label) -> RoutedByte {
             RoutedByte { source: Some(index as usize), ..unknown }
         }
         Label::Constant(value) => RoutedByte { constant: Some(value), ..unknown },
-        Label::Unknown => unknown,
+        Label::Sign(_) | Label::Unknown => unknown,
     }
 }
 

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use crate::{Carrier, Element};
+use crate::{Carrier, Element, RequestError, choices};
 
 /// How often a released search has turned out to give bounds that are too high. Raising this
 /// withdraws every stored bound on every target, and keeps the programs.
@@ -32,6 +32,26 @@ pub trait Hardware: Sync {
     /// Each target at each of its vector lengths, the shortest first.
     fn targets(&self) -> Vec<Target>;
 
+    /// The processors that a request may name.
+    fn cpus(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    /// The target with that name and CPU, at a vector length that may be left out if it has only one.
+    fn choose(&self, named: Target, vector_bits: Option<u32>) -> Result<Target, RequestError> {
+        let lengths = named.lengths();
+        let wanted =
+            |target: &Target| vector_bits.map_or(lengths.len() == 1, |it| it == target.bits());
+        lengths.iter().copied().find(wanted).ok_or_else(|| {
+            let valid = choices(lengths.iter().map(|target| target.bits()));
+            let detail = match vector_bits {
+                Some(bits) => format!("{named} has no {bits}-bit vectors; valid: {valid}"),
+                None => format!("is required for {named}; valid: {valid}"),
+            };
+            RequestError::invalid("vector_bits", detail)
+        })
+    }
+
     /// Bytes in an `index` or an `offset`.
     fn index_bytes(&self) -> usize;
 
@@ -42,17 +62,48 @@ pub trait Hardware: Sync {
     fn model_revision(&self, target: Target) -> u32;
 }
 
-/// An architecture at one vector length.
+/// An architecture at one vector length, and perhaps on one processor.
 #[derive(Clone, Copy)]
 pub struct Target {
     family: &'static Family,
     name: &'static str,
     register_bytes: usize,
+    cpu: Option<&'static str>,
 }
 
 impl Target {
     pub const fn new(family: &'static Family, name: &'static str, register_bytes: usize) -> Self {
-        Self { family, name, register_bytes }
+        Self { family, name, register_bytes, cpu: None }
+    }
+
+    pub const fn on(self, cpu: Option<&'static str>) -> Self {
+        Self { cpu, ..self }
+    }
+
+    /// The processor that the request names, as LLVM spells it.
+    pub fn cpu(self) -> Option<&'static str> {
+        self.cpu
+    }
+
+    /// See [`Hardware::cpus`].
+    pub fn cpus(self) -> Vec<&'static str> {
+        self.hardware().cpus()
+    }
+
+    /// The target of the same name with a request's `vector_bits` and `cpu`.
+    pub fn choose(self, vector_bits: Option<u32>, cpu: Option<&str>) -> Result<Self, RequestError> {
+        let cpus = self.cpus();
+        let known = |name: &str| {
+            cpus.iter().copied().find(|&it| it == name).ok_or_else(|| {
+                let valid = if cpus.is_empty() {
+                    "leave it out".into()
+                } else {
+                    format!("valid: {}", choices(&cpus))
+                };
+                RequestError::invalid("cpu", format!("{self} has no CPU {name:.64?}; {valid}"))
+            })
+        };
+        self.hardware().choose(self.on(cpu.map(known).transpose()?), vector_bits)
     }
 
     /// See [`Family::interface`].
@@ -72,14 +123,15 @@ impl Target {
 
     /// The same target at each of its vector lengths, the shortest first.
     pub fn lengths(self) -> Vec<Self> {
-        let mut lengths = self.relatives();
-        lengths.retain(|other| other.name == self.name);
-        lengths
+        let is_same = |other: &Self| {
+            other.name == self.name && other.cpu.is_none_or(|it| Some(it) == self.cpu)
+        };
+        self.relatives().into_iter().filter(is_same).map(|other| other.on(self.cpu)).collect()
     }
 
     /// The `vector_bits` that a request for it needs, if any.
     pub fn vector_bits(self) -> Option<u32> {
-        (self.lengths().len() > 1).then(|| self.bits())
+        (self.lengths() != [self]).then(|| self.bits())
     }
 
     pub fn bits(self) -> u32 {
@@ -117,8 +169,8 @@ impl Target {
         self.interface()
     }
 
-    fn identity(&self) -> (&str, usize) {
-        (self.name, self.register_bytes)
+    fn identity(&self) -> (&str, usize, Option<&str>) {
+        (self.name, self.register_bytes, self.cpu)
     }
 }
 

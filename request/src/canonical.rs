@@ -1,6 +1,6 @@
 //! The way back from a problem to a request.
 
-use lanewright_ir::{Byte, Carrier, Element, Lane, Problem, RunTimeShapes};
+use lanewright_ir::{Byte, Carrier, Element, Lane, Objective, Problem, RunTimeShapes};
 
 use crate::{Layout, Request, SourceList};
 
@@ -20,6 +20,7 @@ impl From<&Problem> for Request {
         };
         let mask = problem.bytes.iter().step_by(width).map(lane).collect();
         let longer = |at: &Problem| vec![Layout::from(Self::from(at).mask.unwrap_or_default())];
+        let cpu = problem.target().cpu();
         let plain = Request {
             vector_bits: problem.target().vector_bits(),
             scalable: problem.is_scalable(),
@@ -31,7 +32,8 @@ impl From<&Problem> for Request {
             carrier: Some(problem.source_carrier),
             result_carrier: Some(problem.result_carrier),
             without: problem.instructions.left_out().map(str::to_owned).collect(),
-            objective: problem.objective,
+            objective: Some(problem.objective).filter(|&it| it != Objective::Ops || cpu.is_some()),
+            cpu: cpu.map(str::to_owned),
             max_vector_registers: problem.limits.vector_registers,
             max_scalar_registers: problem.limits.scalar_registers,
             ..Request::new(problem.target().into(), element, mask)

@@ -9,7 +9,7 @@ use crate::{Request, run_time, scalable};
 
 /// Everything that a request says about its problem, but the bytes.
 pub(crate) fn blank(request: &Request) -> Result<Problem, RequestError> {
-    let (target, element) = (request.target.at(request.vector_bits)?, request.element);
+    let (target, element) = (request.machine()?, request.element);
     let source_carrier = source_carrier(target, request)?;
     let result_carrier = request.result_carrier.or(Some(source_carrier));
     Ok(Problem {
@@ -20,7 +20,7 @@ pub(crate) fn blank(request: &Request) -> Result<Problem, RequestError> {
         bytes: Vec::new(),
         longer: Vec::new(),
         run_time: None,
-        objective: request.objective,
+        objective: request.objective(),
         limits: Limits {
             vector_registers: request.max_vector_registers,
             scalar_registers: request.max_scalar_registers,

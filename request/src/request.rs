@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use lanewright_codegen::{DEFAULT_NAME, Printer, check_format, check_name};
 use lanewright_ir::{
-    Carrier, Effort, Element, Format, Lane, Objective, Parameter, Profile, RequestError, choice,
-    is_default,
+    Carrier, Effort, Element, Format, Lane, Objective, Parameter, Profile, RequestError, Target,
+    choice, is_default,
 };
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -21,6 +21,9 @@ pub struct Request {
     /// The vector length, for a target that has several: 128, 256 or 512.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub vector_bits: Option<u32>,
+    /// The processor, as LLVM spells it. It picks the timings, and may pick the instructions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<String>,
     /// Asks for one program that is right at every vector length. Lanes are counted at the shortest.
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub scalable: bool,
@@ -68,8 +71,9 @@ pub struct Request {
     pub without: Vec<String>,
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub effort: Effort,
-    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
-    pub objective: Objective,
+    /// The default is `throughput` if `cpu` is given, and `ops` otherwise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Objective>,
     /// The most vector registers that may be live at once.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_vector_registers: Option<u32>,
@@ -86,6 +90,9 @@ pub struct Request {
     /// The languages to print the program in.
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub emit: Vec<Format>,
+    /// Whether `cpp` and `llvm` code keeps its instructions through the compiler. The default is true.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pin: Option<bool>,
     /// The name of the emitted function. The default is `permute`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub function_name: Option<String>,
@@ -104,6 +111,7 @@ impl Request {
         Self {
             target,
             vector_bits: None,
+            cpu: None,
             scalable: false,
             longer_results: None,
             element,
@@ -121,13 +129,14 @@ impl Request {
             profile: Profile::default(),
             without: Vec::new(),
             effort: Effort::default(),
-            objective: Objective::default(),
+            objective: None,
             max_vector_registers: None,
             max_scalar_registers: None,
             cache: CacheUse::default(),
             on_miss: OnMiss::default(),
             deadline_ms: None,
             emit: Vec::new(),
+            pin: None,
             function_name: None,
         }
     }
@@ -154,6 +163,22 @@ impl Request {
             self.emit.iter().try_for_each(|&format| printer.check_loops(self.element, format))?;
         }
         self.emit.iter().try_for_each(|&format| check_format(target, format, name))
+    }
+
+    pub fn machine(&self) -> Result<Target, RequestError> {
+        self.target.shortest().choose(self.vector_bits, self.cpu.as_deref())
+    }
+
+    pub fn objective(&self) -> Objective {
+        self.objective.unwrap_or(if self.cpu.is_some() {
+            Objective::Throughput
+        } else {
+            Objective::Ops
+        })
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.pin.unwrap_or(true)
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
-use lanewright_ir::{RequestError, Target, choices};
+use lanewright_ir::Target;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::openapi::schema::{ObjectBuilder, Type};
@@ -29,21 +29,6 @@ impl TargetName {
     pub fn shortest(self) -> Target {
         let found = lanewright_targets::all().iter().find(|target| target.name() == self.0);
         *found.expect("every name is the registry's")
-    }
-
-    /// The target at that vector length, which may be left out if it has only one.
-    pub fn at(self, vector_bits: Option<u32>) -> Result<Target, RequestError> {
-        let lengths = self.shortest().lengths();
-        let wanted =
-            |target: &Target| vector_bits.map_or(lengths.len() == 1, |it| it == target.bits());
-        lengths.iter().copied().find(wanted).ok_or_else(|| {
-            let valid = choices(lengths.iter().map(|target| target.bits()));
-            let detail = match vector_bits {
-                Some(bits) => format!("{self} has no {bits}-bit vectors; valid: {valid}"),
-                None => format!("is required for {self}; valid: {valid}"),
-            };
-            RequestError::invalid("vector_bits", detail)
-        })
     }
 }
 

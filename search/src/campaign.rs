@@ -32,7 +32,6 @@ const LAST_RESORT: u64 = 1_000_000_000;
 /// The search over one machine, carried from one effort to the next.
 struct Front {
     tables: Arc<Tables>,
-    only_confirmed: bool,
     best: Option<Sequence>,
     bound: u32,
     next_exhaustion: u64,
@@ -40,8 +39,8 @@ struct Front {
 }
 
 impl Front {
-    fn new(tables: Arc<Tables>, only_confirmed: bool) -> Self {
-        Self { tables, only_confirmed, best: None, bound: 0, next_exhaustion: 0, is_varied: false }
+    fn new(tables: Arc<Tables>) -> Self {
+        Self { tables, best: None, bound: 0, next_exhaustion: 0, is_varied: false }
     }
 }
 
@@ -76,8 +75,8 @@ fn run_here(problem: &Problem, options: &Options, is_parallel: bool) -> Outcome 
 
 impl Campaign<'_> {
     fn run(self) -> Outcome {
-        let mut whole = Front::new(self.tables.clone(), false);
-        let mut confirmed = Front::new(self.tables.clone(), true);
+        let mut whole = Front::new(self.tables.clone());
+
         let mut frugal = self.frugal_fronts();
         self.raise_bound(0);
         for (effort, allowance) in
@@ -90,16 +89,13 @@ impl Campaign<'_> {
             }
             let lacks_selects =
                 effort == Effort::Quick && self.tables.machine().select_bytes.is_none();
-            let is_open = |(ops, _)| ops > whole.bound + self.frame.conversions;
+            let is_open = |ops| ops > whole.bound + self.frame.conversions;
             if self.ranking.shortest().is_none_or(|shortest| lacks_selects && is_open(shortest))
                 && let Some(reason) = self.find_any_program(&mut whole, allowance)
             {
                 return Outcome::Infeasible(reason);
             }
-            if self.ranking.shortest().is_some_and(|(_, is_doubtful)| is_doubtful) {
-                confirmed.bound = confirmed.bound.max(whole.bound);
-                self.advance(&mut confirmed, self.plain_ceiling(), 0, allowance / 3);
-            }
+
             let share = allowance / frugal.len().max(1) as u64;
             for front in &mut frugal {
                 front.bound = front.bound.max(whole.bound);
@@ -140,7 +136,7 @@ impl Campaign<'_> {
     fn plain_ceiling(&self) -> u32 {
         self.ranking
             .shortest()
-            .map_or(UNBEATEN, |(ops, _)| (ops + 1).saturating_sub(self.frame.conversions))
+            .map_or(UNBEATEN, |ops| (ops + 1).saturating_sub(self.frame.conversions))
     }
 
     /// The least length that cannot beat the best cost so far.
@@ -158,7 +154,7 @@ impl Campaign<'_> {
         let problem = self.frame.problem;
         let sets = problem.instructions().frugal(problem.objective());
         let front = |set: &InstructionSet| {
-            Front::new(Tables::of(set, Carrier::Vector, || set.repertoire()), false)
+            Front::new(Tables::of(set, Carrier::Vector, || set.repertoire()))
         };
         sets.iter()
             .filter(|_| self.tables.repertoire.carrier == Carrier::Vector)
@@ -169,11 +165,9 @@ impl Campaign<'_> {
     /// Searches for sequences shorter than `ceiling` on the front's machine.
     fn advance(&self, front: &mut Front, ceiling: u32, exhaust_to: u32, allowance: u64) {
         let (tables, task) = (&front.tables, &self.frame.task);
-        let machine =
-            if front.only_confirmed { tables.confirmed_machine() } else { tables.machine() };
-        let proves_bounds = Arc::ptr_eq(tables, &self.tables)
-            && !front.only_confirmed
-            && !lookups::are_available(&tables.repertoire);
+        let machine = tables.machine();
+        let proves_bounds =
+            Arc::ptr_eq(tables, &self.tables) && !lookups::are_available(&tables.repertoire);
         let watcher = |news: News| match news {
             News::Sequence(sequence) => self.ranking.offer(
                 Lowering::new(&self.frame, &tables.repertoire, machine).circuit_of(sequence),

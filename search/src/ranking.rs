@@ -9,16 +9,14 @@ use crate::{Options, Standing};
 struct Entry {
     circuit: Circuit,
     cost: Cost,
-    /// It relies on behaviour that is unconfirmed on hardware.
-    is_doubtful: bool,
 }
 
 #[derive(Default)]
 struct Tally {
     best: Option<Entry>,
-    /// The fewest ops of any circuit, and whether all that have so few are doubtful. It does not
-    /// depend on the objective, so every objective sees the circuits that `ops` does.
-    shortest: Option<(u32, bool)>,
+    /// The fewest ops of any circuit. It does not depend on the objective, so
+    /// every objective sees the circuits that `ops` does.
+    shortest: Option<u32>,
     ops_bound: u32,
     frugal_bound: u32,
     completed: Option<Effort>,
@@ -40,8 +38,8 @@ impl<'a> Ranking<'a> {
     pub fn offer(&self, circuit: Option<Circuit>) {
         let Some(circuit) = circuit else { return };
         let (problem, mut tally) = (self.problem, self.tally.borrow_mut());
-        let is_doubtful = |circuit: &Circuit| !problem.unconfirmed(circuit).is_empty();
-        let length = (circuit.ops(), is_doubtful(&circuit));
+
+        let length = circuit.ops();
         tally.shortest = Some(tally.shortest.map_or(length, |shortest| shortest.min(length)));
         let objective = problem.objective();
         let is_hopeless =
@@ -50,10 +48,8 @@ impl<'a> Ranking<'a> {
             return;
         }
         let Some((circuit, cost)) = problem.polish(&circuit) else { return };
-        let entry = Entry { is_doubtful: is_doubtful(&circuit), circuit, cost };
-        let rank = |entry: &Entry| {
-            (entry.cost.by(objective), entry.is_doubtful, entry.cost.rank(objective))
-        };
+        let entry = Entry { circuit, cost };
+        let rank = |entry: &Entry| entry.cost.rank(objective);
         if tally.best.as_ref().is_none_or(|best| rank(&entry) < rank(best)) {
             let replayed = problem.replay(&entry.circuit);
             assert!(replayed.is_ok(), "the search made a wrong circuit: {replayed:?}");
@@ -90,7 +86,7 @@ impl<'a> Ranking<'a> {
         self.tally.borrow().completed
     }
 
-    pub fn shortest(&self) -> Option<(u32, bool)> {
+    pub fn shortest(&self) -> Option<u32> {
         self.tally.borrow().shortest
     }
 

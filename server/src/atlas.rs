@@ -32,6 +32,8 @@ struct AtlasQuery {
     target: TargetName,
     /// Required for a target that has several vector lengths.
     vector_bits: Option<u32>,
+    /// Required for a target whose instructions depend on it.
+    cpu: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -58,8 +60,8 @@ struct AtlasEntry {
 async fn get_atlas(
     query: Result<Query<AtlasQuery>, QueryRejection>,
 ) -> Result<Json<Atlas>, Refusal> {
-    let Query(AtlasQuery { target, vector_bits }) = query?;
-    let target = target.at(vector_bits)?;
+    let Query(AtlasQuery { target, vector_bits, cpu }) = query?;
+    let target = target.shortest().choose(vector_bits, cpu.as_deref())?;
     let entries = move || specimens(target).iter().map(|one| entry(target, one)).collect();
     let instructions: Result<_, Error> = blocking(entries).await?;
     Ok(Json(Atlas { instructions: instructions? }))
@@ -117,6 +119,7 @@ fn entry(target: Target, one: &Move) -> Result<AtlasEntry, Error> {
     let mut request = elements.into_iter().find_map(request).expect("a byte is always whole");
     (request.vector_bits, request.sources) =
         (target.vector_bits(), Some(SourceList::Count(one.operands as u32)));
+    request.cpu = target.cpu().map(str::to_owned);
     let question = Question::try_from(&request)?;
 
     let mut circuit = Circuit::default();

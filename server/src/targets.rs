@@ -37,6 +37,11 @@ struct TargetsResponse {
 struct TargetDescription {
     name: TargetName,
     vector_bits: usize,
+    /// The `cpu` that this entry is for, if the instructions depend on it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cpu: Option<&'static str>,
+    /// The names that `cpu` takes.
+    cpus: Vec<&'static str>,
     model_version: u32,
     elements: Vec<ElementDescription>,
     carriers: Vec<Carrier>,
@@ -132,6 +137,8 @@ fn describe(target: Target, max_lanes: u16) -> TargetDescription {
     TargetDescription {
         name: target.into(),
         vector_bits: target.register_bytes() * 8,
+        cpu: target.cpu(),
+        cpus: target.cpus(),
         model_version: target.model_version(),
         carriers: Carrier::VARIANTS.iter().copied().filter(is_used).collect(),
         elements,

@@ -26,6 +26,7 @@ pub(super) fn cost_of(code: &MachineCode) -> Cost {
     let (vectors, others) = code.live_registers();
     Cost {
         ops: code.lines.iter().filter(|line| line.node.is_some()).count() as u32,
+        throughput: code.throughput(),
         constants: code.tables.len() as u32,
         inline_cycles,
         cycles: inline_cycles + 1,
@@ -125,6 +126,7 @@ impl CostModel for Aarch64 {
     fn floor(&self, problem: &Problem, ops_bound: u32) -> u32 {
         match problem.objective() {
             Objective::Bytes => INSTRUCTION_BYTES * (ops_bound + 1),
+            Objective::Throughput => 100 * ops_bound / 6,
             _ => cycles_floor(problem, ops_bound),
         }
     }
@@ -134,6 +136,7 @@ impl CostModel for Aarch64 {
         let select = Aarch64.select(set, Carrier::Vector, 0, 0);
         let has_immediates = !is_sve(set.target()) && select.is_some();
         match problem.objective() {
+            Objective::Throughput => self.floor(problem, ops_bound),
             Objective::Bytes if has_immediates => {
                 self.floor(problem, instructions_with_movi(problem, ops_bound))
             }

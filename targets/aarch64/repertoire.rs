@@ -16,13 +16,7 @@ impl Moves for Aarch64 {
             let operands = instruction.operands();
             let stays = operands.first() == Some(&carrier) && op.result_carrier() == carrier;
             let picks = op.picks(target, operands.len()).filter(|_| stays && set.has(&op))?;
-            Some(Move {
-                op,
-                operands: operands.len(),
-                picks,
-                unconfirmed: 0,
-                into_accumulator: None,
-            })
+            Some(Move { op, operands: operands.len(), picks, into_accumulator: None })
         };
         let most_tables = |merging| {
             let has = |&tables: &usize| on_vectors && set.lookup(tables, merging, &[]).is_some();
@@ -33,6 +27,7 @@ impl Moves for Aarch64 {
             register_bytes: target.register_bytes(),
             carrier,
             moves: catalogue::fixed(target).iter().filter_map(describe).collect(),
+            templates: Vec::new(),
             select_bytes: self.select(set, carrier, 0, 0).map(|_| 1),
             zero: Some(zero).filter(|op| set.has(op)),
             lookup_registers: most_tables(false),

@@ -2,7 +2,7 @@
 
 use lanewright_ir::{Carrier, MAX_REGISTERS, Operation, Profile, SelectMask, Target, choices};
 
-use super::modes::{first_unconfirmed_byte, shuffle_modes};
+use super::modes::{is_partly_captured, shuffle_modes};
 use super::semantics::ALIGN_SKIP;
 use crate::aie::{AIE2, Instruction};
 
@@ -49,7 +49,7 @@ pub(crate) fn left_out_by(profile: Profile, target: Target) -> Vec<String> {
             .into(),
         Profile::Confirmed => shuffle_modes(target)
             .iter()
-            .filter(|mode| first_unconfirmed_byte(target, mode.number).is_some())
+            .filter(|mode| is_partly_captured(target, mode.number))
             .map(|mode| format!("shuffle:{}", mode.number))
             .chain(["shift_align", "less_than"].map(str::to_owned))
             .collect(),

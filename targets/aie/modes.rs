@@ -82,11 +82,7 @@ pub fn shuffle_modes(target: Target) -> &'static [ShuffleMode] {
     if target == AIE2 { &MODES[..AIE2_MODES] } else { &MODES }
 }
 
-/// The first result byte of `mode` that neither a silicon capture nor AMD's library confirms.
-pub(crate) fn first_unconfirmed_byte(target: Target, mode: u8) -> Option<usize> {
-    match (target == AIE2P, mode) {
-        (true, 40 | 41 | 43 | 46 | 47) => Some(32),
-        (true, 42) => Some(40),
-        _ => None,
-    }
+/// Whether a capture from silicon lacks some of the mode's bytes. AMD's planner relies on them all.
+pub(crate) fn is_partly_captured(target: Target, mode: u8) -> bool {
+    target == AIE2P && matches!(mode, 40..=43 | 46 | 47)
 }

@@ -18,13 +18,11 @@ impl Moves for Aie {
                 }
                 _ => None,
             };
-            let unconfirmed =
-                semantics::unconfirmed(&instruction, target).map_or(0, |(bytes, _)| bytes);
+            semantics::unconfirmed(&instruction).is_none().then_some(())?;
             let op = Some(Op::from(instruction)).filter(|op| set.has(op))?;
             Some(Move {
                 operands,
                 picks: op.picks(target, operands)?,
-                unconfirmed,
                 into_accumulator: into_accumulator.filter(|op| set.has(op)),
                 op,
             })
@@ -34,6 +32,7 @@ impl Moves for Aie {
         Repertoire {
             register_bytes: target.register_bytes(),
             moves: catalogue::fixed_moves(target).into_iter().filter_map(describe).collect(),
+            templates: Vec::new(),
             select_bytes: SCALAR_BITS
                 .into_iter()
                 .find(has_select)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use lanewright_ir::label::look_up;
 use lanewright_ir::{Carrier, Circuit, Label, Pick, Problem, Target};
 
-use super::modes::{first_unconfirmed_byte, shuffle_modes};
+use super::modes::shuffle_modes;
 use crate::aie::Instruction;
 
 /// Bytes of its first operand that `shift_align` skips at step 3.
@@ -53,22 +53,11 @@ pub(crate) fn picks(op: &Instruction, target: Target, operands: usize) -> Option
     (0..width).map(pick).collect()
 }
 
-/// The result bytes of `op` whose meaning is unconfirmed, one bit each, and the reason.
-pub(crate) fn unconfirmed(op: &Instruction, target: Target) -> Option<(u64, String)> {
-    match *op {
-        Instruction::Shuffle { mode, .. } | Instruction::BroadcastShuffle { mode, .. } => {
-            let first = first_unconfirmed_byte(target, mode)?;
-            let reason = format!(
-                "bytes {first}-63 of shuffle mode {mode} follow its naming rule, \
-                 but no measurement on {target} confirms them"
-            );
-            Some((u64::MAX << first, reason))
-        }
-        Instruction::ShiftAlign { .. } => {
-            Some((u64::MAX, "the meaning of shift_align comes from an emulator".to_owned()))
-        }
-        _ => None,
-    }
+/// Why the meaning of `op` is unconfirmed on hardware, if it is.
+pub(crate) fn unconfirmed(op: &Instruction) -> Option<&'static str> {
+    // AMD's library relies on the longer amounts.
+    matches!(op, Instruction::ShiftAlign { bytes: ..32, .. })
+        .then_some("the meaning of shift_align by under 32 bytes comes from an emulator")
 }
 
 /// See [`Operation::compute`](lanewright_ir::Operation::compute).
@@ -114,8 +103,7 @@ pub(super) fn compute(
 pub(super) fn doubts(problem: &Problem, circuit: &Circuit) -> Vec<String> {
     let mut reasons = BTreeSet::new();
     for (node, demanded) in circuit.nodes.iter().zip(problem.demanded_bytes(circuit)) {
-        let doubt = unconfirmed(node.op.get(), problem.target());
-        reasons.extend(doubt.filter(|(bytes, _)| bytes & demanded != 0).map(|(_, reason)| reason));
+        reasons.extend(unconfirmed(node.op.get()).filter(|_| demanded != 0).map(str::to_owned));
     }
     // Signed and unsigned compares agree unless a top bit can be set.
     let ops = || circuit.nodes.iter().map(|node| node.op.get::<Instruction>());

@@ -4,6 +4,7 @@
 mod aarch64;
 #[path = "../aie/tests/mod.rs"]
 mod aie;
+mod mca;
 mod models;
 mod run_time_cases;
 mod run_time_proofs;

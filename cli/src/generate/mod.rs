@@ -154,7 +154,7 @@ async fn solve(solver: &Solver, entry: &Entry, old: Option<Pin>) -> Result<Pin, 
     let new = Pin::of_answer(entry, answer).map_err(|cause| {
         Failure::fault(format!("the answer is wrong: {cause}")).at(&entry.place)
     })?;
-    let objective = entry.request.objective;
+    let objective = entry.request.objective();
     let (change, pin) = match old {
         None => (format!("locked at {} {objective}", new.cost), new),
         Some(old) => {

@@ -9,14 +9,21 @@ use crate::declarations::Declarations;
 
 pub fn text(format: Format, entries: &[Entry], pins: &[Pin]) -> Result<String, RequestError> {
     let (mut flat, mut looped) = (Vec::new(), Vec::new());
-    for (Entry { name, .. }, Pin { code, lower_bound, .. }) in entries.iter().zip(pins) {
+    for (Entry { name, request, .. }, Pin { code, lower_bound, .. }) in entries.iter().zip(pins) {
         match code {
             Code::Flat(question, circuit) => {
-                flat.push(Function::new(name, question, circuit, *lower_bound)?);
+                flat.push(
+                    Function::new(name, question, circuit, *lower_bound)?
+                        .pinned(request.is_pinned()),
+                );
             }
             Code::Loops(loops, circuits) => {
                 let circuits = Vec::from_iter(circuits);
-                looped.push(LoopFunction::new(name, loops, &circuits, *lower_bound)?.text(format)?);
+                looped.push(
+                    LoopFunction::new(name, loops, &circuits, *lower_bound)?
+                        .pinned(request.is_pinned())
+                        .text(format)?,
+                );
             }
         }
     }

@@ -91,7 +91,7 @@ impl Pin {
             }
             _ => return Err("it does not have the entry's form".into()),
         };
-        let cost = cost.by(entry.request.objective);
+        let cost = cost.by(entry.request.objective());
         let is_current = line.model == entry.target.model_version();
         let lower_bound = if is_current { line.lower_bound } else { 0 };
         if lower_bound > cost {

@@ -195,7 +195,7 @@ impl FamilyFlags {
 }
 
 fn target(request: &Request) -> Option<Target> {
-    request.target.at(request.vector_bits).ok()
+    request.machine().ok()
 }
 
 fn member(sources: u32, lanes: u32, source_of: impl Fn(u32) -> u32) -> Member {

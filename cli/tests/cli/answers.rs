@@ -85,14 +85,11 @@ fn a_narrower_instruction_set_has_its_own_row_program_and_bound() {
 }
 
 #[test]
-fn an_answer_says_when_it_relies_on_unconfirmed_behaviour() {
+fn no_answer_relies_on_unconfirmed_behaviour() {
     let server = Server::start(&[]);
     let mask: Vec<u32> = (16..60).chain(64..84).collect();
     let aligned =
         json!({"target": "aie2", "element": "i8", "sources": 2, "mask": mask, "effort": "quick"});
-    let doubtful = sound_answer(&server, &aligned);
-    assert!(doubtful["unconfirmed"][0].as_str().unwrap().contains("shift_align"), "{doubtful}");
-    let sure = sound_answer(&server, &with(aligned, json!({"profile": "confirmed"})));
-    assert_eq!(sure["unconfirmed"], json!([]));
-    assert!(ops(&sure) > ops(&doubtful));
+    let answer = sound_answer(&server, &aligned);
+    assert_eq!((&answer["unconfirmed"], ops(&answer)), (&json!([]), 2));
 }

@@ -26,6 +26,7 @@ impl Loops {
             let trips = nest.trips() as u32;
             Cost {
                 ops: sum.ops + trips * body.ops,
+                throughput: sum.throughput + trips * body.throughput,
                 constants: sum.constants + body.constants,
                 inline_cycles: sum.inline_cycles + trips * body.inline_cycles,
                 cycles: sum.cycles + trips * body.cycles,

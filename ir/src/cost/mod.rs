@@ -33,6 +33,9 @@ pub struct Cost {
     /// The stack that the leaf function takes.
     #[serde(default)]
     pub stack_bytes: u32,
+    /// Cycles for 100 trips of a loop whose constants are hoisted.
+    #[serde(default)]
+    pub throughput: u32,
 }
 
 impl Cost {
@@ -42,13 +45,15 @@ impl Cost {
             Objective::Ops => self.ops,
             Objective::InlineCycles => self.inline_cycles,
             Objective::Bytes => self.bytes,
+            Objective::Throughput => self.throughput,
         }
     }
 
-    /// Orders programs by the objective, and breaks ties by the other measures.
+    /// Orders programs by the objective, and breaks ties by speed and then the other measures.
     pub fn rank(&self, objective: Objective) -> impl Ord + Copy + use<> {
         [
             self.by(objective),
+            self.throughput,
             self.ops,
             self.inline_cycles,
             self.cycles,

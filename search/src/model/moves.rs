@@ -21,13 +21,11 @@ pub(crate) struct Move {
 }
 
 impl Move {
-    /// Bytes in `unusable` count as unknown.
-    pub fn new(picks: &[Pick], unusable: u64) -> Self {
+    pub fn new(picks: &[Pick]) -> Self {
         let (mut index, mut takes, mut reads) = (Bytes([UNKNOWN; 64]), [0u64; 2], [0u64; 2]);
         let (mut inverse, mut joint) = ([Bytes([ANY; 64]); 2], Bytes([ANY; 64]));
         for (position, &pick) in picks.iter().enumerate() {
             match pick {
-                _ if unusable >> position & 1 == 1 => {}
                 Pick::Operand { operand, byte } => {
                     let (operand, read) = (usize::from(operand), usize::from(byte));
                     index.0[position] = byte;
@@ -53,7 +51,7 @@ impl Move {
 
     pub fn identity(width: usize) -> Self {
         let picks = (0..width as u8).map(|byte| Pick::Operand { operand: 0, byte });
-        Self::new(&picks.collect::<Vec<_>>(), 0)
+        Self::new(&picks.collect::<Vec<_>>())
     }
 
     pub fn is_binary(&self) -> bool {

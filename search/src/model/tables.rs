@@ -17,8 +17,7 @@ static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
 pub(crate) struct Tables {
     /// Its moves are numbered as the machines' are.
     pub repertoire: Repertoire,
-    whole: OnceLock<Machine>,
-    confirmed: OnceLock<Machine>,
+    machine: OnceLock<Machine>,
 }
 
 impl Tables {
@@ -32,11 +31,7 @@ impl Tables {
         let key = (set.clone(), carrier);
         let cached = known().get(&key).cloned();
         cached.unwrap_or_else(|| {
-            let tables = Self {
-                repertoire: repertoire(),
-                whole: OnceLock::new(),
-                confirmed: OnceLock::new(),
-            };
+            let tables = Self { repertoire: repertoire(), machine: OnceLock::new() };
             let mut known = known();
             if known.len() >= MOST_SETS {
                 known.retain(|(set, _), _| set.left_out().next().is_none());
@@ -46,21 +41,14 @@ impl Tables {
     }
 
     pub fn machine(&self) -> &Machine {
-        self.whole.get_or_init(|| self.build(false))
+        self.machine.get_or_init(|| self.build())
     }
 
-    /// The machine on which unconfirmed bytes are unknown.
-    pub fn confirmed_machine(&self) -> &Machine {
-        self.confirmed.get_or_init(|| self.build(true))
-    }
-
-    fn build(&self, only_confirmed: bool) -> Machine {
+    fn build(&self) -> Machine {
         let Repertoire { register_bytes, moves, select_bytes, zero, .. } = &self.repertoire;
         let finishers =
             (0..moves.len()).filter(|&id| moves[id].into_accumulator.is_some()).collect();
-        let moves = moves
-            .iter()
-            .map(|step| Move::new(&step.picks, if only_confirmed { step.unconfirmed } else { 0 }));
+        let moves = moves.iter().map(|step| Move::new(&step.picks));
         Machine::new(*register_bytes, moves.collect(), finishers, *select_bytes, zero.is_some())
     }
 }

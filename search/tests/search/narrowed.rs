@@ -62,7 +62,8 @@ fn unconfirmed_behaviour_is_used_only_where_it_saves_a_step() {
         (best.ops(), !question(&request).problem().unconfirmed(&best).is_empty())
     };
     assert_eq!(relies((16..48).collect()), (1, false));
-    assert_eq!(relies((16..41).chain(64..103).collect()), (1, true));
+    assert_eq!(relies((16..41).chain(64..103).collect()), (1, false));
+    assert_eq!(relies((16..60).chain(64..84).collect()), (2, false));
 }
 
 #[test]

@@ -95,6 +95,12 @@ impl MachineCode {
         };
         (0..).zip(&self.lines).map(time).collect()
     }
+
+    /// Cycles for 100 runs of its ops.
+    pub(in crate::aarch64) fn throughput(&self) -> u32 {
+        let ops = self.lines.iter().filter(|line| line.node.is_some());
+        (100 * ops.map(|line| line.timing.twelfths).sum::<u32>()).div_ceil(12)
+    }
 }
 
 #[cfg(test)]

@@ -80,6 +80,7 @@ impl<'a> Lowering<'a> {
         let parameters = self.convention.problem.parameter_count() as u32;
         Cost {
             ops: self.circuit.ops(),
+            throughput: 100 * self.circuit.ops(),
             constants: inline.constants,
             inline_cycles: inline.timeline.frontier,
             cycles,

@@ -111,6 +111,7 @@ impl CostModel for Aie {
     fn floor(&self, problem: &Problem, ops_bound: u32) -> u32 {
         match problem.objective {
             Objective::Ops => ops_bound,
+            Objective::Throughput => 100 * ops_bound,
             Objective::InlineCycles => floor::inline_cycles(problem, ops_bound),
             Objective::Bytes => floor::bytes(problem, ops_bound),
         }
@@ -120,7 +121,7 @@ impl CostModel for Aie {
     /// shift a cycle for its step. Everything else takes one short load at most.
     fn frugal(&self, objective: Objective) -> &'static [&'static [&'static str]] {
         match objective {
-            Objective::Ops => &[],
+            Objective::Ops | Objective::Throughput => &[],
             _ => &[&["select:8"], &["select"], &["select", "broadcast_shuffle", "shift_align"]],
         }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use lanewright_ir::{InstructionSet, MAX_REGISTERS, Question, Target};
+use lanewright_ir::{InstructionSet, MAX_REGISTERS, Question};
 use lanewright_request::Request;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;

@@ -52,7 +52,7 @@ impl Toy {
 
     fn machine(&self) -> Machine {
         let pick = |place: u8| Pick::Operand { operand: place / 4, byte: place % 4 };
-        let moves = self.moves.iter().map(|places| Move::new(&places.map(pick), 0)).collect();
+        let moves = self.moves.iter().map(|places| Move::new(&places.map(pick))).collect();
         Machine::new(WIDTH, moves, Vec::new(), self.select_bytes, self.has_zero)
     }
 
