@@ -49,7 +49,7 @@ pub struct Args {
     logs: LogFlags,
 }
 
-pub async fn run(mut args: Args) -> Outcome {
+pub async fn run(args: Args) -> Outcome {
     args.logs.start();
     let listener = args.bind().await?;
     let options = args.store_options();

@@ -46,7 +46,7 @@ fn replay_refuses_a_wrong_mode_and_an_unknown_operand() {
 #[test]
 fn only_a_short_aligning_shift_is_unconfirmed() {
     for (bytes, doubts) in [(32, 0), (31, 1)] {
-        let asked = question(json!({"target": "aie2", "element": "i16", "mask": [8]}));
+        let asked = question(json!({"target": "aie2", "element": "i16", "mask": [0]}));
         let step =
             json!({"op": "shift_align", "args": ["src0", "src0"], "step": 3, "bytes": bytes});
         assert_eq!(asked.problem().unconfirmed(&one_step(&asked, step).unwrap()).len(), doubts);

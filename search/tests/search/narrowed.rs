@@ -55,7 +55,7 @@ fn a_set_that_cannot_move_a_lane_is_infeasible() {
 }
 
 #[test]
-fn unconfirmed_behaviour_is_used_only_where_it_saves_a_step() {
+fn unconfirmed_behaviour_is_never_used() {
     let relies = |mask: Vec<i64>| {
         let request = request(AIE2, I8, 128, mask);
         let best = found_with(&request, &Options::new(Quick)).best;
