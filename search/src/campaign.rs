@@ -4,19 +4,21 @@ use std::sync::Arc;
 
 use lanewright_ir::{Carrier, Effort, InstructionSet, Objective, Problem};
 
-use crate::bounds::counting;
+use crate::bounds::feasibility::{self, Failure};
+use crate::bounds::{Bound, counting, entropy};
 use crate::frame::Frame;
 use crate::lowering::Lowering;
-use crate::methods::incumbent::{Incumbent, News, UNBEATEN};
+use crate::methods::incumbent::{Improvement, Incumbent, UNBEATEN};
 use crate::methods::portfolio;
-use crate::methods::splitting::{self, Failure};
+
+use crate::lookups;
 use crate::model::machine::Machine;
 use crate::model::meter::Meter;
 use crate::model::sequence::Sequence;
 use crate::model::tables::Tables;
 use crate::model::task::Context;
+use crate::options::{Options, Outcome};
 use crate::ranking::Ranking;
-use crate::{Options, Outcome, lookups};
 
 /// Each effort's allowance of work.
 const EFFORTS: [(Effort, u64); 3] = [
@@ -24,23 +26,29 @@ const EFFORTS: [(Effort, u64); 3] = [
     (Effort::Standard, 1_000_000_000),
     (Effort::Thorough, 15_000_000_000),
 ];
-/// Work spent on equally short programs once the length is settled, for `ops`.
-const VARYING: u64 = 1_000_000;
+/// Work spent, once the length is settled, on equally short programs that may cost less.
+const ALTERNATIVES_WORK: u64 = 1_000_000;
 /// Even a quick search spends this much before it gives up on having any answer.
 const LAST_RESORT: u64 = 1_000_000_000;
 
-/// The search over one machine, carried from one effort to the next.
+/// The incumbent for one instruction set, kept from one effort to the next.
 struct Front {
     tables: Arc<Tables>,
     best: Option<Sequence>,
-    bound: u32,
+    bound: Bound,
     next_exhaustion: u64,
-    is_varied: bool,
+    has_alternatives: bool,
 }
 
 impl Front {
     fn new(tables: Arc<Tables>) -> Self {
-        Self { tables, best: None, bound: 0, next_exhaustion: 0, is_varied: false }
+        Self {
+            tables,
+            best: None,
+            bound: Bound::default(),
+            next_exhaustion: 0,
+            has_alternatives: false,
+        }
     }
 }
 
@@ -78,7 +86,7 @@ impl Campaign<'_> {
         let mut whole = Front::new(self.tables.clone());
 
         let mut frugal = self.frugal_fronts();
-        self.raise_bound(0);
+        self.raise_bound(Bound::default());
         for (effort, allowance) in
             EFFORTS.into_iter().filter(|&(effort, _)| effort <= self.options.effort)
         {
@@ -89,7 +97,7 @@ impl Campaign<'_> {
             }
             let lacks_selects =
                 effort == Effort::Quick && self.tables.machine().select_bytes.is_none();
-            let is_open = |ops| ops > whole.bound + self.frame.conversions;
+            let is_open = |ops| ops > whole.bound.ops() + self.frame.conversions;
             if self.ranking.shortest().is_none_or(|shortest| lacks_selects && is_open(shortest))
                 && let Some(reason) = self.find_any_program(&mut whole, allowance)
             {
@@ -100,7 +108,7 @@ impl Campaign<'_> {
             for front in &mut frugal {
                 front.bound = front.bound.max(whole.bound);
                 self.advance(front, self.frugal_ceiling(), 0, share);
-                self.ranking.raise_frugal_bound(front.bound);
+                self.ranking.raise_frugal_bound(front.bound.ops());
             }
             if (self.options.stop)() {
                 break;
@@ -132,7 +140,7 @@ impl Campaign<'_> {
         }
     }
 
-    /// Sequences are of interest up to the length of the shortest circuit, since they may be cheaper.
+    /// One more than the shortest length so far: an equally long sequence may still cost less.
     fn plain_ceiling(&self) -> u32 {
         self.ranking
             .shortest()
@@ -168,15 +176,15 @@ impl Campaign<'_> {
         let machine = tables.machine();
         let proves_bounds =
             Arc::ptr_eq(tables, &self.tables) && !lookups::are_available(&tables.repertoire);
-        let watcher = |news: News| match news {
-            News::Sequence(sequence) => self.ranking.offer(
+        let listener = |improvement: Improvement| match improvement {
+            Improvement::Sequence(sequence) => self.ranking.offer(
                 Lowering::new(&self.frame, &tables.repertoire, machine).circuit_of(sequence),
             ),
-            News::Bound(ops) if proves_bounds => self.raise_bound(ops),
-            News::Bound(_) => {}
+            Improvement::Bound(bound) if proves_bounds => self.raise_bound(bound),
+            Improvement::Bound(_) => {}
         };
         let context = self.context(machine);
-        let mut incumbent = Incumbent::new(context, task, Some(&watcher));
+        let mut incumbent = Incumbent::new(context, task, Some(&listener));
         incumbent.to_beat =
             front.best.as_ref().map_or(UNBEATEN, |best| best.ops(machine, task)).min(ceiling);
         (incumbent.best, incumbent.bound) = (front.best.take(), front.bound);
@@ -184,33 +192,33 @@ impl Campaign<'_> {
         self.metered(allowance, |meter| {
             portfolio::improve(context, &mut incumbent, exhaust_to, meter)
         });
-        if incumbent.is_settled() && incumbent.best.is_some() && !front.is_varied {
-            self.metered(VARYING, |meter| portfolio::vary(context, &mut incumbent, 1, meter));
+        if incumbent.is_settled() && incumbent.best.is_some() && !front.has_alternatives {
+            self.metered(ALTERNATIVES_WORK, |meter| {
+                portfolio::offer_alternatives(context, &mut incumbent, 1, meter)
+            });
             if self.frame.problem.objective() != Objective::Ops {
                 self.metered(allowance / 2, |meter| {
-                    portfolio::vary(context, &mut incumbent, 16, meter)
+                    portfolio::offer_alternatives(context, &mut incumbent, 16, meter)
                 });
             }
-            front.is_varied = true;
+            front.has_alternatives = true;
         }
         (front.best, front.bound) = (incumbent.best, incumbent.bound);
         front.next_exhaustion = incumbent.next_exhaustion;
     }
 
-    /// Takes a bound on the task's steps.
-    fn raise_bound(&self, ops: u32) {
+    /// Turns a bound on the task's steps into one on the problem's instructions.
+    fn raise_bound(&self, bound: Bound) {
         let detour = self.tables.repertoire.detour_ops.unwrap_or(u32::MAX);
-        self.ranking.raise_bound((ops + self.frame.conversions).min(detour));
+        self.ranking.raise_bound((bound.ops() + self.frame.conversions).min(detour));
     }
 
     fn offer_lookups(&self, allowance: u64) {
         let (repertoire, context) = (&self.tables.repertoire, self.context(self.tables.machine()));
         if lookups::are_available(repertoire) {
-            self.raise_bound(counting::by_counting(
-                context.simd,
-                &self.frame.task,
-                lookups::fan_in(repertoire),
-            ));
+            let (task, fan_in) = (&self.frame.task, lookups::fan_in(repertoire));
+            self.raise_bound(counting::by_counting(context.simd, task, fan_in));
+            self.raise_bound(entropy::by_entropy(task, repertoire.register_bytes, fan_in));
             let longest = if self.frame.problem.objective() == Objective::Ops { 2 } else { 3 };
             for plain_ops in 1..=longest {
                 let circuit = |meter: &mut Meter| {
@@ -234,13 +242,14 @@ impl Campaign<'_> {
         }
     }
 
-    /// The last resort, and a start where no select joins pieces. Says why there is no program, if it proves that.
+    /// Finds a first program where the methods found none, or have no select to build with. Gives a
+    /// reason if it proves that there is no program.
     fn find_any_program(&self, whole: &mut Front, allowance: u64) -> Option<String> {
         let (repertoire, machine, task) =
             (&self.tables.repertoire, self.tables.machine(), &self.frame.task);
         let context = self.context(machine);
         let least = if self.ranking.shortest().is_none() { LAST_RESORT } else { 0 };
-        match self.metered(least.max(allowance), |meter| splitting::solve(context, task, meter)) {
+        match self.metered(least.max(allowance), |meter| feasibility::solve(context, task, meter)) {
             Ok(sequence) => {
                 let sequence = sequence.tidy(context, task);
                 self.ranking

@@ -1,4 +1,4 @@
-//! Separates a problem into the conversions that its carriers force, and a task.
+//! Separates a problem into a task and a frame: the conversions that its carriers force.
 
 use lanewright_ir::{Byte, Carrier, Conversion, Moves, Problem, Repertoire};
 

@@ -32,6 +32,7 @@ mod scalable;
 
 use lanewright_ir::Problem;
 
+pub use bounds::entropy::entropy_bound;
 pub use model::simd::Simd;
 pub use options::{Options, Outcome, Standing};
 pub use refit::{may_refit, refit};
@@ -42,7 +43,7 @@ pub const VERSION: u32 = 1;
 /// Searches until the effort is spent, the best program is proven cheapest, or it is told to stop.
 pub fn search(problem: &Problem, options: &Options) -> Outcome {
     if problem.run_time().is_some() {
-        return run_time::search(problem, options);
+        return run_time::search(problem, options, search);
     }
     if problem.is_scalable() {
         return scalable::search(problem, options);

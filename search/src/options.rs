@@ -1,8 +1,8 @@
 //! What a caller asks of a search, and what it gets back.
 
-use lanewright_ir::{Circuit, Effort};
+use lanewright_ir::{Circuit, Effort, Problem};
 
-use crate::Simd;
+use crate::model::simd::Simd;
 
 /// How to search. Only `effort` and `stop` can change the result.
 #[derive(Clone, Copy)]
@@ -49,3 +49,6 @@ pub enum Outcome {
         completed: Option<Effort>,
     },
 }
+
+/// The whole search, as given to the modules that cut a problem into other problems.
+pub(crate) type Search = fn(&Problem, &Options) -> Outcome;

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use lanewright_ir::{Circuit, Cost, Effort, Problem};
 
-use crate::{Options, Outcome, Standing};
+use crate::options::{Options, Outcome, Search, Standing};
 
 /// Tries every layout of the operands at quick effort, and then the best at the effort asked for.
-pub(crate) fn search(problem: &Problem, options: &Options) -> Outcome {
+pub(crate) fn search(problem: &Problem, options: &Options, search: Search) -> Outcome {
     let (objective, lower_bound) = (problem.objective(), problem.run_time_bound());
     let mut efforts = vec![Effort::Quick, options.effort];
     efforts.dedup();
@@ -18,7 +18,7 @@ pub(crate) fn search(problem: &Problem, options: &Options) -> Outcome {
         let mut stages = HashMap::new();
         let mut solver = |stage: &Problem| {
             let solved = stages.entry(stage.clone());
-            solved.or_insert_with(|| solve(stage, &options_of_stage, &mut work)).clone()
+            solved.or_insert_with(|| solve(search, stage, &options_of_stage, &mut work)).clone()
         };
         let layouts = best.as_ref().map_or(0..problem.run_time_layouts(), |it| it.0..it.0 + 1);
         let built = layouts.filter_map(|layout| {
@@ -29,7 +29,7 @@ pub(crate) fn search(problem: &Problem, options: &Options) -> Outcome {
         best = best.into_iter().chain(built).min_by_key(|(_, _, cost)| cost.rank(objective));
         // Stages that are each the cheapest can join into a dearer whole than the shortest do.
         let shortest =
-            problem.by_ops().and_then(|plain| solve(&plain, &options_of_stage, &mut work));
+            problem.by_ops().and_then(|plain| solve(search, &plain, &options_of_stage, &mut work));
         let stopped = (options.stop)();
         if !stopped {
             completed = Some(effort);
@@ -53,11 +53,11 @@ pub(crate) fn search(problem: &Problem, options: &Options) -> Outcome {
     standing.map_or(Outcome::NotFound { completed }, Outcome::Found)
 }
 
-fn solve(stage: &Problem, options: &Options, work: &mut u64) -> Option<Circuit> {
+fn solve(search: Search, stage: &Problem, options: &Options, work: &mut u64) -> Option<Circuit> {
     if stage.is_wide() {
         return stage.constructed();
     }
-    let Outcome::Found(found) = crate::search(stage, options) else { return None };
+    let Outcome::Found(found) = search(stage, options) else { return None };
     *work += found.work;
     Some(found.best)
 }

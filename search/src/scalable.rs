@@ -5,8 +5,9 @@
 
 use lanewright_ir::{Circuit, Problem};
 
+use crate::campaign;
 use crate::cones::{append, cone};
-use crate::{Options, Outcome, Standing};
+use crate::options::{Options, Outcome, Standing};
 
 pub(crate) fn search(problem: &Problem, options: &Options) -> Outcome {
     let mut best =
@@ -23,7 +24,7 @@ pub(crate) fn search(problem: &Problem, options: &Options) -> Outcome {
         if report(&best, lower_bound, None, work).is_some_and(|known| known.cost == lower_bound) {
             break;
         }
-        match crate::search(length, &Options { progress: &|_| (), ..*options }) {
+        match campaign::run(length, &Options { progress: &|_| (), ..*options }) {
             Outcome::Found(found) => {
                 let rank =
                     |(circuit, _): &(Circuit, u32)| problem.cost(circuit).rank(problem.objective());

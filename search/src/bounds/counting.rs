@@ -1,5 +1,6 @@
 //! Lower bounds by counting.
 
+use super::Bound;
 use crate::model::content::{Goal, bits};
 use crate::model::simd::Simd;
 use crate::model::task::Task;
@@ -15,7 +16,7 @@ pub(crate) fn distinct_values<'a>(simd: Simd, goals: &[&'a Goal]) -> Vec<&'a Goa
 }
 
 /// The fewest steps of any sequence in which no instruction reads more than `fan_in` values.
-pub(crate) fn by_counting(simd: Simd, task: &Task, fan_in: u32) -> u32 {
+pub(crate) fn by_counting(simd: Simd, task: &Task, fan_in: u32) -> Bound {
     // Each step joins at most `fan_in` values into one, and a goal's sources must all be joined.
     let alone =
         |goal: &Goal| goal.sources().count_ones().saturating_sub(1).div_ceil(fan_in - 1).max(1);
@@ -27,5 +28,5 @@ pub(crate) fn by_counting(simd: Simd, task: &Task, fan_in: u32) -> u32 {
         steps - 1 + values.iter().filter(|&&other| alone(other) >= steps).count() as u32
     };
     let together = values.iter().map(|&goal| with_the_harder(alone(goal)));
-    together.chain(goals.iter().map(|&goal| alone(goal))).max().unwrap_or(0)
+    Bound(together.chain(goals.iter().map(|&goal| alone(goal))).max().unwrap_or(0))
 }

@@ -52,7 +52,7 @@ impl Side {
     }
 }
 
-struct Group<'a> {
+struct Layouts<'a> {
     moves: Vec<&'a BitMove>,
     register_bits: usize,
     /// The bits of the source index that differ among the wanted bytes.
@@ -76,27 +76,27 @@ pub(crate) fn search(
     meter.charge(20 * pairs.len() as u64);
     let map = fit(&pairs)?;
     let (table, lane) = (context.machine.bit_moves(), task.lane_bytes(width));
-    let group = Group {
+    let layouts = Layouts {
         moves: table.moves.iter().filter(|step| step.keeps_lanes(lane.min(2))).collect(),
         register_bits: table.register_bits,
         varying: map.iter().filter_map(|bit| bit.source()).fold(0, |set, bit| set | 1 << bit),
     };
-    let start = group.layout(|bit| match group.varying >> bit & 1 {
+    let start = layouts.layout(|bit| match layouts.varying >> bit & 1 {
         1 => Bit::copy_of(bit, false),
         _ => Bit::constant(pairs[0].1 >> bit & 1 == 1),
     });
-    let path = group.shortest_path(start, group.layout(|bit| map[bit]), to_beat, meter)?;
+    let path = layouts.shortest_path(start, layouts.layout(|bit| map[bit]), to_beat, meter)?;
     let mut sequence = Sequence::default();
     let mut registers = vec![Value::Input(0); 1 << MOST_BITS];
-    let mut outside = group.outside(&start) as usize;
+    let mut outside = layouts.outside(&start) as usize;
     pairs.iter().for_each(|&(_, from)| registers[from & outside] = Value::Input(from / width));
-    path.iter().for_each(|edge| group.emit(edge, &mut outside, &mut registers, &mut sequence));
+    path.iter().for_each(|edge| layouts.emit(edge, &mut outside, &mut registers, &mut sequence));
     sequence.outputs = vec![Value::Input(0); task.goals.len()];
     pairs.iter().for_each(|&(to, from)| sequence.outputs[to / width] = registers[from & outside]);
     sequence.with_zeros(context, task)
 }
 
-impl Group<'_> {
+impl Layouts<'_> {
     fn layout(&self, bit: impl Fn(usize) -> Bit) -> Layout {
         std::array::from_fn(
             |index| if index < self.register_bits { bit(index) } else { Bit::default() },

@@ -1,6 +1,6 @@
 //! Covers a goal greedily with values that take at most one instruction, joined by selects.
 //!
-//! The cover is a program, so it both ranks a goal and completes it.
+//! Each such value is a piece. A cover is a program, so it both ranks a goal and completes it.
 
 use lanewright_ir::{MAX_REGISTERS, Value};
 

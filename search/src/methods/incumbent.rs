@@ -1,5 +1,6 @@
-//! The shortest sequence found for a task, and the shortest that there can be.
+//! The incumbent of a task: the shortest sequence found so far, kept with the best lower bound.
 
+use crate::bounds::Bound;
 use crate::model::meter::Meter;
 use crate::model::sequence::{Sequence, content_of};
 use crate::model::task::{Context, Task};
@@ -7,11 +8,11 @@ use crate::model::task::{Context, Task};
 /// Longer than any sequence.
 pub(crate) const UNBEATEN: u32 = 10_000;
 
-/// What an incumbent tells its watcher.
-pub(crate) enum News<'a> {
+/// What an incumbent tells its listener.
+pub(crate) enum Improvement<'a> {
     /// A tidy sequence that is no longer than any before it.
     Sequence(&'a Sequence),
-    Bound(u32),
+    Bound(Bound),
 }
 
 pub(crate) struct Incumbent<'a> {
@@ -21,25 +22,38 @@ pub(crate) struct Incumbent<'a> {
     /// Only sequences shorter than this are looked for.
     pub to_beat: u32,
     /// No sequence on this machine is shorter.
-    pub bound: u32,
-    /// A low guess at the work of exhausting that length.
+    pub bound: Bound,
+    /// A low estimate of the work that exhausting the bound's length takes.
     pub next_exhaustion: u64,
-    watcher: Option<&'a dyn Fn(News)>,
+    listener: Option<&'a dyn Fn(Improvement)>,
 }
 
 impl<'a> Incumbent<'a> {
-    pub fn new(context: Context<'a>, task: &'a Task, watcher: Option<&'a dyn Fn(News)>) -> Self {
-        Self { context, task, best: None, to_beat: UNBEATEN, bound: 0, next_exhaustion: 0, watcher }
+    pub fn new(
+        context: Context<'a>,
+        task: &'a Task,
+        listener: Option<&'a dyn Fn(Improvement)>,
+    ) -> Self {
+        Self {
+            context,
+            task,
+            best: None,
+            to_beat: UNBEATEN,
+            bound: Bound::default(),
+            next_exhaustion: 0,
+            listener,
+        }
     }
 
+    /// Whether the bound shows that no shorter sequence exists.
     pub fn is_settled(&self) -> bool {
-        self.to_beat <= self.bound
+        self.to_beat <= self.bound.ops()
     }
 
-    pub fn raise_bound(&mut self, bound: u32) {
+    pub fn raise_bound(&mut self, bound: Bound) {
         if bound > self.bound {
             self.bound = bound;
-            self.watcher.inspect(|watcher| watcher(News::Bound(bound)));
+            self.listener.inspect(|listener| listener(Improvement::Bound(bound)));
         }
     }
 
@@ -56,7 +70,7 @@ impl<'a> Incumbent<'a> {
             self.is_solved_by(&sequence),
             "a search method made a wrong sequence: {sequence:?}"
         );
-        self.watcher.inspect(|watcher| watcher(News::Sequence(&sequence)));
+        self.listener.inspect(|listener| listener(Improvement::Sequence(&sequence)));
         (self.to_beat, self.best) = (ops, Some(sequence));
     }
 

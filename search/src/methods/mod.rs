@@ -11,7 +11,7 @@ pub(crate) mod parts;
 pub(crate) mod peephole;
 pub(crate) mod perfect_shuffles;
 pub(crate) mod portfolio;
-pub(crate) mod splitting;
+
 pub(crate) mod widening;
 
 use std::sync::OnceLock;

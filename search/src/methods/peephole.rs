@@ -1,4 +1,4 @@
-//! Shortens a sequence by solving a few neighbouring steps afresh.
+//! Peephole optimization: solves a window of neighbouring steps afresh, as a task of its own.
 
 use std::ops::Range;
 

@@ -1,7 +1,8 @@
-//! Strides that are not powers of two, as repeated riffles.
+//! Strides that are not powers of two, as repeated perfect shuffles.
 //!
-//! Dealing N lanes into evens and odds doubles each index modulo N - 1. Some count of such deals,
-//! or of their inverse, multiplies it by 3, by 5, or by the row length of a transpose.
+//! A perfect shuffle interleaves the two halves of N lanes, which doubles each index modulo N - 1.
+//! Some count of those, or of their inverse, multiplies it by 3, by 5, or by a transpose's row
+//! length.
 
 use lanewright_ir::Value;
 
@@ -11,7 +12,7 @@ use crate::model::meter::Meter;
 use crate::model::sequence::Sequence;
 use crate::model::task::{Context, Task};
 
-const MOST_RIFFLES: usize = 12;
+const MOST_REPEATS: usize = 12;
 
 /// For each lane of the result, the lane that it takes.
 type Order = Vec<usize>;
@@ -20,15 +21,15 @@ fn then(first: &Order, second: &Order) -> Order {
     second.iter().map(|&lane| first[lane]).collect()
 }
 
-/// A deal and its inverse.
-fn riffles(lanes: usize) -> [Order; 2] {
-    let deal: Order = (0..lanes).step_by(2).chain((1..lanes).step_by(2)).collect();
+/// The split into evens and odds, and its inverse, the perfect shuffle.
+fn perfect_shuffles(lanes: usize) -> [Order; 2] {
+    let unshuffle: Order = (0..lanes).step_by(2).chain((1..lanes).step_by(2)).collect();
     let mut inverse: Order = (0..lanes).collect();
-    inverse.sort_by_key(|&lane| deal[lane]);
-    [deal, inverse]
+    inverse.sort_by_key(|&lane| unshuffle[lane]);
+    [unshuffle, inverse]
 }
 
-struct Deck<'a> {
+struct Lanes<'a> {
     task: &'a Task,
     width: usize,
     lane: usize,
@@ -40,18 +41,20 @@ pub(crate) fn search(
     to_beat: u32,
     meter: &mut Meter,
 ) -> Option<Sequence> {
-    if context.within_riffle {
+    if context.within_perfect_shuffle {
         return None;
     }
-    let (context, width) = (Context { within_riffle: true, ..context }, context.machine.width);
-    let deck = Deck { task, width, lane: task.lane_bytes(width) };
-    let (riffle, count, inputs) = deck.find_riffles(to_beat, meter)?;
+    let (context, width) =
+        (Context { within_perfect_shuffle: true, ..context }, context.machine.width);
+    let lanes = Lanes { task, width, lane: task.lane_bytes(width) };
+    let (shuffle, count, inputs) = lanes.find_repeats(to_beat, meter)?;
     let share = meter.left() / 2;
-    let mut solve =
-        |order: &Order| meter.lend(share, |meter| solve_part(context, &deck.task_of(order), meter));
-    let once = solve(&riffle)?;
+    let mut solve = |order: &Order| {
+        meter.lend(share, |meter| solve_part(context, &lanes.task_of(order), meter))
+    };
+    let once = solve(&shuffle)?;
     let twice =
-        solve(&then(&riffle, &riffle)).filter(|twice| twice.steps.len() < 2 * once.steps.len());
+        solve(&then(&shuffle, &shuffle)).filter(|twice| twice.steps.len() < 2 * once.steps.len());
     let doubles = twice.iter().flat_map(|twice| std::iter::repeat_n(twice, count / 2));
     let singles = std::iter::repeat_n(&once, if twice.is_some() { count % 2 } else { count });
     let mut sequence = Sequence::default();
@@ -61,9 +64,10 @@ pub(crate) fn search(
     sequence.with_zeros(context, task)
 }
 
-impl Deck<'_> {
-    /// The riffle that solves the task in fewest repeats, their count, and the registers to deal.
-    fn find_riffles(&self, to_beat: u32, meter: &mut Meter) -> Option<(Order, usize, Vec<Value>)> {
+impl Lanes<'_> {
+    /// The shuffle that solves the task in fewest repeats, their count, and the registers that it
+    /// starts from.
+    fn find_repeats(&self, to_beat: u32, meter: &mut Meter) -> Option<(Order, usize, Vec<Value>)> {
         let (goals, per_register) = (&self.task.goals, self.width / self.lane);
         let last = goals.last()?.cared.checked_ilog2()? as usize / self.lane;
         let wanted = (goals.len() - 1) * per_register + last + 1;
@@ -71,19 +75,19 @@ impl Deck<'_> {
         // A result that is one part of a split has a whole number of such parts beside it.
         let sizes = (wanted..=whole).step_by(wanted).take(8).chain([whole]);
         let mut fits = Vec::new();
-        for riffle in sizes.filter(|lanes| !lanes.is_power_of_two()).flat_map(riffles) {
-            let mut order = riffle.clone();
-            for count in 2..=MOST_RIFFLES.min(to_beat as usize / goals.len()) {
+        for shuffle in sizes.filter(|lanes| !lanes.is_power_of_two()).flat_map(perfect_shuffles) {
+            let mut order = shuffle.clone();
+            for count in 2..=MOST_REPEATS.min(to_beat as usize / goals.len()) {
                 meter.charge(50 + 2 * order.len() as u64);
-                order = then(&order, &riffle);
+                order = then(&order, &shuffle);
                 if let Some(inputs) = self.inputs_for(&order) {
-                    fits.push((riffle, count, inputs));
+                    fits.push((shuffle, count, inputs));
                     break;
                 }
             }
         }
         fits.into_iter()
-            .min_by_key(|(riffle, count, _)| count * riffle.len().div_ceil(per_register))
+            .min_by_key(|(shuffle, count, _)| count * shuffle.len().div_ceil(per_register))
     }
 
     /// The sources, laid out so that this order of their lanes meets the task.

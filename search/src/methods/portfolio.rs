@@ -1,7 +1,7 @@
-//! Spends an allowance of work on a task: which methods run, in what order, on what share.
+//! The portfolio: which methods run on a task, in what order, and on what share of the allowance.
 
-use crate::bounds::counting;
 use crate::bounds::exhaustion::{Verdict, exhaust};
+use crate::bounds::{counting, entropy};
 use crate::methods::incumbent::Incumbent;
 use crate::methods::{algebra, beam, graft, network, parts, peephole, perfect_shuffles};
 use crate::model::meter::Meter;
@@ -11,7 +11,7 @@ use crate::model::task::{Context, Task};
 /// Equally short sequences to collect, for the cost model to choose from.
 const ALTERNATIVES: usize = 12;
 /// Drafts longer than this seldom gain from two moves at a time, which is slow to try.
-const KEEN_TO: u32 = 4;
+const PAIRS_TO: u32 = 4;
 
 /// Solves a task that another method has cut out.
 pub(crate) fn solve_part(context: Context, task: &Task, meter: &mut Meter) -> Option<Sequence> {
@@ -34,8 +34,9 @@ pub(crate) fn improve(
     let has_repeats = task.has_repeats(simd);
     let fitting = if has_repeats { whole } else { wide };
     incumbent.raise_bound(counting::by_counting(simd, task, 2));
-    for share in [false, true].into_iter().take(task.goals.len()) {
-        incumbent.offer(beam::cover(context, task, whole, share), meter);
+    incumbent.raise_bound(entropy::by_entropy(task, machine.width, 2));
+    for merge in [false, true].into_iter().take(task.goals.len()) {
+        incumbent.offer(beam::cover(context, task, whole, merge), meter);
     }
 
     let mut shares = Shares { hundredth: meter.left() / 100, incumbent, meter };
@@ -53,18 +54,20 @@ pub(crate) fn improve(
         shares.spend(10, |incumbent, meter| graft::search(context, whole, 0, incumbent, meter));
     }
     shares.spend(25, |incumbent, meter| graft::search(context, wide, 0, incumbent, meter));
-    shares.spend(15, |incumbent, meter| graft::search(context, wide, KEEN_TO, incumbent, meter));
+    shares.spend(15, |incumbent, meter| graft::search(context, wide, PAIRS_TO, incumbent, meter));
     if groups.len() < task.goals.len() && shares.incumbent.to_beat > 3 * task.goals.len() as u32 {
         let each: Vec<Vec<usize>> = (0..task.goals.len()).map(|result| vec![result]).collect();
         shares.try_for_sequence(25, |_, meter| parts::solve_groups(context, task, &each, meter));
     }
     shares.spend(8, |incumbent, meter| network::search(context, incumbent, meter));
     shares.spend(30, |incumbent, meter| beam::search(context, fitting, incumbent, meter));
-    shares.spend(20, |incumbent, meter| graft::regrow(context, wide, incumbent, meter));
+    shares.spend(20, |incumbent, meter| {
+        graft::search_neighbourhoods(context, wide, incumbent, meter)
+    });
     shares.spend(3, |incumbent, meter| peephole::shorten(context, incumbent, meter));
     shares.spend(u64::MAX, |incumbent, meter| deepen(context, incumbent, exhaust_to, meter));
     // An exhaustion that would settle the task is worth far more than one that lifts the bound.
-    let would_settle = shares.incumbent.to_beat == shares.incumbent.bound + 1;
+    let would_settle = shares.incumbent.to_beat == shares.incumbent.bound.ops() + 1;
     shares.spend(if would_settle { 150 } else { 10 }, |incumbent, meter| {
         deepen(context, incumbent, u32::MAX, meter)
     });
@@ -99,34 +102,34 @@ impl Shares<'_, '_, '_> {
 /// Exhausts one length after another, up to `longest`, while the next looks affordable.
 fn deepen(context: Context, incumbent: &mut Incumbent, longest: u32, meter: &mut Meter) {
     while !incumbent.is_settled()
-        && incumbent.bound <= longest
+        && incumbent.bound.ops() <= longest
         && incumbent.next_exhaustion <= meter.left()
     {
         let before = meter.spent();
-        let verdict = exhaust(context, incumbent.task, incumbent.bound, 1, meter);
+        let verdict = exhaust(context, incumbent.task, incumbent.bound.ops(), 1, meter);
         incumbent.next_exhaustion = meter.spent() - before;
         match verdict {
             Verdict::Found(sequences) => {
                 sequences.into_iter().for_each(|sequence| incumbent.offer(Some(sequence), meter))
             }
-            Verdict::Impossible => {
-                incumbent.raise_bound(incumbent.bound + 1);
-                incumbent.next_exhaustion *= u64::from(incumbent.bound).pow(3).min(100);
+            Verdict::Impossible(bound) => {
+                incumbent.raise_bound(bound);
+                incumbent.next_exhaustion *= u64::from(bound.ops()).pow(3).min(100);
             }
             Verdict::Undecided => return incumbent.next_exhaustion *= 2,
         }
     }
 }
 
-/// Shows the incumbent's watcher other sequences as short as its best.
-pub(crate) fn vary(
+/// Shows the incumbent's listener other sequences as short as its best.
+pub(crate) fn offer_alternatives(
     context: Context,
     incumbent: &mut Incumbent,
-    keenness: usize,
+    factor: usize,
     meter: &mut Meter,
 ) {
     if let Verdict::Found(sequences) =
-        exhaust(context, incumbent.task, incumbent.to_beat, keenness * ALTERNATIVES, meter)
+        exhaust(context, incumbent.task, incumbent.to_beat, factor * ALTERNATIVES, meter)
     {
         sequences.into_iter().for_each(|sequence| incumbent.offer(Some(sequence), meter));
     }
@@ -143,7 +146,7 @@ mod tests {
 
     /// A thorough search is too long for a test, so this gives one a small allowance.
     #[test]
-    fn threads_change_neither_the_plan_nor_the_work() {
+    fn threads_change_neither_the_sequence_nor_the_work() {
         let set = InstructionSet::full(lanewright_targets::all()[0]);
         let tables = Tables::of(&set, Carrier::Vector, || set.repertoire());
         let lane = |byte: usize| (byte / 4).pow(3) % 17 % 16;
@@ -155,7 +158,7 @@ mod tests {
             let (mut incumbent, mut meter) =
                 (Incumbent::new(context, &task, None), Meter::new(100_000_000, &|| false));
             improve(context, &mut incumbent, 4, &mut meter);
-            (incumbent.best, incumbent.bound, meter.spent())
+            (incumbent.best, incumbent.bound.ops(), meter.spent())
         };
         let alone = outcome(false);
         assert_eq!(alone.1, 5);

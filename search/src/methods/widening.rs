@@ -3,7 +3,8 @@
 use crate::methods::incumbent::Incumbent;
 use crate::model::meter::Meter;
 
-/// Runs ever wider beams until the meter is out. Beams are not monotone, so each one counts.
+/// Runs ever wider beams until the meter is out. A wider beam can do worse than a narrower one, so
+/// every beam's result is offered.
 ///
 /// `run` says whether a wider beam might do better.
 pub(crate) fn widen(

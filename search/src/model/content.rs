@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::model::simd::{Bytes, Simd};
 
-// These stand in both planes of a label, and in a move's index, which copies them to its result.
+// Special labels. Each fills both planes of a label. In a move's index, it is copied to the result.
 pub(crate) const ZERO: u8 = 0x80;
 pub(crate) const UNKNOWN: u8 = 0xfe;
 pub(crate) const ANY: u8 = 0xff;

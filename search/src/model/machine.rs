@@ -19,15 +19,16 @@ pub(crate) const LANE_SIZES: usize = 5;
 pub(crate) struct Machine {
     /// Bytes in a register.
     pub width: usize,
-    /// As given, then the identity.
+    /// The repertoire's moves in its order, and then the identity.
     pub moves: Vec<Move>,
     /// The moves that no other makes needless, in order of preference.
     pub useful: Vec<MoveId>,
-    /// The same, those that hold the most different bytes first.
+    /// The useful moves again, by falling [`Move::capacity`].
     pub by_capacity: Vec<MoveId>,
     /// The most different bytes that the result of a useful move holds, if it is not wide.
     pub narrow_capacity: u32,
-    /// The moves that can also write the result's carrier, where that is not their own.
+    /// Finishers: moves that can write an accumulator, and so save a result its conversion. The
+    /// identity is among them, and stands for that conversion.
     pub finishers: Vec<MoveId>,
     /// The narrowest lane that a select can take from either operand.
     pub select_bytes: Option<usize>,
@@ -38,7 +39,7 @@ pub(crate) struct Machine {
     /// For each result byte, every move's index there.
     columns: Vec<Vec<u8>>,
     views: [[OnceLock<View>; 2]; LANE_SIZES],
-    /// What the methods work out from it once.
+    /// Tables that `methods` builds from the machine once. Their type is not known here.
     pub derived: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 

@@ -77,7 +77,7 @@ impl Move {
         2 * self.capacity() as usize >= width
     }
 
-    /// Whether it does all that `other` does.
+    /// Whether it gives the same byte as `other` wherever `other` gives a known one.
     pub fn subsumes(&self, other: &Self) -> bool {
         let within = |a: u64, b: u64| a & !b == 0;
         within(other.takes[0], self.takes[0])
@@ -126,8 +126,8 @@ impl Move {
         Some(operands)
     }
 
-    /// What one operand must hold, and where, for those bytes of the result to hold the labels.
-    /// Of bytes that would ask different things of one place, the first has its way.
+    /// The labels that one operand must hold, and where, for the `result` bytes to hold `labels`.
+    /// If two result bytes read one place and want different labels, the first wins.
     #[inline]
     pub fn pull(&self, simd: Simd, labels: &Bytes, result: u64, operand: usize) -> (Bytes, u64) {
         if let Some(inverse) = &self.inverse {

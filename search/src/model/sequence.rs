@@ -1,4 +1,4 @@
-//! A solution to a task, in the machine's terms.
+//! A sequence: a program for a task, written in the machine's moves and not yet in instructions.
 
 use lanewright_ir::Value;
 

@@ -1,4 +1,5 @@
-//! The machines of an instruction set, built when first needed and kept for the process.
+//! The repertoire and the machine of an instruction set, built when first needed and kept for the
+//! process.
 
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
@@ -15,7 +16,7 @@ type Known = FxHashMap<(InstructionSet, Carrier), Arc<Tables>>;
 static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
 
 pub(crate) struct Tables {
-    /// Its moves are numbered as the machines' are.
+    /// Its moves are numbered as the machine's are.
     pub repertoire: Repertoire,
     machine: OnceLock<Machine>,
 }

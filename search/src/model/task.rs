@@ -21,13 +21,13 @@ pub(crate) struct Context<'a> {
     pub simd: Simd,
     /// The search runs in a thread pool of its own, and may use all of it.
     pub is_parallel: bool,
-    /// The task is part of one riffle, which is not to be built from riffles in its turn.
-    pub within_riffle: bool,
+    /// The task is itself a perfect shuffle, so building it from perfect shuffles would never end.
+    pub within_perfect_shuffle: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(machine: &'a Machine, simd: Simd) -> Self {
-        Self { machine, simd, is_parallel: false, within_riffle: false }
+        Self { machine, simd, is_parallel: false, within_perfect_shuffle: false }
     }
 
     /// Maps the items in order, on every thread that the search has.
@@ -46,7 +46,7 @@ impl Task {
         Self { sources, goals, free_zero: false, finished: false }
     }
 
-    /// These goals as a task of their own, and which of our sources each of its sources is.
+    /// The goals as a task with its sources renumbered, and the old number of each new source.
     pub fn part(&self, goals: impl IntoIterator<Item = Goal>) -> (Self, Vec<usize>) {
         let mut used = Vec::new();
         let mut renumber = |(position, label): (usize, Label)| {

@@ -20,8 +20,8 @@ impl Sequence {
         }
     }
 
-    /// Goes from the last step to the first, so a step's demands are whole when its turn comes,
-    /// and nothing before it has changed.
+    /// Visits the last step first. By a step's turn all its readers have said which bytes they
+    /// need, and no earlier step has changed.
     fn reuse_values(&mut self, context: Context, task: &Task) {
         let Context { machine, simd, .. } = context;
         let contents = self.contents(context);

@@ -1,4 +1,4 @@
-//! The moves that keep lanes of one size whole. Heuristics look no further; proofs cannot use it.
+//! The moves that keep lanes of one size whole. Methods use only these; a bound must allow for all.
 
 use std::sync::OnceLock;
 
@@ -8,11 +8,11 @@ use crate::model::pairs::Pairs;
 use crate::model::simd::Bytes;
 use crate::model::task::Context;
 
-/// A second move that reads just what the first leaves of the same two operands.
+/// The other half of a `lo`/`hi` pair: it reads the operand bytes that its partner does not.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sibling {
     pub id: MoveId,
-    /// Whether it takes them in the other order.
+    /// Whether it takes the operands in the opposite order to its partner.
     pub swapped: bool,
 }
 
@@ -28,7 +28,8 @@ pub(crate) struct View {
     pub siblings: Vec<(MoveId, Sibling)>,
     /// Whether any one lane can be put anywhere by a move and a select.
     pub places_any_lane: bool,
-    /// By result lane and operand lane, the move that replaces just that lane. All or none.
+    /// By result lane and operand lane, the move that replaces just that lane, if every pair has
+    /// one.
     inserts: Option<Vec<Vec<MoveId>>>,
 }
 

@@ -4,7 +4,7 @@ use lanewright_ir::Lane;
 use lanewright_targets::aie::{AIE2, AIE2P};
 use rand::Rng;
 
-use crate::cases::{planted, request, scramble, seeded};
+use crate::cases::{planted, question, request, scramble, seeded};
 use crate::found;
 
 #[test]
@@ -55,4 +55,14 @@ fn joining_eight_sources_takes_seven_steps() {
         found(&request(AIE2P, I32, 128, (0..16).map(|lane| lane % 8 * 16 + lane)), Quick),
         (7, 7)
     );
+}
+
+#[test]
+fn entropy_proves_transposes_of_any_width() {
+    let transpose = |rows: i64| {
+        let mask = (0..16 * rows).map(|lane| lane % rows * 16 + lane / rows);
+        request(AIE2P, I32, 16 * rows as usize, mask)
+    };
+    assert_eq!(found(&transpose(4), Quick), (8, 8));
+    assert_eq!(lanewright_search::entropy_bound(question(&transpose(16)).problem()), 64);
 }

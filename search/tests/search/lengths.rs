@@ -30,7 +30,7 @@ fn index_bit_maps_share_work_between_registers() {
 }
 
 #[test]
-fn strides_of_three_take_riffles() {
+fn strides_of_three_take_perfect_shuffles() {
     let (split, merge) = (
         (0..192).map(|lane| lane % 64 * 3 + lane / 64),
         (0..192).map(|lane| lane % 3 * 64 + lane / 3),

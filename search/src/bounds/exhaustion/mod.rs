@@ -3,10 +3,10 @@
 mod masks;
 mod pool;
 mod selects;
-#[cfg(test)]
-mod tests;
+
 mod walk;
 
+use super::Bound;
 use std::ops::ControlFlow::Break;
 
 use crate::model::meter::Meter;
@@ -23,7 +23,9 @@ const ROUND: usize = 16;
 pub(crate) enum Verdict {
     /// Tidy sequences of at most that length.
     Found(Vec<Sequence>),
-    Impossible,
+    /// Every sequence is longer.
+    Impossible(Bound),
+    /// The meter ran out first.
     Undecided,
 }
 
@@ -54,5 +56,5 @@ pub(crate) fn exhaust(
             return Verdict::Undecided;
         }
     }
-    Verdict::Impossible
+    Verdict::Impossible(Bound(ops + 1))
 }

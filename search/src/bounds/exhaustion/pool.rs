@@ -9,8 +9,9 @@ use crate::model::machine::MoveId;
 use crate::model::sequence::Step;
 use crate::model::task::Context;
 
-/// A value that a select with an open mask feeds has several planes. Each of its bytes may be
-/// that of any plane: more than one mask can give, but never less.
+/// A value that depends on a select whose mask is not chosen yet has several contents, here called
+/// planes. Each of its bytes may be that of any plane. That allows more than any one mask can give,
+/// but never less.
 pub(super) struct Pool<'a> {
     context: Context<'a>,
     values: Vec<(Value, Range<usize>)>,
@@ -79,8 +80,8 @@ impl<'a> Pool<'a> {
             .fold(goal.cared, |left, plane| left & !simd.same(plane, &goal.wanted))
     }
 
-    /// No one step brings more of the goal's different bytes from these values. Also gives the
-    /// work that took.
+    /// The most different bytes of the goal that one move on these values can put in place, and the
+    /// work that counting them took.
     pub fn most_brought(&self, goal: &Goal) -> (u32, u64) {
         let Context { machine, simd, .. } = self.context;
         let rows = &machine.view(1, true).rows;

@@ -41,15 +41,15 @@ impl Walk<'_> {
             return Continue(());
         }
         let later =
-            Pending { goal: select.goal.only(self.context.simd, rest), step: self.draft.open() };
-        self.draft.steps[select.step] =
+            Pending { goal: select.goal.only(self.context.simd, rest), step: self.partial.open() };
+        self.partial.steps[select.step] =
             Step::Select(rest, [self.pool.value(slot), Value::Node(later.step)]);
         if grown && !pending.is_empty() {
             self.place(&[&[later], pending.as_slice()].concat(), &mut Vec::new(), ops)?;
         } else {
             self.place(&[later], pending, ops)?;
         }
-        self.draft.steps.truncate(later.step);
+        self.partial.steps.truncate(later.step);
         Continue(())
     }
 
@@ -96,7 +96,7 @@ impl Walk<'_> {
                             }
                             walk.grow_operand(select, pending, false, ops - 1)?;
                             walk.pool.pop();
-                            walk.draft.steps.pop();
+                            walk.partial.steps.pop();
                             Continue(())
                         })?;
                     }
@@ -108,7 +108,7 @@ impl Walk<'_> {
 
     fn add_to_pool(&mut self, making: Making, slots: [usize; 2]) {
         let args = slots.map(|slot| self.pool.value(slot));
-        let value = self.draft.push(match making {
+        let value = self.partial.push(match making {
             Making::Move(id) => Step::Move(id, args),
             Making::Select => Step::Select(0, args),
             Making::Zero => Step::Zero,

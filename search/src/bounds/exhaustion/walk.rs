@@ -48,22 +48,23 @@ pub(super) struct Walk<'a> {
     pub task: &'a Task,
     pub meter: Meter<'a>,
     pub pool: Pool<'a>,
-    pub draft: Sequence,
+    pub partial: Sequence,
     pub found: Vec<Sequence>,
     pub wants_zeros: bool,
     most_found: usize,
-    /// Counts programs met again too, so that a goal that led to one is not taken for dead.
+    /// Sequences found, repeats included, so that a goal that led to one is not recorded as
+    /// refuted.
     hits: usize,
     /// The size of the pool before any step is added to it.
     given: usize,
-    /// Set until the first branch.
+    /// The share of the root's branches to take. It is `None` below the root.
     shard: Option<Shard>,
-    /// Only asking whether goals can be met, as a test that a wider state must pass.
+    /// Set while `one_comes_first` tests a single goal: a success is then not a solution.
     probing: bool,
     /// Results that still need their finisher.
     unfinished: Vec<Pending>,
     /// For a goal, the most steps known not to be enough from the sources.
-    dead: FxHashMap<Content, usize>,
+    refuted: FxHashMap<Content, usize>,
 }
 
 impl<'a> Walk<'a> {
@@ -74,10 +75,10 @@ impl<'a> Walk<'a> {
         shard: Shard,
         most_found: usize,
     ) -> Self {
-        let (mut pool, mut draft) = (Pool::new(context, task.sources), Sequence::default());
+        let (mut pool, mut partial) = (Pool::new(context, task.sources), Sequence::default());
         let wants_zeros = task.wants_zeros(context.simd);
         if task.free_zero && wants_zeros {
-            pool.push(draft.push(Step::Zero), Making::Zero, [0, 0]);
+            pool.push(partial.push(Step::Zero), Making::Zero, [0, 0]);
         }
         Self {
             context,
@@ -85,7 +86,7 @@ impl<'a> Walk<'a> {
             meter,
             given: pool.len(),
             pool,
-            draft,
+            partial,
             found: Vec::new(),
             wants_zeros,
             most_found,
@@ -93,14 +94,18 @@ impl<'a> Walk<'a> {
             shard: Some(shard),
             probing: false,
             unfinished: Vec::new(),
-            dead: FxHashMap::default(),
+            refuted: FxHashMap::default(),
         }
     }
 
     pub fn run(&mut self, ops: usize) -> Flow {
-        let results: Vec<Pending> =
-            self.task.goals.iter().map(|&goal| Pending { goal, step: self.draft.open() }).collect();
-        self.draft.outputs = results.iter().map(|result| Value::Node(result.step)).collect();
+        let results: Vec<Pending> = self
+            .task
+            .goals
+            .iter()
+            .map(|&goal| Pending { goal, step: self.partial.open() })
+            .collect();
+        self.partial.outputs = results.iter().map(|result| Value::Node(result.step)).collect();
         match self.task.finished {
             true => self.group_results(&results, ops),
             false => self.place(&results, &mut Vec::new(), ops),
@@ -115,7 +120,7 @@ impl<'a> Walk<'a> {
         for index in 0..self.unfinished.len() {
             let group = self.unfinished[index];
             if let Some(goal) = group.goal.merged(self.context.simd, &next.goal) {
-                self.draft.steps[next.step] = Step::Same(Value::Node(group.step));
+                self.partial.steps[next.step] = Step::Same(Value::Node(group.step));
                 self.unfinished[index].goal = goal;
                 self.group_results(rest, ops)?;
                 self.unfinished[index] = group;
@@ -129,8 +134,8 @@ impl<'a> Walk<'a> {
         Continue(())
     }
 
-    /// With an open mask about, goals ask for less than the program needs. A value that meets one
-    /// may then still be the wrong value, so no choice stands in for another.
+    /// While a select in the pool has no mask yet, a value may seem to meet a goal and fail once
+    /// masks are chosen. So the first value that fits does not excuse trying the others.
     pub fn must_try_everything(&self) -> bool {
         self.pool.has_open_masks() && !self.probing
     }
@@ -141,7 +146,7 @@ impl<'a> Walk<'a> {
         self.meter.charge(10 + 5 * (self.pool.len() + pending.len()) as u64);
         for slot in 0..self.pool.len() {
             if self.pool.misses(slot, &next.goal) == 0 {
-                self.draft.steps[next.step] = Step::Same(self.pool.value(slot));
+                self.partial.steps[next.step] = Step::Same(self.pool.value(slot));
                 self.place(rest, pending, ops)?;
                 if !self.must_try_everything() {
                     return Continue(());
@@ -150,7 +155,7 @@ impl<'a> Walk<'a> {
         }
         for index in 0..pending.len() {
             if let Some(goal) = pending[index].goal.merged(self.context.simd, &next.goal) {
-                self.draft.steps[next.step] = Step::Same(Value::Node(pending[index].step));
+                self.partial.steps[next.step] = Step::Same(Value::Node(pending[index].step));
                 let unmerged = std::mem::replace(&mut pending[index].goal, goal);
                 self.place(rest, pending, ops)?;
                 pending[index].goal = unmerged;
@@ -194,20 +199,21 @@ impl<'a> Walk<'a> {
         self.meter.charge(100);
         // A step reads two values, so n steps read at most n + 1 sources.
         let too_wide = goal.sources().count_ones() as usize > ops + 1;
-        if too_wide || self.dead.get(&goal.wanted).is_some_and(|&tried| tried >= ops) {
+        if too_wide || self.refuted.get(&goal.wanted).is_some_and(|&tried| tried >= ops) {
             return Continue(());
         }
         let hits = self.hits;
         self.choose_last(pending, ops)?;
-        if self.hits == hits && self.shard.is_none() && self.dead.len() < MOST_REMEMBERED {
-            self.dead.insert(goal.wanted, ops);
+        if self.hits == hits && self.shard.is_none() && self.refuted.len() < MOST_REMEMBERED {
+            self.refuted.insert(goal.wanted, ops);
         }
         Continue(())
     }
 
-    /// The earliest pending step is made without the others, from the steps that they leave over.
+    /// Whether some pending goal can be met alone, with one step set aside for each of the others.
+    /// The earliest of them must be, so the state is hopeless otherwise.
     fn one_comes_first(&mut self, pending: &[Pending], ops: usize) -> ControlFlow<Halt, bool> {
-        let outer = (self.probing, self.shard.take(), self.pool.len(), self.draft.steps.len());
+        let outer = (self.probing, self.shard.take(), self.pool.len(), self.partial.steps.len());
         self.probing = true;
         let spare = ops - pending.len();
         let flow = pending.iter().try_for_each(|first| match spare {
@@ -216,7 +222,7 @@ impl<'a> Walk<'a> {
         });
         (self.probing, self.shard) = (outer.0, outer.1);
         (outer.2..self.pool.len()).for_each(|_| self.pool.pop());
-        self.draft.steps.truncate(outer.3);
+        self.partial.steps.truncate(outer.3);
         match flow {
             Break(Halt::OutOfWork) => Break(Halt::OutOfWork),
             _ => Continue(flow.is_break()),
@@ -224,14 +230,14 @@ impl<'a> Walk<'a> {
     }
 
     fn choose_last(&mut self, pending: &mut Vec<Pending>, ops: usize) -> Flow {
-        // Shards may differ in which dead states they skip, so each state deals from the same turn.
+        // Shards skip different refuted states, so the turn is restored to keep them in step.
         let (machine, shard) = (self.context.machine, self.shard);
         for index in 0..pending.len() {
             let last = pending.remove(index);
             self.meter.charge(150);
             let distinct = last.goal.distinct_bytes();
             if distinct == 0 && machine.has_zero {
-                self.draft.steps[last.step] = Step::Zero;
+                self.partial.steps[last.step] = Step::Zero;
                 self.solve(pending, ops - 1)?;
             }
             let can_hold = |&&id: &&MoveId| machine.moves[id].capacity() >= distinct;
@@ -253,12 +259,12 @@ impl<'a> Walk<'a> {
             let step = &walk.context.machine.moves[id];
             walk.meter.charge(35);
             let Some(goals) = step.undo(walk.context.simd, &last.goal) else { return Continue(()) };
-            let operands = goals.map(|goal| Pending { goal, step: walk.draft.open() });
+            let operands = goals.map(|goal| Pending { goal, step: walk.partial.open() });
             let count = 1 + usize::from(step.is_binary());
             let args = [0, count - 1].map(|operand| Value::Node(operands[operand].step));
-            walk.draft.steps[last.step] = Step::Move(id, args);
+            walk.partial.steps[last.step] = Step::Move(id, args);
             walk.place(&operands[..count], pending, ops)?;
-            walk.draft.steps.truncate(operands[0].step);
+            walk.partial.steps.truncate(operands[0].step);
             Continue(())
         })
     }
@@ -281,7 +287,7 @@ impl<'a> Walk<'a> {
         let mut steps = Vec::new();
         self.meter.charge(self.pool.steps_meeting(&only.goal, &mut steps, most));
         steps.into_iter().try_for_each(|step| {
-            self.draft.steps[only.step] = step;
+            self.partial.steps[only.step] = step;
             self.accept()
         })
     }
@@ -290,7 +296,7 @@ impl<'a> Walk<'a> {
         if self.probing {
             return Break(Halt::Enough);
         }
-        let mut sequence = self.draft.ordered();
+        let mut sequence = self.partial.ordered();
         self.meter.charge(500);
         if self.pool.has_open_masks()
             && !masks::solve(self.context.machine, self.task, &mut sequence, &mut self.meter)

@@ -5,7 +5,7 @@ use crate::model::moves::Move;
 use crate::model::task::Context;
 use crate::model::view::View;
 
-/// Pieces that get a say in the mask.
+/// How many of the widest pieces the mask is chosen for.
 const ROUNDS: usize = 4;
 
 pub(super) struct Butterflies<'a> {

@@ -47,7 +47,8 @@ impl<'a> Expander<'a> {
     }
 
     pub fn children(&mut self, state: &State) -> Vec<Child> {
-        // The dearest goal is likeliest to be the last step, which must be undone first to share.
+        // The dearest goal is likeliest to be the last step. Undoing it first lets its operands
+        // merge with the other goals.
         let mut order: Vec<usize> = (0..state.pending.len()).collect();
         order.sort_by_cached_key(|&goal| Reverse(self.estimate(&state.pending[goal].goal).score));
         for &goal in order.iter().take(if order.len() <= 3 { 2 } else { 1 }) {
@@ -96,8 +97,8 @@ impl<'a> Expander<'a> {
         let reads_two = step.takes.iter().all(|taken| taken & moved != 0);
         let has_others = state.pending.len() > 1 || moved != state.pending[goal].goal.cared;
         for joint in [false, true].into_iter().take(1 + usize::from(reads_two)) {
-            for share in [false, true].into_iter().take(1 + usize::from(has_others)) {
-                self.offer(state, Action { goal, id, moved, partner: None, joint, share });
+            for merge in [false, true].into_iter().take(1 + usize::from(has_others)) {
+                self.offer(state, Action { goal, id, moved, partner: None, joint, merge });
             }
         }
     }
@@ -130,7 +131,7 @@ impl<'a> Expander<'a> {
         for other in (0..state.pending.len()).filter(is_related) {
             for &(id, sibling) in &self.view.siblings {
                 let partner = Some((other, sibling));
-                self.offer(state, Action { goal, id, moved, partner, joint: false, share: false });
+                self.offer(state, Action { goal, id, moved, partner, joint: false, merge: false });
             }
         }
     }
@@ -195,7 +196,7 @@ impl<'a> Expander<'a> {
             if let Some(moved) = butterflies.moved_bytes(&self.context.machine.moves[id]) {
                 let joint =
                     self.context.machine.moves[id].takes.iter().all(|taken| taken & moved != 0);
-                self.offer(state, Action { goal, id, moved, partner: None, joint, share: true });
+                self.offer(state, Action { goal, id, moved, partner: None, joint, merge: true });
             }
         }
         self.coverer.work += butterflies.work;

@@ -33,8 +33,8 @@ struct Candidate {
 }
 
 /// The program that covers each result on its own.
-pub(crate) fn cover(context: Context, task: &Task, view: &View, share: bool) -> Option<Sequence> {
-    State::start(context, task, share).completed(&mut Coverer::new(context, view, task.free_zero))
+pub(crate) fn cover(context: Context, task: &Task, view: &View, merge: bool) -> Option<Sequence> {
+    State::start(context, task, merge).completed(&mut Coverer::new(context, view, task.free_zero))
 }
 
 pub(crate) fn search(context: Context, view: &View, incumbent: &mut Incumbent, meter: &mut Meter) {
@@ -56,7 +56,7 @@ impl Beam<'_> {
         let (context, task) = (self.context, incumbent.task);
         // Children wait at the level of the instructions chosen so far.
         let mut levels: BTreeMap<u32, Vec<Candidate>> = BTreeMap::new();
-        let start = |share| (Arc::new(State::start(context, task, share)), 0);
+        let start = |merge| (Arc::new(State::start(context, task, merge)), 0);
         let mut states = vec![start(true), start(false)];
         states.dedup_by_key(|(state, _)| state.pending.len());
         let (mut ops, mut was_full) = (0, false);

@@ -20,7 +20,7 @@ pub(super) struct Pending {
 #[derive(Clone, Default)]
 pub(super) struct State {
     pub pending: Vec<Pending>,
-    pub draft: Sequence,
+    pub partial: Sequence,
 }
 
 /// Makes part of a pending goal by a move. A select takes the rest, if any, from a new goal.
@@ -34,7 +34,7 @@ pub(super) struct Action {
     /// The move's operands are one value.
     pub joint: bool,
     /// New goals join any goal that they agree with.
-    pub share: bool,
+    pub merge: bool,
 }
 
 /// What an action changes. It is reused from one action to the next.
@@ -45,28 +45,28 @@ pub(super) struct Change {
     pub selects: u32,
     steps: Vec<(usize, Step)>,
     next_step: usize,
-    shared: bool,
+    merged: bool,
 }
 
 impl State {
-    /// With `share`, results that agree are one value.
-    pub fn start(context: Context, task: &Task, share: bool) -> Self {
+    /// With `merge`, results that agree are one value.
+    pub fn start(context: Context, task: &Task, merge: bool) -> Self {
         let mut change = Change::default();
         let outputs =
-            task.goals.iter().map(|&goal| change.ask(context, task, goal, share)).collect();
-        Self { pending: Vec::new(), draft: Sequence { steps: Vec::new(), outputs } }.after(change)
+            task.goals.iter().map(|&goal| change.ask(context, task, goal, merge)).collect();
+        Self { pending: Vec::new(), partial: Sequence { steps: Vec::new(), outputs } }.after(change)
     }
 
     pub fn after(&self, change: Change) -> Self {
-        let mut draft = self.draft.clone();
-        draft.steps.resize(change.next_step, Step::OPEN);
-        change.steps.iter().for_each(|&(index, step)| draft.steps[index] = step);
-        Self { pending: change.pending, draft }
+        let mut partial = self.partial.clone();
+        partial.steps.resize(change.next_step, Step::OPEN);
+        change.steps.iter().for_each(|&(index, step)| partial.steps[index] = step);
+        Self { pending: change.pending, partial }
     }
 
     /// Meets every pending goal by its cover.
     pub fn completed(&self, coverer: &mut Coverer) -> Option<Sequence> {
-        let mut sequence = self.draft.clone();
+        let mut sequence = self.partial.clone();
         for pending in &self.pending {
             sequence.steps[pending.step] = Step::Same(coverer.build(&pending.goal, &mut sequence)?);
         }
@@ -95,18 +95,18 @@ impl Change {
                 .map(|index| state.pending[index]),
         );
         self.steps.clear();
-        (self.next_step, self.shared) = (state.draft.steps.len(), false);
+        (self.next_step, self.merged) = (state.partial.steps.len(), false);
         self.selects = u32::from(rest != 0);
         self.ops = self.selects
             + u32::from(action.id != machine.identity())
             + u32::from(action.partner.is_some());
 
         let unmoved = (rest != 0)
-            .then(|| self.ask(context, task, target.goal.only(simd, rest), action.share));
-        let first = self.ask(context, task, operands[0], action.share);
+            .then(|| self.ask(context, task, target.goal.only(simd, rest), action.merge));
+        let first = self.ask(context, task, operands[0], action.merge);
         let second = match operands[1].cared {
             0 => first,
-            _ => self.ask(context, task, operands[1], action.share),
+            _ => self.ask(context, task, operands[1], action.merge),
         };
         let mut made = match action.id == machine.identity() {
             true => Step::Same(first),
@@ -121,7 +121,7 @@ impl Change {
             let args = if swapped { [second, first] } else { [first, second] };
             self.steps.push((state.pending[partner].step, Step::Move(id, args)));
         }
-        (action.share == self.shared).then_some(())
+        (action.merge == self.merged).then_some(())
     }
 
     fn add(&mut self, step: Step) -> Value {
@@ -131,7 +131,7 @@ impl Change {
     }
 
     /// The value that will meet the goal.
-    fn ask(&mut self, context: Context, task: &Task, goal: Goal, share: bool) -> Value {
+    fn ask(&mut self, context: Context, task: &Task, goal: Goal, merge: bool) -> Value {
         let simd = context.simd;
         if let Some(source) = Task::source_meeting(simd, &goal) {
             return Value::Input(source);
@@ -140,10 +140,10 @@ impl Change {
             return self.add(Step::Zero);
         }
         // The newest goals are the likeliest to belong with it.
-        for other in self.pending.iter_mut().rev().filter(|_| share) {
+        for other in self.pending.iter_mut().rev().filter(|_| merge) {
             if let Some(goal) = other.goal.merged(simd, &goal) {
                 *other = Pending { goal, fingerprint: goal.fingerprint(), ..*other };
-                self.shared = true;
+                self.merged = true;
                 return Value::Node(other.step);
             }
         }
@@ -151,7 +151,7 @@ impl Change {
         self.add(Step::OPEN)
     }
 
-    /// The same for any order of the same goals.
+    /// A hash of the pending goals that does not depend on their order.
     pub fn key(&self) -> u64 {
         let mixed = |pending: &Pending| {
             (pending.fingerprint ^ pending.fingerprint >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15)

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::chains;
 use super::draft::Draft;
-use super::ground::Ground;
-use super::scout::Scout;
+use super::labelling::Labelling;
+use super::proposer::Proposer;
 use super::shortlist::{Proposal, Shortlist};
-use super::stems;
 use crate::model::meter::Meter;
 
 /// Proposals built for each draft kept, since their counts of right bytes are only guesses.
@@ -17,14 +17,14 @@ const SURPLUS: usize = 4;
 const CHUNK: usize = 32;
 const ROUND: usize = 64;
 /// Only one draft in so many, the best, tries two moves at a time.
-const KEEN_ONE_IN: usize = 8;
+const PAIRS_ONE_IN: usize = 8;
 /// Whole programs to give, for the cost model to choose from.
 const ALTERNATIVES: usize = 4;
 
 pub(super) struct Beam<'a> {
-    ground: &'a Ground<'a>,
+    labelling: &'a Labelling<'a>,
     width: usize,
-    keen_to: u32,
+    pairs_to: u32,
     drafts: Vec<Draft>,
     /// The keys of drafts not to keep again.
     pub seen: FxHashSet<u64>,
@@ -34,14 +34,20 @@ pub(super) struct Beam<'a> {
 }
 
 impl<'a> Beam<'a> {
-    pub fn new(ground: &'a Ground, first: Draft, width: usize, to_beat: u32, keen_to: u32) -> Self {
+    pub fn new(
+        labelling: &'a Labelling,
+        first: Draft,
+        width: usize,
+        to_beat: u32,
+        pairs_to: u32,
+    ) -> Self {
         let (seen, shortlist) = (FxHashSet::default(), Shortlist::new(to_beat, SURPLUS * width));
-        Self { ground, width, keen_to, drafts: vec![first], seen, shortlist, was_full: false }
+        Self { labelling, width, pairs_to, drafts: vec![first], seen, shortlist, was_full: false }
     }
 
     /// The first draft must be the empty one.
-    pub fn plant_stems(&mut self, meter: &mut Meter) {
-        stems::propose(self.ground, &self.drafts[0], &mut self.shortlist, self.width, meter);
+    pub fn propose_chains(&mut self, meter: &mut Meter) {
+        chains::propose(self.labelling, &self.drafts[0], &mut self.shortlist, self.width, meter);
     }
 
     pub fn most_met(&self) -> u32 {
@@ -50,8 +56,8 @@ impl<'a> Beam<'a> {
 
     /// Gives the first drafts that get every byte right.
     pub fn run(&mut self, meter: &mut Meter) -> Vec<Draft> {
-        let ground = self.ground;
-        let (mut longest, mut width) = (self.drafts[0].ops(ground), 2 * self.width);
+        let labelling = self.labelling;
+        let (mut longest, mut width) = (self.drafts[0].ops(labelling), 2 * self.width);
         self.survey(0, longest, meter);
         while let Some((ops, proposals)) = self.shortlist.pop().filter(|_| !meter.is_out()) {
             // A graft that replaces as much as it adds brings the search back to the same length.
@@ -60,12 +66,12 @@ impl<'a> Beam<'a> {
             let proposals = &proposals[..proposals.len().min(SURPLUS * width.max(1))];
             meter.charge(proposals.len() as u64 * (300 + 100 * u64::from(ops)));
             let build = |Proposal { parent, graft, .. }: &Proposal| {
-                let draft = self.drafts[*parent as usize].grafted(ground, graft);
+                let draft = self.drafts[*parent as usize].grafted(labelling, graft);
                 Built { key: draft.key(), pattern: draft.pattern(), met: draft.bytes_met(), draft }
             };
-            let built = ground.context.map(proposals, build);
+            let built = labelling.context.map(proposals, build);
             let is_whole =
-                |built: &&Built| built.met == ground.bytes_wanted && self.seen.insert(built.key);
+                |built: &&Built| built.met == labelling.bytes_wanted && self.seen.insert(built.key);
             let whole: Vec<Draft> = built
                 .iter()
                 .filter(is_whole)
@@ -104,7 +110,8 @@ impl<'a> Beam<'a> {
 
     /// Proposes grafts for the drafts from `first` on.
     fn survey(&mut self, first: usize, ops: u32, meter: &mut Meter) {
-        let keen = first + if ops <= self.keen_to { self.width.div_ceil(KEEN_ONE_IN) } else { 0 };
+        let with_pairs =
+            first + if ops <= self.pairs_to { self.width.div_ceil(PAIRS_ONE_IN) } else { 0 };
         let starts: Vec<usize> = (first..self.drafts.len()).step_by(CHUNK).collect();
         for round in starts.chunks(ROUND.min(1 + starts.len() / 4)) {
             if meter.is_out() {
@@ -112,14 +119,14 @@ impl<'a> Beam<'a> {
             }
             let room = (256 + 8 * self.width / starts.len()).min(SURPLUS * self.width);
             let scan = |&start: &usize| {
-                let (mut scout, mut branch) =
-                    (Scout::new(self.ground), self.shortlist.branch(room));
+                let (mut proposer, mut branch) =
+                    (Proposer::new(self.labelling), self.shortlist.branch(room));
                 for (index, draft) in self.drafts.iter().enumerate().skip(start).take(CHUNK) {
-                    scout.survey(draft, index as u32, index < keen, &mut branch);
+                    proposer.survey(draft, index as u32, index < with_pairs, &mut branch);
                 }
-                (branch.trimmed(), scout.work)
+                (branch.trimmed(), proposer.work)
             };
-            for (branch, work) in self.ground.context.map(round, scan) {
+            for (branch, work) in self.labelling.context.map(round, scan) {
                 meter.charge(work);
                 self.shortlist.merge(branch);
             }

@@ -1,20 +1,20 @@
-//! A program that gets part of its results right.
+//! A draft: a program that gets part of its results right.
 
 use std::hash::BuildHasher;
 
 use lanewright_ir::{MAX_REGISTERS, Value};
 use rustc_hash::FxBuildHasher;
 
-use super::ground::Ground;
+use super::labelling::Labelling;
 use super::router::Router;
 use crate::model::machine::MoveId;
 use crate::model::sequence::{Sequence, Step};
 use crate::model::simd::Bytes;
 
-/// A value's place: the ground's leaves come first, then the nodes.
+/// A value's place: the labelling's leaves come first, then the nodes.
 pub(super) type Slot = u8;
 
-/// As many as a mask has edges for.
+/// As many nodes as leave one bit of a `u64` for each edge.
 pub(super) const MOST_NODES: usize = (64 - MAX_REGISTERS) / 2;
 /// Room for the nodes of a draft and of a graft on it.
 pub(super) const NODE_ROOM: usize = MOST_NODES + 5;
@@ -54,19 +54,19 @@ pub(super) struct Graft {
 
 impl Draft {
     /// Gives each result the source that has most of it in place.
-    pub fn empty(ground: &Ground) -> Self {
+    pub fn empty(labelling: &Labelling) -> Self {
         let mut draft = Self::default();
-        for (output, (wanted, _)) in draft.outputs.iter_mut().zip(&ground.results) {
+        for (output, (wanted, _)) in draft.outputs.iter_mut().zip(&labelling.results) {
             let in_place = |&source: &usize| {
-                ground.context.simd.equal_planes(&ground.leaves[source], wanted).count_ones()
+                labelling.context.simd.equal_planes(&labelling.leaves[source], wanted).count_ones()
             };
-            *output = (0..ground.sources).max_by_key(in_place).unwrap_or(0) as Slot;
+            *output = (0..labelling.sources).max_by_key(in_place).unwrap_or(0) as Slot;
         }
-        draft.routed(ground)
+        draft.routed(labelling)
     }
 
-    /// `None` if the tidy sequence is too long, or does what the ground's drafts cannot.
-    pub fn of(ground: &Ground, sequence: &Sequence) -> Option<Self> {
+    /// `None` if the tidy sequence is too long, or does what the labelling's drafts cannot.
+    pub fn of(labelling: &Labelling, sequence: &Sequence) -> Option<Self> {
         let (mut draft, mut slots) = (Self::default(), Vec::new());
         let slot = |value, slots: &[Slot]| match value {
             Value::Input(source) => source as Slot,
@@ -74,43 +74,43 @@ impl Draft {
         };
         for step in Some(&sequence.steps).filter(|steps| steps.len() < MOST_NODES)? {
             let keeps_lanes =
-                |id: MoveId| ground.context.machine.moves[id].keeps_lanes(ground.view.lane);
+                |id: MoveId| labelling.context.machine.moves[id].keeps_lanes(labelling.view.lane);
             let (step, taken, args) = match *step {
                 Step::Move(id, args) if keeps_lanes(id) => (Some(id as u16), [0; 2], args),
-                Step::Select(mask, args) if ground.can_select => (None, [!mask, mask], args),
-                Step::Zero if ground.leaves.len() > ground.sources => {
-                    slots.push(ground.sources as Slot);
+                Step::Select(mask, args) if labelling.can_select => (None, [!mask, mask], args),
+                Step::Zero if labelling.leaves.len() > labelling.sources => {
+                    slots.push(labelling.sources as Slot);
                     continue;
                 }
                 _ => return None,
             };
             draft.nodes.push(Node { step, args: args.map(|arg| slot(arg, &slots)), taken });
-            slots.push((ground.leaves.len() + draft.nodes.len() - 1) as Slot);
+            slots.push((labelling.leaves.len() + draft.nodes.len() - 1) as Slot);
         }
         for (result, (&output, (_, cared))) in
-            sequence.outputs.iter().zip(&ground.results).enumerate()
+            sequence.outputs.iter().zip(&labelling.results).enumerate()
         {
             (draft.outputs[result], draft.met[result]) = (slot(output, &slots), *cared);
         }
-        Some(draft.routed(ground)).filter(|draft| draft.bytes_met() == ground.bytes_wanted)
+        Some(draft.routed(labelling)).filter(|draft| draft.bytes_met() == labelling.bytes_wanted)
     }
 
-    pub fn ops(&self, ground: &Ground) -> u32 {
+    pub fn ops(&self, labelling: &Labelling) -> u32 {
         let read = self.nodes.iter().flat_map(|node| node.args).chain(self.outputs);
-        let leaves = read.fold(0, |set, slot| set | 1 << slot) & ground.paid_leaves;
+        let leaves = read.fold(0, |set, slot| set | 1 << slot) & labelling.paid_leaves;
         self.nodes.len() as u32 + leaves.count_ones()
     }
 
     /// The draft with one of a node's operands in that node's place.
-    pub fn bypassing(&self, ground: &Ground, node: usize, side: usize) -> Self {
-        let (mut draft, slot) = (self.clone(), (ground.leaves.len() + node) as Slot);
+    pub fn bypassing(&self, labelling: &Labelling, node: usize, side: usize) -> Self {
+        let (mut draft, slot) = (self.clone(), (labelling.leaves.len() + node) as Slot);
         let edges =
             draft.nodes.iter_mut().flat_map(|node| &mut node.args).chain(&mut draft.outputs);
         edges.filter(|edge| **edge == slot).for_each(|edge| *edge = self.nodes[node].args[side]);
-        draft.routed(ground)
+        draft.routed(labelling)
     }
 
-    /// The same for drafts that get the same bytes right.
+    /// A hash that is equal for drafts that get the same bytes right.
     pub fn pattern(&self) -> u64 {
         FxBuildHasher.hash_one(self.met)
     }
@@ -119,14 +119,14 @@ impl Draft {
         self.met.iter().map(|met| met.count_ones()).sum()
     }
 
-    pub fn grafted(&self, ground: &Ground, graft: &Graft) -> Self {
+    pub fn grafted(&self, labelling: &Labelling, graft: &Graft) -> Self {
         let mut draft = Self { nodes: Vec::with_capacity(self.nodes.len() + 5), ..*self };
         draft.nodes.extend_from_slice(&self.nodes);
         let mut push = |step, args, taken| {
             draft.nodes.push(Node { step, args, taken });
-            (ground.leaves.len() + draft.nodes.len() - 1) as Slot
+            (labelling.leaves.len() + draft.nodes.len() - 1) as Slot
         };
-        let moves = graft.moves.into_iter().filter(|&id| MoveId::from(id) != ground.identity());
+        let moves = graft.moves.into_iter().filter(|&id| MoveId::from(id) != labelling.identity());
         let mut value = moves.fold(graft.args, |args, id| [push(Some(id), args, [0; 2]); 2])[0];
         if let Some(kept) = graft.kept {
             value = push(None, [kept, value], [u64::MAX, 0]);
@@ -137,18 +137,18 @@ impl Draft {
                 *slot = value;
             }
         }
-        draft.routed(ground)
+        draft.routed(labelling)
     }
 
-    /// Keeps the bytes that are still right on their ways, finds ways for more, and drops the
-    /// nodes that then carry nothing.
-    fn routed(mut self, ground: &Ground) -> Self {
-        let mut router = Router::new(ground, &self.nodes);
-        for (result, (wanted, _)) in ground.results.iter().enumerate() {
+    /// Chooses all select masks afresh: first for the bytes that were right, then for any others.
+    /// Drops the nodes that then carry nothing.
+    fn routed(mut self, labelling: &Labelling) -> Self {
+        let mut router = Router::new(labelling, &self.nodes);
+        for (result, (wanted, _)) in labelling.results.iter().enumerate() {
             self.met[result] = router.claim(self.outputs[result], wanted, self.met[result]);
         }
         router.is_free = true;
-        for (result, (wanted, cared)) in ground.results.iter().enumerate() {
+        for (result, (wanted, cared)) in labelling.results.iter().enumerate() {
             self.met[result] |=
                 router.claim(self.outputs[result], wanted, cared & !self.met[result]);
         }
@@ -156,18 +156,18 @@ impl Draft {
         self.nodes.iter_mut().zip(taken).for_each(|(node, taken)| node.taken = taken);
         let (mut nodes, mut placed) = (Vec::with_capacity(self.nodes.len()), [None; NODE_ROOM]);
         let outputs =
-            self.outputs.map(|output| self.place(ground, output, &mut nodes, &mut placed));
+            self.outputs.map(|output| self.place(labelling, output, &mut nodes, &mut placed));
         Self { nodes, outputs, met: self.met }
     }
 
     fn place(
         &self,
-        ground: &Ground,
+        labelling: &Labelling,
         slot: Slot,
         ordered: &mut Vec<Node>,
         placed: &mut [Option<Slot>],
     ) -> Slot {
-        let Some(index) = ground.node_at(slot) else { return slot };
+        let Some(index) = labelling.node_at(slot) else { return slot };
         if let Some(known) = placed[index] {
             return known;
         }
@@ -177,24 +177,24 @@ impl Draft {
             [0, _] => [node.args[1]; 2],
             _ => node.args,
         };
-        let args = args.map(|arg| self.place(ground, arg, ordered, placed));
+        let args = args.map(|arg| self.place(labelling, arg, ordered, placed));
         if node.step.is_none() && args[0] == args[1] {
             return *placed[index].insert(args[0]);
         }
         ordered.push(Node { args, ..node });
-        *placed[index].insert((ground.leaves.len() + ordered.len() - 1) as Slot)
+        *placed[index].insert((labelling.leaves.len() + ordered.len() - 1) as Slot)
     }
 
-    /// The same for drafts that differ only in their masks.
+    /// A hash that is equal for drafts that differ only in their masks.
     pub fn key(&self) -> u64 {
         let mix = |key, node: &Node| FxBuildHasher.hash_one((key, node.step, node.args));
         self.nodes.iter().fold(u64::from_le_bytes(self.outputs), mix)
     }
 
     /// What each slot holds.
-    pub fn values(&self, ground: &Ground, values: &mut Vec<Bytes>) {
-        let (machine, simd) = (ground.context.machine, ground.context.simd);
-        values.clone_from(&ground.leaves);
+    pub fn values(&self, labelling: &Labelling, values: &mut Vec<Bytes>) {
+        let (machine, simd) = (labelling.context.machine, labelling.context.simd);
+        values.clone_from(&labelling.leaves);
         for node in &self.nodes {
             let [a, b] = node.args.map(|arg| &values[usize::from(arg)]);
             values.push(match node.step.map(|id| &machine.moves[usize::from(id)]) {
@@ -204,10 +204,10 @@ impl Draft {
         }
     }
 
-    pub fn sequence(&self, ground: &Ground) -> Sequence {
-        let value = |slot: Slot| match ground.node_at(slot) {
+    pub fn sequence(&self, labelling: &Labelling) -> Sequence {
+        let value = |slot: Slot| match labelling.node_at(slot) {
             Some(node) => Value::Node(node + 1),
-            None if usize::from(slot) < ground.sources => Value::Input(slot.into()),
+            None if usize::from(slot) < labelling.sources => Value::Input(slot.into()),
             None => Value::Node(0),
         };
         let step = |node: &Node| match node.step {
@@ -217,7 +217,7 @@ impl Draft {
         let steps = [Step::Zero].into_iter().chain(self.nodes.iter().map(step));
         Sequence {
             steps: steps.collect(),
-            outputs: self.outputs[..ground.results.len()].iter().copied().map(value).collect(),
+            outputs: self.outputs[..labelling.results.len()].iter().copied().map(value).collect(),
         }
     }
 }

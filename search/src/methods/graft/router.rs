@@ -1,12 +1,12 @@
 //! Sets a draft's selects so that wanted bytes get through: first come, first served.
 
 use super::draft::{NODE_ROOM, Node, Slot};
-use super::ground::Ground;
+use super::labelling::Labelling;
 use crate::model::content::ZERO;
 use crate::model::simd::Bytes;
 
 pub(super) struct Router<'a> {
-    ground: &'a Ground<'a>,
+    labelling: &'a Labelling<'a>,
     nodes: &'a [Node],
     /// The nodes' new `taken`.
     pub taken: [[u64; 2]; NODE_ROOM],
@@ -15,19 +15,19 @@ pub(super) struct Router<'a> {
 }
 
 impl<'a> Router<'a> {
-    pub fn new(ground: &'a Ground, nodes: &'a [Node]) -> Self {
-        Self { ground, nodes, taken: [[0; 2]; NODE_ROOM], is_free: false }
+    pub fn new(labelling: &'a Labelling, nodes: &'a [Node]) -> Self {
+        Self { labelling, nodes, taken: [[0; 2]; NODE_ROOM], is_free: false }
     }
 
     /// Makes the slot hold the labels in as many `open` bytes as it can, and says in which.
     pub fn claim(&mut self, slot: Slot, labels: &Bytes, open: u64) -> u64 {
-        let (machine, simd) = (self.ground.context.machine, self.ground.context.simd);
+        let (machine, simd) = (self.labelling.context.machine, self.labelling.context.simd);
         if open == 0 {
             return 0;
         }
 
-        let Some(index) = self.ground.node_at(slot) else {
-            return open & simd.equal_planes(&self.ground.leaves[usize::from(slot)], labels);
+        let Some(index) = self.labelling.node_at(slot) else {
+            return open & simd.equal_planes(&self.labelling.leaves[usize::from(slot)], labels);
         };
         let (node, mut met) = (self.nodes[index], 0);
         let step = node.step.map(|id| &machine.moves[usize::from(id)]);

@@ -32,7 +32,7 @@ impl Shortlist {
         Self { levels: (0..to_beat).map(|_| Level::default()).collect(), room }
     }
 
-    /// An empty list that asks as much as this one does.
+    /// An empty list with the same floors, for one thread to fill.
     pub fn branch(&self, room: usize) -> Self {
         let levels =
             self.levels.iter().map(|level| Level { proposals: Vec::new(), floor: level.floor });

@@ -14,7 +14,7 @@ use crate::methods::bit_moves::{Bit, BitMove, BitMoves, MOST_BITS};
 use crate::model::content::bits;
 use crate::model::machine::Machine;
 
-/// How far above the cheapest half with as many stages a half may be.
+/// How many instructions more than the cheapest with as many stages a skeleton may take.
 const SLACK: u32 = 2;
 
 /// A change of layout. Moves are numbered as in [`BitMoves`].
@@ -85,7 +85,7 @@ impl Skeleton {
 
     fn staged(&self, direction: Direction) -> Option<Self> {
         let (mut echelon, xor) = (self.echelon, self.in_sources(direction.xor));
-        widen(&mut echelon, xor).then(|| Self {
+        extend_span(&mut echelon, xor).then(|| Self {
             layers: [self.layers.as_slice(), &[Layer::Stage(direction)]].concat(),
             basis: [self.basis.as_slice(), &[xor.into()]].concat(),
             ops: self.ops + direction.ops,
@@ -111,13 +111,13 @@ impl Skeleton {
         let mut echelon = self.echelon;
         let new = directions
             .iter()
-            .filter(|direction| widen(&mut echelon, self.in_sources(direction.xor)));
+            .filter(|direction| extend_span(&mut echelon, self.in_sources(direction.xor)));
         new.map(|direction| 4 - direction.ops).sum()
     }
 }
 
 /// Adds a vector to a span, and says whether it was outside.
-fn widen(echelon: &mut [u16; MOST_BITS], mut vector: u16) -> bool {
+fn extend_span(echelon: &mut [u16; MOST_BITS], mut vector: u16) -> bool {
     while vector != 0 {
         let row = &mut echelon[vector.ilog2() as usize];
         if *row == 0 {
@@ -198,7 +198,7 @@ fn switches(table: &BitMoves, shape: Shape) -> Vec<Switch> {
     switches
 }
 
-/// A beam over halves, by their stages and then their cost.
+/// A beam search over skeletons, by their count of stages and then their cost.
 fn find(table: &BitMoves, shape: Shape) -> Vec<Skeleton> {
     let (directions, switches) = (directions(table, shape), switches(table, shape));
     let stages =

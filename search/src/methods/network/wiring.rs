@@ -79,7 +79,7 @@ impl<'a> Wiring<'a> {
         }
     }
 
-    /// Gives each token the coordinate bit at `level` that its aim has.
+    /// Adds one stage, which sets bit `level` of each token's coordinates to that bit of `aim`.
     fn stage(
         &mut self,
         direction: &Direction,

@@ -49,8 +49,8 @@ trait Vector: Copy {
     /// Byte i is `self[index[i]]` for an index below 64. An index from 128 up is itself copied.
     fn gather(self, index: Self) -> Self;
     fn and(self, other: Self) -> Self;
-    /// Each word is a count above a tag byte. Gives the greater of that, and the ones in the same
-    /// word of `masks` above `tag`.
+    /// Each 64-bit word is `count << 8 + tag`. Gives, word by word, the greater of `self` and the
+    /// entry made from `tag` and the number of set bits in `masks`.
     fn keep_most_ones(self, masks: Self, tag: u8) -> Self;
     /// The words, one bit each, whose two counts add up to more than `least`.
     fn counts_above(self, other: Self, least: u32) -> u8;

@@ -7,14 +7,16 @@ use crate::model::content::bits;
 /// Rows are tallied eight at a time, one to each word of a register.
 const BLOCK: usize = 8;
 
-/// For each row, the values that grant most wishes as its first operand and as its second.
+/// For each row (a move's byte map), the values that grant most wishes as its first operand and as
+/// its second. A wish is a label that would put a result byte right if it stood in some place.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Tally {
     /// The bytes that each row takes from each operand. Rows that fill up a block take none.
     takes: Vec<[Bytes; 2]>,
     /// For each value, the bytes where each row grants a wish.
     granted: Vec<Bytes>,
-    /// Counting every byte, then only those not needed. Each entry is a count, above a value's place.
+    /// For each block of rows: counting every byte, then only bytes that are not right yet; and for
+    /// each operand. An entry is a count shifted left by 8, plus the slot of its value.
     best: Vec<[[Bytes; 2]; 2]>,
 }
 

@@ -1,4 +1,4 @@
-//! Exhaustion and counting against a naive enumerator, on toy machines with four-byte registers.
+//! Every bound against a naive enumerator, on toy machines with four-byte registers.
 
 use std::array::from_fn;
 
@@ -8,8 +8,9 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Verdict, exhaust};
-use crate::bounds::counting;
+use super::exhaustion::{Verdict, exhaust};
+use super::feasibility::{self, Failure};
+use super::{counting, entropy};
 use crate::model::content::{Goal, Label};
 use crate::model::machine::Machine;
 use crate::model::meter::Meter;
@@ -27,7 +28,7 @@ type Register = [u8; WIDTH];
 type Wanted = [Option<u8>; WIDTH];
 
 struct Toy {
-    /// Each result byte's place in the two operands laid end to end.
+    /// Each result byte's place in the two operands laid end to end, or [`ZERO`].
     moves: Vec<[u8; WIDTH]>,
     select_bytes: Option<usize>,
     has_zero: bool,
@@ -43,15 +44,25 @@ impl Toy {
         let (unary, binary) = (pick(4), [pick(8), pick(8)]);
         let (broadcast, repeating) =
             ([rng.random_range(0..4); WIDTH], from_fn(|_| rng.random_range(0..8)));
+        let mut moves = vec![unary, binary[0], binary[1], broadcast, repeating];
+        // Like a shift that fills with zeros, or a zero extension. Half the toys have none.
+        if rng.random() {
+            for _ in 0..3 {
+                moves[rng.random_range(0..5)][rng.random_range(0..WIDTH)] = ZERO;
+            }
+        }
         Self {
-            moves: vec![unary, binary[0], binary[1], broadcast, repeating],
+            moves,
             select_bytes: [Some(1), Some(1), Some(2), None][rng.random_range(0..4)],
             has_zero: rng.random(),
         }
     }
 
     fn machine(&self) -> Machine {
-        let pick = |place: u8| Pick::Operand { operand: place / 4, byte: place % 4 };
+        let pick = |place: u8| match place {
+            ZERO => Pick::Constant(0),
+            _ => Pick::Operand { operand: place / 4, byte: place % 4 },
+        };
         let moves = self.moves.iter().map(|places| Move::new(&places.map(pick))).collect();
         Machine::new(WIDTH, moves, Vec::new(), self.select_bytes, self.has_zero)
     }
@@ -64,9 +75,10 @@ impl Toy {
         let mut next = FxHashSet::from_iter(self.has_zero.then_some([ZERO; WIDTH]));
         for places in self.moves.iter().copied().chain(selects) {
             for (a, b) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
-                next.insert(
-                    places.map(|place| [a, b][usize::from(place / 4)][usize::from(place % 4)]),
-                );
+                next.insert(places.map(|place| match place {
+                    ZERO => ZERO,
+                    _ => [a, b][usize::from(place / 4)][usize::from(place % 4)],
+                }));
             }
         }
         next
@@ -130,6 +142,7 @@ fn compare(sources: usize, results: usize, depth: u32, toys: u64) -> Vec<usize> 
             let reachable = within.choose(rng).unwrap().0.clone();
             let mut blur = |byte| match rng.random_range(0..12) {
                 0 => None,
+                1 if rng.random_ratio(1, 4) => Some(ZERO),
                 1 => Some(rng.random_range(0..(sources * WIDTH) as u8)),
                 _ => Some(byte),
             };
@@ -154,10 +167,12 @@ fn compare(sources: usize, results: usize, depth: u32, toys: u64) -> Vec<usize> 
 }
 
 fn check(context: Context, task: &Task, least: Option<u32>, depth: u32, case: &str) {
-    assert!(
-        least.is_none_or(|least| counting::by_counting(context.simd, task, 2) <= least),
-        "{case}"
-    );
+    if let Some(least) = least {
+        assert!(counting::by_counting(context.simd, task, 2).ops() <= least, "{case}");
+        assert!(entropy::by_entropy(task, WIDTH, 2).ops() <= least, "{case}");
+        let any = feasibility::solve(context, task, &mut Meter::new(u64::MAX, &|| false));
+        assert!(!matches!(any, Err(Failure::Impossible(_))), "{case}");
+    }
     for ops in 0..=least.unwrap_or(depth) {
         match exhaust(context, task, ops, 1, &mut Meter::new(u64::MAX, &|| false)) {
             Verdict::Found(sequences) => {
@@ -167,7 +182,9 @@ fn check(context: Context, task: &Task, least: Option<u32>, depth: u32, case: &s
                     assert!(goal.is_met_by(context.simd, &content_of(&contents, output)), "{case}");
                 }
             }
-            Verdict::Impossible => assert_ne!(Some(ops), least, "{case}"),
+            Verdict::Impossible(bound) => {
+                assert!(least.is_none_or(|least| bound.ops() <= least), "{case}")
+            }
             Verdict::Undecided => panic!("{case}"),
         }
     }
@@ -200,4 +217,35 @@ fn two_results_of_one_source_to_four_steps() {
 #[test]
 fn two_results_of_two_sources_to_three_steps() {
     assert_all_lengths_met(&compare(2, 2, 3, 12));
+}
+
+/// Any step may put any bytes of any `fan_in` values anywhere, which no real machine can beat.
+#[test]
+fn entropy_holds_for_any_steps_of_several_operands() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(1);
+    let mut tight = 0;
+    for round in 0..20_000 {
+        let (fan_in, steps) = (2 + round % 3, rng.random_range(1..=8));
+        let source = |source| from_fn(|byte| Some((source * WIDTH + byte) as u8));
+        let mut values: Vec<Wanted> = (0..8).map(source).collect();
+        for _ in 0..steps {
+            let operands = values.choose_multiple(rng, fan_in);
+            let mut bytes: Vec<Option<u8>> = operands.flatten().copied().collect();
+            bytes.shuffle(rng);
+            values.push(from_fn(|byte| bytes[byte]));
+        }
+        let results = values[values.len() - rng.random_range(1..=steps)..].iter();
+        let task = Task::new(8, results.map(goal).collect());
+        let bound = entropy::by_entropy(&task, WIDTH, fan_in as u32).ops() as usize;
+        assert!(bound <= steps, "{values:?}");
+        tight += usize::from(steps > 2 && bound == steps);
+    }
+    assert!(tight >= 100, "{tight}");
+}
+
+#[test]
+fn entropy_counts_each_stage_of_a_transpose() {
+    let column = |column| goal(&from_fn(|row| Some((row * WIDTH + column) as u8)));
+    let task = Task::new(WIDTH, (0..WIDTH).map(column).collect());
+    assert_eq!([2, 3, 4].map(|fan_in| entropy::by_entropy(&task, WIDTH, fan_in).ops()), [8, 6, 4]);
 }

@@ -7,7 +7,7 @@ use crate::model::simd::Bytes;
 use crate::model::task::{Context, Task};
 use crate::model::view::View;
 
-pub(super) struct Ground<'a> {
+pub(super) struct Labelling<'a> {
     pub context: Context<'a>,
     pub view: &'a View,
     /// Each result's labels, and the bytes that have one.
@@ -21,7 +21,7 @@ pub(super) struct Ground<'a> {
     pub can_select: bool,
 }
 
-impl<'a> Ground<'a> {
+impl<'a> Labelling<'a> {
     /// `None` if the task wants more different bytes than there are names.
     pub fn new(context: Context<'a>, view: &'a View, task: &Task) -> Option<Self> {
         let (mut names, sources) = ((0..UNKNOWN).filter(|&name| name != ZERO), task.sources);

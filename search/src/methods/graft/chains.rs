@@ -4,7 +4,7 @@
 //! bytes would never build one.
 
 use super::draft::{Draft, Graft, Slot};
-use super::ground::Ground;
+use super::labelling::Labelling;
 use super::shortlist::{Proposal, Shortlist};
 use crate::model::machine::MoveId;
 use crate::model::meter::Meter;
@@ -14,19 +14,19 @@ const CHUNK: usize = 128;
 
 /// Proposes them as grafts on the empty draft, which must be the first.
 pub(super) fn propose(
-    ground: &Ground,
+    labelling: &Labelling,
     empty: &Draft,
     shortlist: &mut Shortlist,
     room: usize,
     meter: &mut Meter,
 ) {
-    let pairs = ground.view.pairs(ground.context);
+    let pairs = labelling.view.pairs(labelling.context);
     let singles: Vec<&[MoveId]> = pairs.parts.iter().map(std::slice::from_ref).collect();
     let doubles: Vec<&[MoveId]> = pairs.moves.iter().map(|pair| pair.as_slice()).collect();
     for endings in [singles, doubles] {
         let work =
-            (endings.len() * ground.results.len() * ground.sources * (200 + pairs.rows.len()) / 2)
-                as u64;
+            (endings.len() * labelling.results.len() * labelling.sources * (200 + pairs.rows.len())
+                / 2) as u64;
         if work > meter.left() {
             return;
         }
@@ -35,37 +35,44 @@ pub(super) fn propose(
         for round in chunks.chunks(8).take_while(|_| !meter.is_stopped()) {
             let scan = |endings: &&[&[MoveId]]| {
                 let mut branch = shortlist.branch(room);
-                for result in 0..ground.results.len() {
+                for result in 0..labelling.results.len() {
                     let elsewhere = empty.bytes_met() - empty.met[result].count_ones();
                     endings.iter().for_each(|ending| {
-                        scan_beginnings(ground, result, elsewhere, ending, &mut branch)
+                        scan_beginnings(labelling, result, elsewhere, ending, &mut branch)
                     });
                 }
                 branch.trimmed()
             };
-            ground.context.map(round, scan).into_iter().for_each(|branch| shortlist.merge(branch));
+            labelling
+                .context
+                .map(round, scan)
+                .into_iter()
+                .for_each(|branch| shortlist.merge(branch));
         }
     }
 }
 
 /// `elsewhere` counts the bytes that are right in the other results.
 fn scan_beginnings(
-    ground: &Ground,
+    labelling: &Labelling,
     result: usize,
     elsewhere: u32,
     ending: &[MoveId],
     shortlist: &mut Shortlist,
 ) {
-    let (machine, simd, pairs) =
-        (ground.context.machine, ground.context.simd, ground.view.pairs(ground.context));
+    let (machine, simd, pairs) = (
+        labelling.context.machine,
+        labelling.context.simd,
+        labelling.view.pairs(labelling.context),
+    );
     let undo = |(labels, at), &id: &MoveId| {
         let [(first, first_at), (second, second_at)] =
             [0, 1].map(|side| machine.moves[id].pull(simd, &labels, at, side));
         (simd.blend_planes(&second, &first, first_at), first_at | second_at)
     };
-    let (labels, at) = ending.iter().rev().fold(ground.results[result], undo);
+    let (labels, at) = ending.iter().rev().fold(labelling.results[result], undo);
     let (ops, mut found) = (2 + ending.len() as u32, Vec::new());
-    for (source, value) in ground.leaves[..ground.sources].iter().enumerate() {
+    for (source, value) in labelling.leaves[..labelling.sources].iter().enumerate() {
         simd.granting_rows(
             value,
             &pairs.rows,
@@ -77,7 +84,8 @@ fn scan_beginnings(
         for &(mask, row) in &found {
             let met = elsewhere + mask.count_ones();
             shortlist.offer(ops, met, || {
-                let moves = ground.chain(pairs.moves[row as usize].iter().chain(ending).copied());
+                let moves =
+                    labelling.chain(pairs.moves[row as usize].iter().chain(ending).copied());
                 let graft =
                     Graft { edges: 1 << result, kept: None, moves, args: [source as Slot; 2] };
                 Proposal { parent: 0, graft, met }

@@ -1,7 +1,7 @@
 //! Finds the grafts that would put most bytes of a draft right.
 
 use super::draft::{Draft, Graft, Slot, edge};
-use super::ground::Ground;
+use super::labelling::Labelling;
 use super::shortlist::{Proposal, Shortlist};
 use super::wishes::Wishes;
 use crate::model::content::bits;
@@ -11,13 +11,14 @@ use crate::model::simd::{Bytes, Tally};
 struct Site {
     edges: u64,
     held: Slot,
-    /// A select here would do less than one on the node's other edge too.
+    /// The site is one of two edges that bring a node the same value. No select is tried on it,
+    /// since one on both edges does more.
     is_half: bool,
 }
 
 /// Its buffers are reused from one draft to the next.
-pub(super) struct Scout<'a> {
-    ground: &'a Ground<'a>,
+pub(super) struct Proposer<'a> {
+    labelling: &'a Labelling<'a>,
     values: Vec<Bytes>,
     /// Each of the view's moves on each value.
     moved: Vec<Bytes>,
@@ -30,21 +31,28 @@ pub(super) struct Scout<'a> {
     pub work: u64,
 }
 
-impl<'a> Scout<'a> {
-    pub fn new(ground: &'a Ground<'a>) -> Self {
+impl<'a> Proposer<'a> {
+    pub fn new(labelling: &'a Labelling<'a>) -> Self {
         let (values, moved, ancestors, on_edges, found) = Default::default();
-        let (united, tally) = (Wishes::NONE, Tally::new(&ground.view.seconds));
-        Self { ground, values, moved, ancestors, on_edges, united, tally, found, work: 0 }
+        let (united, tally) = (Wishes::NONE, Tally::new(&labelling.view.seconds));
+        Self { labelling, values, moved, ancestors, on_edges, united, tally, found, work: 0 }
     }
 
-    /// With `is_keen`, it tries two moves in a row as well.
-    pub fn survey(&mut self, draft: &Draft, parent: u32, is_keen: bool, shortlist: &mut Shortlist) {
+    /// With `tries_pairs`, it tries two moves in a row as well.
+    pub fn survey(
+        &mut self,
+        draft: &Draft,
+        parent: u32,
+        tries_pairs: bool,
+        shortlist: &mut Shortlist,
+    ) {
         self.evaluate(draft);
-        let (ground, simd) = (self.ground, self.ground.context.simd);
-        let mut visit =
-            |scout: &mut Self, site: Site| scout.try_site(draft, parent, &site, is_keen, shortlist);
+        let (labelling, simd) = (self.labelling, self.labelling.context.simd);
+        let mut visit = |proposer: &mut Self, site: Site| {
+            proposer.try_site(draft, parent, &site, tries_pairs, shortlist)
+        };
         let mut readers = [0u64; 64];
-        for (result, (wanted, cared)) in ground.results.iter().enumerate() {
+        for (result, (wanted, cared)) in labelling.results.iter().enumerate() {
             let (wishes, held) = (&mut self.on_edges[result], draft.outputs[result]);
             wishes.clear();
             wishes.need(simd, wanted, draft.met[result]);
@@ -54,7 +62,7 @@ impl<'a> Scout<'a> {
             visit(self, Site { edges: 1 << result, held, is_half: false });
         }
         for (index, node) in draft.nodes.iter().enumerate().rev() {
-            let slot = ground.leaves.len() + index;
+            let slot = labelling.leaves.len() + index;
             let edges = readers[slot];
             self.unite(edges);
             let is_one_reader = edges.count_ones() == 1
@@ -63,13 +71,13 @@ impl<'a> Scout<'a> {
                 visit(self, Site { edges, held: slot as Slot, is_half: false });
             }
             for side in 0..2 {
-                self.on_edges[edge(index, side)].pull(ground.context, node, side, &self.united);
+                self.on_edges[edge(index, side)].pull(labelling.context, node, side, &self.united);
                 readers[usize::from(node.args[side])] |= 1 << edge(index, side);
             }
             let is_twice = node.args[0] == node.args[1];
             let is_unary = node
                 .step
-                .is_some_and(|id| !ground.context.machine.moves[usize::from(id)].is_binary());
+                .is_some_and(|id| !labelling.context.machine.moves[usize::from(id)].is_binary());
             let own = [(!is_unary, 1, 0), (!is_unary, 2, 1), (is_twice, 3, 0)];
             for (_, sides, side) in own.into_iter().filter(|&(is_site, ..)| is_site) {
                 let edges = sides << edge(index, 0);
@@ -80,20 +88,21 @@ impl<'a> Scout<'a> {
     }
 
     fn unite(&mut self, edges: u64) {
-        self.united.unite(self.ground.context.simd, bits(edges).map(|edge| &self.on_edges[edge]));
+        self.united
+            .unite(self.labelling.context.simd, bits(edges).map(|edge| &self.on_edges[edge]));
     }
 
     fn evaluate(&mut self, draft: &Draft) {
-        let (ground, rows) = (self.ground, &self.ground.view.rows);
-        draft.values(ground, &mut self.values);
+        let (labelling, rows) = (self.labelling, &self.labelling.view.rows);
+        draft.values(labelling, &mut self.values);
         let stride = self.tally.stride();
-        let ready = (self.moved.len() / stride).min(ground.leaves.len());
+        let ready = (self.moved.len() / stride).min(labelling.leaves.len());
         self.moved.resize(self.moved.len().max(self.values.len() * stride), Bytes([0; 64]));
         for (value, moved) in self.values.iter().zip(self.moved.chunks_mut(stride)).skip(ready) {
-            ground.context.simd.permute_by_rows(value, rows, moved);
+            labelling.context.simd.permute_by_rows(value, rows, moved);
         }
         self.ancestors.clear();
-        self.ancestors.extend((0..ground.leaves.len()).map(|slot| 1 << slot));
+        self.ancestors.extend((0..labelling.leaves.len()).map(|slot| 1 << slot));
         for node in &draft.nodes {
             let [a, b] = node.args.map(|arg| self.ancestors[usize::from(arg)]);
             self.ancestors.push(a | b | 1 << self.ancestors.len());
@@ -104,10 +113,11 @@ impl<'a> Scout<'a> {
 
     /// The slots that are still read once the site's edges are cut.
     fn live_without(&self, draft: &Draft, site: &Site) -> u64 {
-        let outputs = (0..self.ground.results.len()).filter(|result| site.edges >> result & 1 == 0);
+        let outputs =
+            (0..self.labelling.results.len()).filter(|result| site.edges >> result & 1 == 0);
         let mut live = outputs.fold(0, |live, result| live | 1 << draft.outputs[result]);
         for (index, node) in draft.nodes.iter().enumerate().rev() {
-            if live >> (self.ground.leaves.len() + index) & 1 == 1 {
+            if live >> (self.labelling.leaves.len() + index) & 1 == 1 {
                 for side in (0..2).filter(|&side| site.edges >> edge(index, side) & 1 == 0) {
                     live |= 1 << node.args[side];
                 }
@@ -121,11 +131,11 @@ impl<'a> Scout<'a> {
         draft: &Draft,
         parent: u32,
         site: &Site,
-        is_keen: bool,
+        tries_pairs: bool,
         shortlist: &mut Shortlist,
     ) {
-        let (ground, wishes) = (self.ground, &self.united);
-        let (view, simd, leaves) = (ground.view, ground.context.simd, ground.leaves.len());
+        let (labelling, wishes) = (self.labelling, &self.united);
+        let (view, simd, leaves) = (labelling.view, labelling.context.simd, labelling.leaves.len());
         if wishes.open() == 0 {
             return;
         }
@@ -134,14 +144,15 @@ impl<'a> Scout<'a> {
         let earlier = (0..self.values.len()).filter(|&slot| self.ancestors[slot] & readers == 0);
         let allowed = earlier.fold(0u64, |set, slot| set | 1 << slot);
         let (live, paid) =
-            (self.live_without(draft, site), u64::MAX << leaves | ground.paid_leaves);
+            (self.live_without(draft, site), u64::MAX << leaves | labelling.paid_leaves);
         let (met, needed) = (draft.bytes_met(), wishes.needed.count_ones());
-        let may_select = ground.can_select && needed > 0 && !site.is_half;
+        let may_select = labelling.can_select && needed > 0 && !site.is_half;
         let ops_with = |slots: &[Slot]| {
             (slots.iter().fold(live, |live, &slot| live | self.ancestors[usize::from(slot)]) & paid)
                 .count_ones()
         };
-        // The most bytes that a new value can hold and still be of no interest, alone or selected.
+        // A new value must hold more right bytes than this: in place of the old, and selected with
+        // it.
         let least = |shortlist: &Shortlist, moves: u32| {
             let gain = |ops| shortlist.floor(ops).saturating_sub(met);
             [
@@ -162,7 +173,7 @@ impl<'a> Scout<'a> {
             let graft = || Graft {
                 edges: site.edges,
                 kept,
-                moves: ground.chain(moves.iter().copied()),
+                moves: labelling.chain(moves.iter().copied()),
                 args,
             };
             shortlist.offer(ops, met, || Proposal { parent, graft: graft(), met });
@@ -192,8 +203,8 @@ impl<'a> Scout<'a> {
         let bars = least(shortlist, 2);
         let is_reachable =
             bars[0] < needed + wishes.open().count_ones() || bars[1] < wishes.open().count_ones();
-        if is_keen && is_reachable {
-            let pairs = view.pairs(ground.context);
+        if tries_pairs && is_reachable {
+            let pairs = view.pairs(labelling.context);
             for slot in bits(allowed) {
                 let bars = least(shortlist, 2);
                 let fewest = (bars[0] - needed).min(bars[1]);

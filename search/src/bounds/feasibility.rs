@@ -1,4 +1,4 @@
-//! Finds some sequence, however long, where the instruction set is too poor for a cover.
+//! Decides whether a task has any sequence, however long, and finds one if so.
 //!
 //! It undoes moves breadth-first until one leaves smaller goals, and solves those in turn. Any
 //! program has such a move, so a goal that runs out of them has no program.
@@ -26,7 +26,7 @@ pub(crate) enum Failure {
 pub(crate) fn solve(context: Context, task: &Task, meter: &mut Meter) -> Result<Sequence, Failure> {
     let (lane, sequence) = (task.lane_bytes(context.machine.width), Sequence::default());
     let mut splitter =
-        Splitter { context, meter, lane, sequence, dead: FxHashSet::default(), held: 0 };
+        Splitter { context, meter, lane, sequence, refuted: FxHashSet::default(), held: 0 };
     for (result, goal) in task.goals.iter().enumerate() {
         let value = splitter.solve_by_bytes(goal)?.ok_or(Failure::Impossible(result))?;
         splitter.sequence.outputs.push(value);
@@ -39,7 +39,7 @@ struct Splitter<'a, 'b> {
     meter: &'a mut Meter<'b>,
     lane: usize,
     sequence: Sequence,
-    dead: FxHashSet<Goal>,
+    refuted: FxHashSet<Goal>,
     held: usize,
 }
 
@@ -58,7 +58,7 @@ impl Splitter<'_, '_> {
     }
 
     fn solve(&mut self, goal: &Goal) -> Result<Option<Value>, Failure> {
-        if self.dead.contains(goal) {
+        if self.refuted.contains(goal) {
             return Ok(None);
         }
         let mut seen: FxHashSet<Goal> = [*goal].into_iter().collect();
@@ -77,7 +77,7 @@ impl Splitter<'_, '_> {
             }
             self.held += queue.len() - queued;
         }
-        self.dead.extend(seen);
+        self.refuted.extend(seen);
         Ok(None)
     }
 
