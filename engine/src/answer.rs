@@ -1,31 +1,23 @@
 //! A solution in the caller's terms: the document that every interface returns.
 
+use lanewright_plans::{Frame, Plan};
 use std::collections::{BTreeMap, BTreeSet};
 
-use lanewright_codegen::{DEFAULT_NAME, Function};
-use lanewright_ir::{Cost, Effort, Format, Program, Question, ShapeName, SourceRegister};
+use lanewright_codegen::{DEFAULT_NAME, Function, LoopFunction};
+use lanewright_ir::{Address, Cost, Effort, Format, Nest, Program, Question, ShapeName, SourceRegister};
 use lanewright_request::Request;
 use lanewright_smt::Proof;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Error, Loop, Solved, Tile};
+use crate::entrant::Entrant;
+use crate::solution::Solution;
+use crate::trial::Winner;
+use crate::{Error, Status, Tile};
 
-/// Whether a cheaper program can exist.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Status {
-    /// The cost equals the lower bound.
-    Optimal,
-    BestKnown,
-}
 
-impl Status {
-    pub(crate) fn of(cost: u32, lower_bound: u32) -> Self {
-        if cost == lower_bound { Self::Optimal } else { Self::BestKnown }
-    }
-}
+
+
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Versions {
@@ -80,55 +72,111 @@ pub struct Answer {
     pub code: BTreeMap<Format, String>,
 }
 
+/// Nested loops around one body: load its sources, run its program, store its result.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Loop {
+    /// How often each loop runs, outermost first. With none, the body runs once.
+    pub counts: Vec<usize>,
+    /// The program's `src0`, `src1` and so on, one register each.
+    pub loads: Vec<Address>,
+    pub program: Program,
+    /// One for each register of the program's result.
+    pub stores: Vec<Address>,
+    /// Of the body, as are the fields below.
+    pub key: String,
+    pub cost: Cost,
+    pub status: Status,
+    pub lower_bound: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tiles: Vec<Tile>,
+}
+
 impl Answer {
-    pub(crate) fn render(
-        request: &Request,
-        question: &Question,
-        solved: &Solved,
-    ) -> Result<Self, Error> {
-        let mut answer = Self::bare(question, solved);
-        answer.baseline = Some(question.baseline_cost());
-        if !request.emit.is_empty() {
-            let name = request.function_name.as_deref().unwrap_or(DEFAULT_NAME);
-            let function =
-                Function::new(name, question, &solved.solution.circuit, answer.lower_bound)?
-                    .pinned(request.is_pinned());
-            for &format in BTreeSet::from_iter(&request.emit) {
-                answer.code.insert(format, function.text(format)?);
+    pub(crate) fn render(request: &Request, plan: &dyn Plan, winner: &Winner) -> Result<Self, Error> {
+        let mut answer = Self::bare(plan.question(), winner);
+        answer.baseline = Some(plan.baseline_cost());
+        if request.emit.is_empty() {
+            return Ok(answer);
+        }
+        let name = request.function_name.as_deref().unwrap_or(DEFAULT_NAME);
+        let (circuits, bound) = (winner.entrant.circuits(), winner.lower_bound);
+        let text: Box<dyn Fn(Format) -> _> = match &winner.entrant.draft.frame {
+            Frame::Flat(question) => {
+                let function = Function::new(name, question, circuits[0], bound)?;
+                let function = function.pinned(request.is_pinned());
+                Box::new(move |format| function.text(format))
             }
+            Frame::Loops(loops) => {
+                let function = LoopFunction::new(name, loops, &circuits, bound)?;
+                let function = function.pinned(request.is_pinned());
+                Box::new(move |format| function.text(format))
+            }
+        };
+        for &format in BTreeSet::from_iter(&request.emit) {
+            answer.code.insert(format, text(format)?);
         }
         Ok(answer)
     }
 
     /// Without the parts that depend on more than the problem and the caller's registers.
-    pub(crate) fn bare(question: &Question, solved: &Solved) -> Self {
-        let Solved { solution, cached, complete } = solved;
-        let (circuit, claims) = (&solution.circuit, &solution.claims);
-        let cost = question.cost(circuit);
-        let status = Status::of(cost.by(question.problem().objective()), claims.lower_bound);
-        Self {
-            key: solution.key.to_string(),
+    pub(crate) fn bare(asked: &Question, winner: &Winner) -> Self {
+        let Entrant { draft, parts, cost, cached, complete } = &winner.entrant;
+        let status = Status::of(cost.by(asked.problem().objective()), winner.lower_bound);
+        let doubts = parts.iter().flat_map(|part| part.problem.unconfirmed(&part.circuit));
+        let first = &parts[0];
+        let mut answer = Self {
+            key: draft.key().to_string(),
             request: None,
-            source_map: question.source_map().to_vec(),
-            shape: question.shape(),
+            source_map: Vec::new(),
+            shape: asked.shape(),
             status,
-            lower_bound: claims.lower_bound,
+            lower_bound: winner.lower_bound,
             cached: *cached,
             complete: *complete,
-            effort: claims.completed.filter(|_| status != Status::Optimal),
-            cost,
+            effort: winner.completed.filter(|_| status != Status::Optimal),
+            cost: *cost,
             baseline: None,
-            program: Some(question.program(circuit)),
-            tiles: solution.tiles.clone(),
+            program: None,
+            tiles: Vec::new(),
             loops: Vec::new(),
-            order: None,
-            proof: solution.proof.clone(),
-            unconfirmed: question.problem().unconfirmed(circuit),
+            order: draft.order.clone(),
+            proof: first.proof.clone(),
+            unconfirmed: BTreeSet::from_iter(doubts).into_iter().collect(),
             versions: Versions {
-                model: question.target().model_version(),
-                search: claims.search_version,
+                model: asked.target().model_version(),
+                search: first.claims.search_version,
             },
             code: BTreeMap::new(),
+        };
+        match &draft.frame {
+            Frame::Flat(question) => {
+                answer.source_map = question.source_map().to_vec();
+                answer.program = Some(question.program(&first.circuit));
+                answer.tiles.clone_from(&first.tiles);
+            }
+            Frame::Loops(loops) => {
+                answer.proof.method = "z3 body by body, addresses replayed".to_owned();
+                let nests = loops.nests().iter().zip(parts);
+                answer.loops = nests.map(|(nest, body)| Loop::new(nest, body)).collect();
+            }
+        }
+        answer
+    }
+}
+
+impl Loop {
+    fn new(nest: &Nest, body: &Solution) -> Self {
+        let (cost, lower_bound) = (nest.body.cost(&body.circuit), body.claims.lower_bound);
+        Self {
+            counts: nest.counts.clone(),
+            loads: nest.loads.clone(),
+            program: nest.body.program(&body.circuit),
+            stores: nest.stores.clone(),
+            key: body.key.to_string(),
+            cost,
+            status: Status::of(cost.by(body.problem.objective()), lower_bound),
+            lower_bound,
+            tiles: body.tiles.clone(),
         }
     }
 }

@@ -7,7 +7,8 @@ use lanewright_ir::{Effort, Key, Problem};
 use lanewright_smt::Proven;
 
 use crate::store::{Claims, StoreError};
-use crate::{Engine, Error, ErrorCode, Solution};
+use crate::solution::Solution;
+use crate::{Engine, Error, ErrorCode};
 
 impl From<StoreError> for Error {
     fn from(cause: StoreError) -> Self {

@@ -20,6 +20,12 @@ pub struct Progress {
     pub completed: Option<Effort>,
 }
 
+impl From<&Standing> for Progress {
+    fn from(&Standing { cost, lower_bound, completed, .. }: &Standing) -> Self {
+        Self { cost, lower_bound, completed }
+    }
+}
+
 /// The rights of one request's sender, and its interest in progress.
 #[derive(Clone)]
 pub struct Caller {
@@ -39,7 +45,7 @@ impl Caller {
         Self { may_search: false, ..Self::trusted() }
     }
 
-    /// Calls `watcher`, which must not block, whenever a search that it waits for improves.
+    /// Calls `watcher`, which must not block, whenever its answer so far improves.
     pub fn watching(self, watcher: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         Self { watcher: Some(Arc::new(watcher)), ..self }
     }
@@ -51,7 +57,7 @@ impl Caller {
 
     /// Searches for no problem twice, whether or not the cache keeps the result.
     pub fn searching_once(self) -> Self {
-        Self { held: Held::new(), ..self }
+        Self { held: self.held.or_new(), ..self }
     }
 
     pub fn may_search(&self) -> bool {
@@ -63,10 +69,11 @@ impl Caller {
         self.may_search.then_some(()).ok_or_else(|| Error::new(ErrorCode::Unauthorized, detail))
     }
 
-    pub(crate) fn report(&self, standing: &Standing) {
-        if let Some(watcher) = &self.watcher {
-            let Standing { cost, lower_bound, completed, .. } = *standing;
-            watcher(Progress { cost, lower_bound, completed });
-        }
+    pub(crate) fn is_watching(&self) -> bool {
+        self.watcher.is_some()
+    }
+
+    pub(crate) fn report(&self, progress: Progress) {
+        self.watcher.iter().for_each(|watcher| watcher(progress));
     }
 }

@@ -30,7 +30,7 @@ pub enum ErrorCode {
     /// The client sent its body too slowly.
     RequestTimeout,
     TooLarge,
-    /// No program was found within the instruction set and the limits.
+    /// No program was found within the instruction set and the limits. See `proven`.
     Infeasible,
     RateLimited,
     Internal,
@@ -68,12 +68,16 @@ pub struct Error {
     pub code: ErrorCode,
     pub field: Option<String>,
     pub detail: String,
-}
+/// For `infeasible`: whether no program exists, or only none was found.
+pub proven: Option<bool>,}
 
 impl Error {
     pub fn new(code: ErrorCode, detail: impl Into<String>) -> Self {
-        Self { code, field: None, detail: detail.into() }
-    }
+        Self { code, field: None, detail: detail.into(), proven: None } }
+
+pub(crate) fn infeasible(detail: impl Into<String>, proven: bool) -> Self {
+    Self { proven: Some(proven), ..Self::new(ErrorCode::Infeasible, detail) }
+}
 
     /// Blames `field`, or the part of it that is already blamed.
     pub fn at(mut self, field: &str) -> Self {
@@ -95,7 +99,7 @@ impl From<RequestError> for Error {
             RequestFault::Invalid => ErrorCode::InvalidRequest,
         };
         let field = Some(error.field).filter(|field| !field.is_empty());
-        Self { code, field, detail: error.detail }
+        Self { code, field, detail: error.detail, proven: None }
     }
 }
 
@@ -108,16 +112,17 @@ struct ProblemDocument {
     status: u16,
     code: ErrorCode,
     /// The path of the field at fault, such as `mask` or `program.steps[2]`.
-    field: Option<String>,
-    detail: String,
-}
+    field: Option<String>, detail: String,
+/// Only with `infeasible`: true if no program exists, and false if one may but none was found.
+#[serde(skip_serializing_if = "Option::is_none")]
+proven: Option<bool>,}
 
 impl From<Error> for ProblemDocument {
-    fn from(Error { code, field, detail }: Error) -> Self {
+    fn from(Error { code, field, detail, proven }: Error) -> Self {
         let status = code.status();
         let reason = http::StatusCode::from_u16(status).map(|code| code.canonical_reason());
         let title = reason.ok().flatten().unwrap_or_default();
-        Self { r#type: "about:blank", title, status, code, field, detail }
+        Self { r#type: "about:blank", title, status, code, field, detail, proven }
     }
 }
 

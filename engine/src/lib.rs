@@ -1,164 +1,47 @@
 //! The one path from a request to a proven answer, for every interface.
 //!
 //! ```text
-//! validate -> canonical problem -> cache (hit: skip to render)
-//!          -> search -> replay -> prove -> store -> render
+//! request: validate, plan, render
+//!   trial: solve the plan's drafts, and pick the cheapest
+//!     entrant: solve one draft's parts
+//!       wide: cut a part into tiles, and join them
+//!         solve: the cache, else a search within the deadline
+//!           search: search, replay, prove, store
 //! ```
+//!
+//! Each of those modules adds methods to [`Engine`], and calls only those below it.
 
 mod answer;
-mod baseline;
 mod cache;
 mod caller;
+mod engine;
+mod entrant;
 mod error;
 #[cfg(feature = "fault-injection")]
 mod faults;
 mod flight;
 mod limits;
-mod loops;
 mod memory;
-mod order;
-mod overtime;
 mod pool;
 mod recheck;
-mod refit;
 mod reopen;
 mod request;
+mod search;
 mod settings;
 mod solution;
 mod solve;
 pub mod store;
+mod terms;
+mod trial;
 mod verify;
 mod wide;
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock};
-
-use lanewright_ir::Effort;
-use tokio::sync::OnceCell;
-use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
-
-pub use answer::{Answer, Status, Versions};
+pub use answer::{Answer, Loop, Versions};
 pub use caller::{Caller, Progress};
-use flight::Flights;
-pub use loops::Loop;
-use memory::Memory;
-use pool::Pool;
-pub use pool::blocking;
-pub use settings::EngineSettings;
-pub use solution::{Solution, Solved};
-pub use solve::Terms;
-pub use verify::{Candidate, Verdict};
-pub use wide::Tile;
-
-use crate::store::{Store, StoreError};
+pub use engine::Engine;
 pub use error::{Error, ErrorCode};
-
-/// Each waiting proof belongs to a search or a caller that has already been let in.
-const PROOF_QUEUE: usize = 1 << 20;
-
-/// Answers requests. Clones share their workers, their cache and their searches in flight.
-#[derive(Clone)]
-pub struct Engine(Arc<Shared>);
-
-struct Shared {
-    settings: EngineSettings,
-    store: OnceLock<Store>,
-    /// Why there is no store yet, if there should be one.
-    unopened: Mutex<Option<StoreError>>,
-    memory: Memory,
-    flights: Flights,
-    searchers: BTreeMap<Effort, Pool>,
-    provers: Pool,
-    /// Set once a prover has its Z3 context.
-    prover_prepared: OnceCell<()>,
-    /// Apart from `provers`, because a caller's program can keep Z3 busy until its timeout.
-    verifiers: Pool,
-    /// Cuts up and joins wide problems, each of which can take a hundred megabytes meanwhile.
-    tilers: Pool,
-    /// Finds the permutations in callers' texts.
-    readers: Pool,
-    tasks: TaskTracker,
-    draining: CancellationToken,
-}
-
-impl Engine {
-    /// Without a store, every request is searched.
-    pub fn new(store: Option<Store>, settings: EngineSettings) -> Result<Self, Error> {
-        let (cores, queue) = (settings.workers.get(), settings.queue as usize);
-        let mut searchers = BTreeMap::new();
-        for (rank, (effort, workers)) in (0..).zip(settings.workers_by_effort()?) {
-            let niceness = if settings.background_searches { 5 * rank } else { 0 };
-            searchers.insert(effort, Pool::new(&effort.to_string(), workers, queue, niceness));
-        }
-        Ok(Self(Arc::new(Shared {
-            store: store.map(OnceLock::from).unwrap_or_default(),
-            unopened: Mutex::default(),
-            memory: Memory::new(u64::from(settings.answer_memory_mib) << 20),
-            flights: Flights::default(),
-            searchers,
-            provers: Pool::new("proof", cores, PROOF_QUEUE, 0),
-            prover_prepared: OnceCell::new(),
-            verifiers: Pool::new("verify", cores.div_ceil(2), queue, 0),
-            tilers: Pool::new("tiling", cores.div_ceil(2), queue, 0),
-            readers: Pool::new("read", cores, queue, 0),
-            tasks: TaskTracker::new(),
-            draining: CancellationToken::new(),
-            settings,
-        })))
-    }
-
-    pub fn settings(&self) -> &EngineSettings {
-        &self.0.settings
-    }
-
-    pub fn store(&self) -> Option<&Store> {
-        self.0.store.get()
-    }
-
-    /// From now on every caller gets the best answer so far, as if its deadline had passed.
-    pub fn drain(&self) {
-        self.0.draining.cancel();
-    }
-
-    /// Drains, lets stopped searches store what they found, and closes the store.
-    pub async fn close(&self) {
-        self.drain();
-        self.0.tasks.close();
-        self.0.tasks.wait().await;
-        if let Some(store) = self.store() {
-            store.close().await;
-        }
-    }
-
-    pub fn draining(&self) -> &CancellationToken {
-        &self.0.draining
-    }
-
-    /// Each pool's name, and how many of its jobs are running and waiting.
-    pub fn load(&self) -> impl Iterator<Item = (&str, usize, usize)> {
-        let pools = self.0.searchers.values().chain([
-            &self.0.provers,
-            &self.0.verifiers,
-            &self.0.tilers,
-            &self.0.readers,
-        ]);
-        pools.map(|pool| (pool.name.as_str(), pool.running(), pool.waiting()))
-    }
-
-    /// Runs `job` in its turn among the readers. Dropping the future cancels it.
-    pub async fn read<T: Send + 'static>(
-        &self,
-        job: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T, Error> {
-        self.0.readers.run(job).await
-    }
-
-    fn search_pool(&self, effort: Effort) -> Result<&Pool, Error> {
-        self.0.searchers.get(&effort).ok_or_else(|| {
-            let limit = self.settings().max_effort;
-            let detail = format!("this service searches at no more than {limit} effort");
-            Error::new(ErrorCode::InvalidRequest, detail).at("effort")
-        })
-    }
-}
+pub use pool::blocking;
+pub use recheck::proven_if_needed;
+pub use settings::EngineSettings;
+pub use solution::{Status, Tile};
+pub use verify::{Candidate, Verdict};

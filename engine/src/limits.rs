@@ -14,7 +14,7 @@ impl EngineSettings {
         Ok(question)
     }
 
-    pub(crate) fn check_size(
+    fn check_size(
         &self,
         request: &Request,
         (source_lanes, result_lanes): (usize, usize),

@@ -9,7 +9,7 @@ use moka::Expiry;
 use moka::ops::compute::Op;
 use moka::sync::Cache;
 
-use crate::Solution;
+use crate::solution::Solution;
 
 /// Another process may improve a row, so it is read again soon unless it is already optimal.
 const BEST_KNOWN_LIFETIME: Duration = Duration::from_secs(2);

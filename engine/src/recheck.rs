@@ -2,91 +2,82 @@
 
 use std::sync::Arc;
 
-use lanewright_ir::{Limits, Loops, Program, Question};
-use lanewright_request::{Form, Request};
+use lanewright_ir::{Circuit, Problem, Program, Question};
+use lanewright_plans::{Draft, Fault, Fitted, Frame, Plan};
+use lanewright_request::Request;
 use lanewright_smt::{DEFAULT_TIMEOUT, prove};
 
+use crate::Answer;
+use crate::entrant::Entrant;
+use crate::solution::Solution;
 use crate::store::Claims;
-use crate::{Answer, Candidate, Solution, Solved, Tile, loops};
-
-type Fault = Box<dyn std::error::Error + Send + Sync>;
+use crate::trial::Winner;
 
 impl Answer {
     /// Replays the answer's programs against `request`, and works out the rest again from them:
     /// costs, status and code. It blocks.
     pub fn rechecked(&self, request: &Request) -> Result<Self, Fault> {
         request.check_emit()?;
-        let own = match request.form {
-            Form::Loops => self.rechecked_loops(request)?,
-            _ => self.rechecked_flat(request)?,
+        let plan = lanewright_plans::plan(request, Question::try_from(request)?)?;
+        let Fitted { draft, circuits, cost } = self.fitted(&*plan)?;
+        let is_current = self.versions.model == plan.question().target().model_version();
+        let bound = |claimed: u32| if is_current { claimed } else { 0 };
+        let (spent, lower_bound) = (cost.by(request.objective()), bound(self.lower_bound));
+        if lower_bound > spent {
+            return Err(format!("it costs {spent}, which is below its lower bound").into());
+        }
+
+        let parts = draft.parts().into_iter().zip(circuits).enumerate();
+        let parts = parts.map(|(number, (part, circuit))| {
+            let (problem, nest) = (part.problem(), self.loops.get(number));
+            let claims = Claims {
+                lower_bound: nest.map_or(lower_bound, |nest| bound(nest.lower_bound)),
+                search_version: self.versions.search,
+                ..Claims::default()
+            };
+            Arc::new(Solution {
+                key: problem.key(),
+                problem: problem.clone(),
+                cost: problem.cost(&circuit).by(problem.objective()),
+                circuit,
+                proof: self.proof.clone(),
+                claims,
+                stored: false,
+                tiles: nest.map_or(&self.tiles, |nest| &nest.tiles).clone(),
+            })
+        });
+        let (parts, cached, complete) = (parts.collect(), self.cached, self.complete);
+        let entrant = Entrant { draft: draft.into(), parts, cost, cached, complete };
+        let winner = Winner { entrant, lower_bound, completed: self.effort.filter(|_| is_current) };
+        Ok(Self::render(request, &*plan, &winner)?)
+    }
+
+    /// The draft of the plan that it follows, with its programs checked. It blocks.
+    pub fn fitted(&self, plan: &dyn Plan) -> Result<Fitted, Fault> {
+        let mut drafts = plan.drafts_in(self.order.as_deref())?;
+        drafts.retain(|draft| self.has_addresses_of(draft));
+        let bodies = self.loops.iter().map(|nest| &nest.program);
+        let programs = Vec::from_iter(self.program.iter().chain(bodies));
+        Fitted::new(plan.question(), drafts, &programs, |part: &Question, program: &Program| {
+            proven_if_needed(part.problem(), part.in_canonical_terms(&part.circuit(program)?))
+        })
+    }
+
+    fn has_addresses_of(&self, draft: &Draft) -> bool {
+        let nests = match &draft.frame {
+            Frame::Flat(_) => &[],
+            Frame::Loops(loops) => loops.nests(),
         };
-        let cost = own.cost.by(request.objective());
-        if own.lower_bound > cost {
-            return Err(format!("it costs {cost}, which is below its lower bound").into());
-        }
-        Ok(own)
-    }
-
-    fn rechecked_flat(&self, request: &Request) -> Result<Self, Fault> {
-        let program = self.program.as_ref().ok_or("it has no program")?;
-        let mut candidate = Candidate::new(request.clone(), program.clone());
-        candidate.order = self.order.clone();
-        let arranged = candidate.question()?;
-        let solved = self.solved(&arranged, program, self.lower_bound, &self.tiles)?;
-        let mut own = Self::render(request, &arranged, &solved)?;
-        if self.order.is_some() {
-            let listed = Question::try_from(request)?;
-            (own.order, own.shape) = (candidate.order, listed.shape());
-            own.baseline = Some(listed.baseline_cost());
-        }
-        Ok(own)
-    }
-
-    fn rechecked_loops(&self, request: &Request) -> Result<Self, Fault> {
-        let derived = Loops::try_from(request)?;
-        let nests = derived.nests().iter();
         let given = self.loops.iter().map(|nest| (&nest.counts, &nest.loads, &nest.stores));
-        if !given.eq(nests.clone().map(|nest| (&nest.counts, &nest.loads, &nest.stores))) {
-            return Err("its loops and addresses are not those of the request".into());
-        }
-        let bodies = nests.zip(&self.loops).map(|(nest, given)| {
-            self.solved(&nest.body, &given.program, given.lower_bound, &given.tiles)
-        });
-        Ok(loops::render(request, &derived, &bodies.collect::<Result<Vec<_>, _>>()?)?)
+        given.eq(nests.iter().map(|nest| (&nest.counts, &nest.loads, &nest.stores)))
     }
+}
 
-    fn solved(
-        &self,
-        question: &Question,
-        program: &Program,
-        lower_bound: u32,
-        tiles: &[Tile],
-    ) -> Result<Solved, Fault> {
-        let problem = question.problem();
-        let circuit = question.in_canonical_terms(&question.circuit(program)?);
-        problem.replay(&circuit)?;
-        // A replay tries only some of the values that run-time operands can have.
-        if problem.run_time().is_some() {
-            prove(problem, &circuit, DEFAULT_TIMEOUT)?;
-        }
-        let cost = problem.cost(&circuit);
-        if problem.limits() != Limits::default() && !cost.within(problem.limits()) {
-            return Err("it needs more registers than the request allows".into());
-        }
-        let mut claims = Claims { search_version: self.versions.search, ..Claims::default() };
-        if self.versions.model == problem.target().model_version() {
-            (claims.lower_bound, claims.completed) = (lower_bound, self.effort);
-        }
-        let solution = Arc::new(Solution {
-            key: problem.key(),
-            problem: problem.clone(),
-            circuit,
-            cost: cost.by(problem.objective()),
-            proof: self.proof.clone(),
-            claims,
-            stored: false,
-            tiles: tiles.to_vec(),
-        });
-        Ok(Solved { solution, cached: self.cached, complete: self.complete })
+/// Proves a circuit that a replay cannot vouch for: that tries only some of the values that
+/// run-time operands can have.
+pub fn proven_if_needed(problem: &Problem, circuit: Circuit) -> Result<Circuit, Fault> {
+    if problem.run_time().is_some() {
+        prove(problem, &circuit, DEFAULT_TIMEOUT)?;
     }
+    Ok(circuit)
 }

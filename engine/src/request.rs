@@ -1,13 +1,18 @@
-//! A request's way through the engine: validate, solve, render.
+//! A request's way through the engine: validate, plan, solve, render.
 
+use lanewright_plans::Plan;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use lanewright_ir::{Key, Question};
-use lanewright_request::{Form, Order, Request, from_json};
+use lanewright_request::{Request, from_json};
 
 use crate::solve::count_hit;
-use crate::{Answer, Caller, Engine, Error, ErrorCode, Solution, Solved, Terms, blocking};
+use crate::entrant::Entrant;
+use crate::solution::Solution;
+use crate::terms::Terms;
+use crate::trial::Field;
+use crate::{Answer, Caller, Engine, Error, ErrorCode, blocking};
 
 /// An answer as JSON.
 pub struct Reply {
@@ -46,8 +51,11 @@ impl Engine {
         let entry = self.store().ok_or_else(miss)?.get_by_key(&key).await?.ok_or_else(miss)?;
         blocking(move || {
             let request = Request::from(&entry.problem);
-            let solved = Solved::cached(Arc::new(entry.into()));
-            let answer = Answer::bare(&Question::try_from(&request)?, &solved);
+            let question = Question::try_from(&request)?;
+let (cost, draft) = (question.cost(&entry.circuit), Arc::new(question.clone().into()));
+let parts = vec![Arc::new(entry.into())];
+let entrant = Entrant { draft, parts, cost, cached: true, complete: true };
+let answer = Answer::bare(&question, &entrant.into());
             Ok(Answer { request: Some(request), ..answer })
         })
         .await?
@@ -59,21 +67,25 @@ impl Engine {
         request: Request,
         caller: &Caller,
     ) -> Result<(Answer, Option<Arc<Solution>>), Error> {
-        if request.form == Form::Loops {
-            return Ok((self.answer_in_loops(request, caller).await?, None));
-        }
-        let engine = self.clone();
-        let (question, request) = blocking(move || (engine.admit(&request), request)).await?;
-        let question = question?;
-        let terms = Terms::of(&request, &question);
-        if request.order != Order::Fixed {
-            return Ok((self.answer_in_any_order(request, question, terms, caller).await?, None));
-        }
-        let solved = self.solve_question(&question, terms, caller).await?;
-        let row = solved.solution.stored.then(|| solved.solution.clone());
-        let fitted = self.refit(&question, &solved).await?;
-        let answer = blocking(move || Answer::render(&request, &question, &fitted));
-        Ok((self.in_time(terms, answer).await??, row))
+        let (engine, terms) = (self.clone(), Terms::of(&request));
+        let job = move || {
+            let plan = lanewright_plans::plan(&request, engine.admit(&request)?)?;
+            Ok::<_, Error>((request, Arc::<dyn Plan>::from(plan)))
+        };
+        let (request, plan) = self.in_time(terms, blocking(job)).await??;
+        let field = if plan.is_direct() {
+            Field::new(&*plan)
+        } else {
+            let plan = plan.clone();
+            self.in_time(terms, self.0.tilers.run(move || Field::new(&*plan))).await?
+        };
+        let (winner, row) = Box::pin(self.hold_trial(&field, terms, caller)).await?;
+        let job = move || {
+            let replayed = winner.entrant.draft.replay(plan.question());
+            replayed.map_err(|cause| Error::internal("loops were wired wrongly", cause))?;
+            Answer::render(&request, &*plan, &winner)
+        };
+        Ok((self.in_time(terms, blocking(job)).await??, row))
     }
 
     /// Checks a request, and holds it to this engine's limits.

@@ -1,16 +1,48 @@
 //! A proven program for a canonical problem, and what is known about it.
 
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 use std::sync::Arc;
 
 use lanewright_ir::{Circuit, Effort, Key, Problem};
 use lanewright_smt::{Proof, Proven};
 
-use crate::Tile;
+
 use crate::store::{Claims, Entry};
+
+/// Whether a cheaper program can exist.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    /// The cost equals the lower bound.
+    Optimal,
+    BestKnown,
+}
+
+impl Status {
+    pub(crate) fn of(cost: u32, lower_bound: u32) -> Self {
+        if cost == lower_bound { Self::Optimal } else { Self::BestKnown }
+    }
+}
+
+/// One distinct part of a wide program.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Tile {
+    pub key: String,
+    pub source_registers: usize,
+    pub result_registers: usize,
+    /// How often the program holds it.
+    pub uses: usize,
+    pub ops: u32,
+    /// Absent if the tile was not searched.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<Status>,
+}
 
 /// It comes only from a proof or from the store, which replays what it reads.
 #[derive(Clone, Debug)]
-pub struct Solution {
+pub(crate) struct Solution {
     pub key: Key,
     pub problem: Problem,
     pub circuit: Circuit,
@@ -25,7 +57,7 @@ pub struct Solution {
 
 /// A solution, and how one caller came by it.
 #[derive(Clone, Debug)]
-pub struct Solved {
+pub(crate) struct Solved {
     pub solution: Arc<Solution>,
     pub cached: bool,
     /// False if the search was cut short of the caller's effort.

@@ -4,121 +4,77 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::Duration;
 
-use lanewright_ir::{Effort, Problem, Question};
-use lanewright_request::{CacheUse, OnMiss, Request};
+use lanewright_ir::{Circuit, Effort, Problem};
+use lanewright_request::CacheUse;
 use lanewright_search::Standing;
-use tokio::time::Instant;
 
-use crate::flight::Plan;
-use crate::overtime::within_grace;
+
+use crate::flight::Route;
+
 use crate::pool::Pool;
 use crate::store::Claims;
-use crate::{Caller, Engine, Error, ErrorCode, Solution, Solved};
+use crate::solution::{Solution, Solved};
+use crate::terms::Terms;
+use crate::{Caller, Engine, Error, ErrorCode, blocking};
 
 /// How long a stalled store may hold up a caller whose deadline has passed.
 const LOOKUP_GRACE: Duration = Duration::from_millis(500);
 
-/// What a request says about how to solve its problem.
-#[derive(Clone, Copy, Debug)]
-pub struct Terms {
-    pub effort: Effort,
-    pub cache: CacheUse,
-    pub deadline: Option<Instant>,
-    /// The caller's lane width, if it takes the baseline in place of a miss.
-    pub baseline_lane_bytes: Option<usize>,
-}
 
-impl Terms {
-    /// The deadline counts from now.
-    pub fn of(request: &Request, question: &Question) -> Self {
-        let after = |ms| Instant::now().checked_add(Duration::from_millis(ms));
-        let deadline = request.deadline_ms.and_then(after);
-        let lane_bytes = question.target().lane_bytes(question.element());
-        let baseline_lane_bytes = (request.on_miss == OnMiss::Baseline).then_some(lane_bytes);
-        Self { effort: request.effort, cache: request.cache, deadline, baseline_lane_bytes }
-    }
 
-    async fn expiry(&self) {
-        match self.deadline {
-            Some(deadline) => tokio::time::sleep_until(deadline).await,
-            None => std::future::pending().await,
-        }
-    }
-}
+
 
 impl Engine {
-    /// Dropping the future leaves the search, which stops unless others are waiting for it.
-    pub async fn solve(
+
+
+
+
+
+
+    /// For a problem that one search takes. Dropping the future leaves the search, which stops
+/// unless others are waiting for it.
+pub(crate) async fn solve_whole(
         &self,
         problem: &Problem,
         terms: Terms,
         caller: &Caller,
     ) -> Result<Solved, Error> {
-        if problem.is_wide() {
-            self.solve_wide(problem, terms, caller).await
-        } else {
-            self.solve_whole(problem, terms, caller).await
-        }
-    }
-
-    /// Whether the caller is due the best answer so far.
-    pub(crate) fn is_late(&self, terms: Terms) -> bool {
-        self.0.draining.is_cancelled() || terms.deadline.is_some_and(|due| due <= Instant::now())
-    }
-
-    /// Runs one stage of a request, which fails if it goes on for long once the caller is late.
-    pub(crate) async fn in_time<T>(
-        &self,
-        terms: Terms,
-        stage: impl Future<Output = Result<T, Error>>,
-    ) -> Result<T, Error> {
-        within_grace(async { _ = self.0.draining.run_until_cancelled(terms.expiry()).await }, stage)
-            .await
-    }
-
-    /// For a problem that one search takes.
-    pub(crate) async fn solve_whole(
-        &self,
-        problem: &Problem,
-        terms: Terms,
-        caller: &Caller,
-    ) -> Result<Solved, Error> {
-        let plan = Plan {
+        let route = Route {
             key: problem.key(),
             effort: terms.effort,
             keep: terms.cache != CacheUse::Bypass,
         };
         let known =
-            if plan.keep { self.consult(plan, problem, terms, caller).await? } else { None };
+            if route.keep { self.consult(route, problem, terms, caller).await? } else { None };
         let only = terms.cache == CacheUse::Only;
         if let Some(hit) = known.clone().filter(|known| only || known.satisfies(terms.effort)) {
             count_hit();
             return Ok(Solved::cached(hit));
         }
-        metrics::counter!("lanewright_cache_misses_total").increment(plan.keep.into());
+        metrics::counter!("lanewright_cache_misses_total").increment(route.keep.into());
         if only && let Some(lane_bytes) = terms.baseline_lane_bytes {
             return self.in_time(terms, self.baseline(problem, lane_bytes)).await;
         }
         if only {
-            let detail = format!("no answer is stored under {}, and `cache` is `only`", plan.key);
+            let detail = format!("no answer is stored under {}, and `cache` is `only`", route.key);
             return Err(Error::new(ErrorCode::CacheMiss, detail).at("cache"));
         }
         caller.check_may_search()?;
 
-        let flight = caller.held.join(plan, || self.join(plan, problem));
+        let flight = caller.held.join(route, || self.join(route, problem));
         // A deadline that passes in the queue would leave nothing better than the baseline.
         let needs_stand_in = terms.deadline.is_some() && known.is_none() && flight.best().is_none();
         let stand_in = (needs_stand_in && self.quick_overtakes(terms.effort))
-            .then(|| self.join(Plan { effort: Effort::Quick, ..plan }, problem));
+            .then(|| self.join(Route { effort: Effort::Quick, ..route }, problem));
         tokio::select! {
             biased;
-            result = flight.result(caller) => return no_worse_than(known, result, terms.effort),
+            result = flight.result(|best| caller.report(best.into())) => return no_worse_than(known, result, terms.effort),
             () = terms.expiry() => {}
             () = self.0.draining.cancelled() => {}
         }
         let standings = [Some(flight), stand_in].into_iter().filter_map(|flight| flight?.best());
         let best = standings.min_by_key(|best| (best.cost, Reverse(best.lower_bound)));
-        caller.held.release(plan);
+        caller.held.release(route);
         let best = self.in_time(terms, self.best_so_far(problem, best, known)).await?;
         Ok(Solved::searched(best, terms.effort))
     }
@@ -132,15 +88,15 @@ impl Engine {
     /// A store that fails or stalls is a miss, unless the caller takes nothing but a hit.
     async fn consult(
         &self,
-        plan: Plan,
+        route: Route,
         problem: &Problem,
         terms: Terms,
         caller: &Caller,
     ) -> Result<Option<Arc<Solution>>, Error> {
         if caller.may_search() {
-            self.note_request(plan.key, problem);
+            self.note_request(route.key, problem);
         }
-        let lookup = self.look_up(plan.key, problem, terms.effort);
+        let lookup = self.look_up(route.key, problem, terms.effort);
         if terms.cache == CacheUse::Only && terms.baseline_lane_bytes.is_none() {
             return lookup.await;
         }
@@ -172,6 +128,20 @@ impl Engine {
         claims.lower_bound = claims.lower_bound.max(known.map_or(0, |row| row.claims.lower_bound));
         Ok(Solution::proven(problem, &proven, standing.cost, claims).into())
     }
+
+
+    /// The baseline, or the first program in hand if the request rules the baseline out.
+    /// It claims no bound and is never stored, so the problem stays a miss.
+    async fn baseline(&self, problem: &Problem, lane_bytes: usize) -> Result<Solved, Error> {
+        let lowered = problem.clone();
+        let (circuit, cost) = match blocking(move || allowed_baseline(&lowered, lane_bytes)).await? {
+            Some(baseline) => baseline,
+            None => self.first_program(problem).await.map(|first| (first.best, first.cost))?,
+        };
+        let proven = self.prove(problem, &circuit).await?;
+        let solution = Arc::new(Solution::proven(problem, &proven, cost, Claims::default()));
+        Ok(Solved { complete: solution.is_optimal(), solution, cached: false })
+    }
 }
 
 /// A row may hold a program that this search does not find, such as an imported one. The store
@@ -193,4 +163,12 @@ fn no_worse_than(
 
 pub(crate) fn count_hit() {
     metrics::counter!("lanewright_cache_hits_total").increment(1);
+}
+
+/// The baseline and its cost by the problem's objective.
+fn allowed_baseline(problem: &Problem, lane_bytes: usize) -> Option<(Circuit, u32)> {
+    let circuit = problem.baseline(lane_bytes)?;
+    let has_instructions = circuit.nodes.iter().all(|node| problem.instructions().has(&node.op));
+    let cost = has_instructions.then(|| problem.cost(&circuit))?;
+    cost.within(problem.limits()).then(|| (circuit, cost.by(problem.objective())))
 }

@@ -1,15 +1,17 @@
 //! Proves or refutes a caller's own program.
 
-use lanewright_ir::{Loops, Program, ProgramError, Question};
-use lanewright_plans::Freedom;
-use lanewright_request::{Form, Order, Request};
+use std::cmp::Reverse;
+
+use lanewright_ir::{Program, ProgramError, Question};
+use lanewright_plans::Frame;
+use lanewright_request::Request;
 use lanewright_smt::{NotProven, Refutation};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::flight::{no_verdict, timed_proof};
+use crate::search::{no_verdict, timed_proof};
 use crate::limits::within;
-use crate::{Caller, Engine, Error, ErrorCode};
+use crate::{Caller, Engine, Error, ErrorCode, blocking};
 
 /// A program, and the request that it is said to answer.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -36,28 +38,30 @@ impl Candidate {
     }
 
     fn narrow(&self, whole: Question) -> Result<Question, Error> {
-        match (self.request.form, self.nest) {
-            (Form::Loops, None) => {
-                Err(invalid("nest", "is required when the request's form is `loops`"))
+        let plan = lanewright_plans::plan(&self.request, whole).map_err(in_request)?;
+        let drafts = plan.drafts_in(self.order.as_deref())?;
+        let nest = match (&drafts[0].frame, self.nest) {
+            (Frame::Flat(question), None) => return Ok(Question::clone(question)),
+            (Frame::Flat(_), Some(_)) => Err("the request's form is flat"),
+            (Frame::Loops(_), nest) => nest.ok_or("is required when the request's form is `loops`"),
+        };
+        let nest = nest.map_err(|detail| invalid("nest", detail))?;
+        // The answer may have followed any of the drafts, so take the body that the program suits.
+        let misfit = |body: &&Question| match body.circuit(&self.program) {
+            Ok(circuit) => {
+                let is_wrong = body.problem().replay(&body.in_canonical_terms(&circuit)).is_err();
+                (false, is_wrong, Reverse(body.problem().results().len()))
             }
-            (Form::Loops, Some(nest)) => self.arrange(body(&self.request, nest)?),
-            (_, Some(_)) => Err(invalid("nest", "the request's form is flat")),
-            (_, None) => self.arrange(whole),
-        }
+            Err(_) => (true, true, Reverse(0)),
+        };
+        let bodies = drafts.iter().filter_map(|draft| draft.parts().get(nest).copied());
+        bodies.min_by_key(misfit).cloned().ok_or_else(|| {
+            let last = drafts.iter().map(|draft| draft.parts().len() - 1).fold(0, usize::max);
+            invalid("nest", &format!("{nest} is outside 0..{last}"))
+        })
     }
 
-    fn arrange(&self, question: Question) -> Result<Question, Error> {
-        match (self.request.order, &self.order) {
-            (Order::Fixed, None) => Ok(question),
-            (Order::Fixed, Some(_)) => Err(invalid("order", "the request's order is fixed")),
-            (_, None) => Err(invalid("order", "is required when the request's order is free")),
-            (_, Some(lanes)) => {
-                let freedom = Freedom::new(&self.request, &question).map_err(in_request)?;
-                let arranged = freedom.arrangement(lanes).map(|arrangement| arrangement.question);
-                arranged.ok_or_else(|| invalid("order", "is not one that the request allows"))
-            }
-        }
-    }
+
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -74,7 +78,8 @@ pub enum Verdict {
 impl Engine {
     pub async fn verify(&self, candidate: Candidate, caller: &Caller) -> Result<Verdict, Error> {
         caller.check_may_search()?;
-        let (question, program) = self.admit_candidate(candidate)?;
+        let engine = self.clone();
+let (question, program) = blocking(move || engine.admit_candidate(candidate)).await??;
         let timeout = self.settings().proof_timeout();
         let job = move || timed_proof(|| lanewright_smt::verify(&question, &program, timeout));
         match self.0.verifiers.run(job).await? {
@@ -87,7 +92,8 @@ impl Engine {
 
     /// The question that `verify` puts to the solver, as a script for any other.
     pub async fn smtlib(&self, candidate: Candidate) -> Result<String, Error> {
-        let (question, program) = self.admit_candidate(candidate)?;
+        let engine = self.clone();
+let (question, program) = blocking(move || engine.admit_candidate(candidate)).await??;
         let job = move || lanewright_smt::smtlib(&question, &program);
         self.0.verifiers.run(job).await?.map_err(ill_formed)
     }
@@ -100,11 +106,7 @@ impl Engine {
     }
 }
 
-fn body(request: &Request, nest: usize) -> Result<Question, Error> {
-    let loops = Loops::try_from(request).map_err(in_request)?;
-    let outside = || invalid("nest", &format!("{nest} is outside 0..{}", loops.nests().len() - 1));
-    Ok(loops.nests().get(nest).ok_or_else(outside)?.body.clone())
-}
+
 
 fn invalid(field: &str, detail: &str) -> Error {
     Error::new(ErrorCode::InvalidRequest, detail).at(field)

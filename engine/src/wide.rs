@@ -4,33 +4,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use lanewright_ir::{Circuit, Effort, Objective, Problem, Question};
+use lanewright_ir::{Circuit, Effort, Objective, Problem};
 use lanewright_plans::{Assembly, Tiling};
 use lanewright_smt::Proof;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use crate::flight::checked_proof;
+
+
+use crate::search::checked_proof;
+use crate::solution::{Solution, Solved};
+use crate::terms::Terms;
 use crate::store::Claims;
-use crate::{Caller, Engine, Error, ErrorCode, Solution, Solved, Status, Terms};
+use crate::{Caller, Engine, Error, ErrorCode, Status, Tile};
 
 /// Tiles that get at least a search's first program, however late it is. A regular shape has no
 /// more, and joining baselines in their place would take longer still.
 const TILES_PAST_DEADLINE: usize = 16;
 
-/// One distinct part of a wide program.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Tile {
-    pub key: String,
-    pub source_registers: usize,
-    pub result_registers: usize,
-    /// How often the program holds it.
-    pub uses: usize,
-    pub ops: u32,
-    /// Absent if the tile was not searched.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub status: Option<Status>,
-}
+
 
 /// What became of one tile.
 enum Filling {
@@ -43,33 +33,11 @@ enum Filling {
 }
 
 impl Engine {
-    /// Tiles that are each the cheapest can join into a dearer whole than the shortest tiles do, so
-    /// a wide question with another objective than `ops` tries both.
-    pub(crate) async fn solve_question(
-        &self,
-        question: &Question,
-        terms: Terms,
-        caller: &Caller,
-    ) -> Result<Solved, Error> {
-        let problem = question.problem();
-        let own = self.solve(problem, terms, caller).await?;
-        let Some(plain) = problem.is_wide().then(|| problem.by_ops()).flatten() else {
-            return Ok(own);
-        };
-        let plain = match self.solve_wide(&plain, terms, caller).await {
-            Err(error) if error.code == ErrorCode::Infeasible => return Ok(own),
-            plain => plain?,
-        };
-        let question = question.clone();
-        self.in_time(terms, self.0.tilers.run(move || cheaper(&question, own, &plain))).await
-    }
 
-    pub(crate) async fn solve_wide(
-        &self,
-        problem: &Problem,
-        terms: Terms,
-        caller: &Caller,
-    ) -> Result<Solved, Error> {
+
+    /// Solves a problem of any width.
+pub(crate) async fn solve(&self, problem: &Problem, terms: Terms, caller: &Caller) -> Result<Solved, Error> {
+if !problem.is_wide() { return self.solve_whole(problem, terms, caller).await; }
         let problem = Arc::new(problem.clone());
         let whole = problem.clone();
         let tiling = self.0.tilers.run(move || Tiling::new(&whole, terms.effort));
@@ -125,27 +93,9 @@ impl Filling {
     }
 }
 
-/// `own`, with the program of `plain` if that costs the caller less by the objective.
-fn cheaper(question: &Question, own: Solved, plain: &Solved) -> Solved {
-    let cost = |it: &Solved| question.cost(&it.solution.circuit).by(question.problem().objective());
-    let is_beaten = cost(plain) < cost(&own);
-    own.beside(question, plain, is_beaten)
-}
 
-impl Solved {
-    /// The outcome of solving `question` both by its objective and, as `plain`, by ops.
-    pub(crate) fn beside(self, question: &Question, plain: &Self, is_beaten: bool) -> Self {
-        let (cached, complete) = (self.cached && plain.cached, self.complete && plain.complete);
-        if !is_beaten {
-            return Self { cached, complete, ..self };
-        }
-        let Solution { circuit, proof, tiles, .. } = Solution::clone(&plain.solution);
-        let cost = question.cost(&circuit).by(question.problem().objective());
-        let own = Arc::unwrap_or_clone(self.solution);
-        let solution = Solution { circuit, proof, tiles, cost, stored: false, ..own };
-        Self { solution: solution.into(), cached, complete }
-    }
-}
+
+
 
 /// The cheapest plan's program, checked.
 fn join(
@@ -201,10 +151,10 @@ fn cheapest(
         cost.within(limits).then(|| (cost.by(objective), assembly))
     });
     costed.min_by_key(|(cost, _)| *cost).ok_or_else(|| {
-        let detail = "no tiling keeps to the instruction set (`profile`, `without`) and the \
-                      register limits; a flat program holds all its sources in registers, so \
-                      try `form: loops`";
-        Error::new(ErrorCode::Infeasible, detail)
+        let detail = "no tiling was found that keeps to the instruction set (`profile`, `without`) \
+                      and the register limits; a flat program holds all its sources in \
+                      registers, which `form: loops` need not";
+        Error::infeasible(detail, false)
     })
 }
 

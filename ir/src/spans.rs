@@ -37,7 +37,7 @@ impl Spans {
     }
 
     pub fn range(&self, source: usize) -> Range<usize> {
-        self.bounds[source]..self.bounds[source + 1]
+        self.bounds[source]..self.bounds[self.count().min(source + 1)]
     }
 
     pub fn length(&self, source: usize) -> usize {
@@ -54,7 +54,7 @@ impl Spans {
     }
 
     /// The source that holds an index, and the place within that source. An index past the total
-    /// is placed in one further source.
+    /// is placed in one further source, which is empty.
     pub fn locate(&self, index: usize) -> (usize, usize) {
         let source = self.bounds.partition_point(|&start| start <= index) - 1;
         (source, index - self.bounds[source])

@@ -1,10 +1,30 @@
 //! How a request splits into problems that one search takes, and how their programs join.
+//!
+//! [`plan`] gives a request its [`Plan`], which offers [`Draft`]s: ways to answer it, each made of
+//! parts. A part that is too wide for one search is cut up further by a [`Tiling`].
 
+mod bound;
+mod draft;
+mod flat;
+mod looped;
 mod order;
-mod searches;
+mod plan;
 mod wide;
 
+use lanewright_ir::{Question, RequestError};
+use lanewright_request::{Form, Order, Request};
+
+pub use bound::counted_bound;
+pub use draft::{Draft, Fault, Fitted, Frame};
 pub use order::{Arrangement, Freedom};
-pub use searches::searches;
-pub use wide::bound::counted_bound;
+pub use plan::Plan;
 pub use wide::{Assembly, Tiling};
+
+/// The plan for a request, given the request's own question.
+pub fn plan(request: &Request, question: Question) -> Result<Box<dyn Plan>, RequestError> {
+    Ok(match (request.form, request.order) {
+        (Form::Flat, Order::Fixed) => Box::new(flat::Flat(question)),
+        (Form::Flat, Order::Any | Order::Shared) => Box::new(order::AnyOrder::new(request, question)?),
+        (Form::Loops, _) => Box::new(looped::Looped::new(request, question)?),
+    })
+}

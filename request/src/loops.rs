@@ -18,28 +18,25 @@ impl TryFrom<&Request> for Loops {
         let (blank, results) = (blank(request)?, Results::new(request)?);
         let element = if request.element == Element::I4 { Element::I8 } else { request.element };
         let lanes = blank.target().register_bytes() / blank.target().lane_bytes(element);
-        let (source_lanes, shapes, is_exact) = shapes(request.element, &results, lanes)?;
-        let (lanes, shape) =
-            ((results.source_lanes.total(), results.lanes()), results.only_shape());
-        Ok(Self::new(&blank, Outline { element, source_lanes, shapes, lanes, shape, is_exact }))
+        let (source_lanes, shapes) = shapes(request.element, &results, lanes)?;
+        
+        Ok(Self::new(&blank, Outline { element, source_lanes, shapes }))
     }
 }
 
-/// Each result as a shape over lanes of whole bytes, with so many in a register, and whether they
-/// all ask for no more than the results do.
+/// Each result as a shape over lanes of whole bytes, with so many in a register.
 fn shapes(
     element: Element,
     results: &Results,
     lanes: usize,
-) -> Result<(Spans, Vec<Shape>, bool), RequestError> {
-    let mut is_exact = true;
-    let mut of_mask = |mask: Vec<Lane>, source_lanes: &Spans| {
+) -> Result<(Spans, Vec<Shape>), RequestError> {
+    let of_mask = |mask: Vec<Lane>, source_lanes: &Spans| {
         // A recognized shape fills in the lanes that take any value, which pays only in long loops.
         let has_holes = mask.contains(&Lane::Any);
         let is_long = mask.len() > MAX_REGISTERS * lanes;
         let recognized =
             (is_long || !has_holes).then(|| Shape::recognize(&mask, source_lanes)).flatten();
-        is_exact &= !has_holes || recognized.is_none();
+        
 
         recognized.unwrap_or_else(|| Shape::all_sources(source_lanes).gather(mask))
     };
@@ -55,5 +52,5 @@ fn shapes(
         };
         results.each.iter().map(shape).collect()
     };
-    Ok((source_lanes, shapes, is_exact))
+    Ok((source_lanes, shapes))
 }

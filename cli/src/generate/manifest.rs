@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::path::Path;
 
-use lanewright_ir::{Format, Loops, Question, RequestError, Target};
-use lanewright_plans::Freedom;
-use lanewright_request::{Form, Order, Request};
+use lanewright_ir::{Format, Question, RequestError, Target};
+use lanewright_plans::Plan;
+use lanewright_request::Request;
 use serde_json::{Map, Value};
 
 use crate::exit::Failure;
@@ -20,12 +20,7 @@ pub struct Entry {
     pub key: String,
     pub request: Request,
     pub target: Target,
-    pub subject: Subject,
-}
-
-pub enum Subject {
-    Flat(Box<Question>),
-    Loops(Box<Loops>),
+    pub plan: Box<dyn Plan>,
 }
 
 /// Checks every entry before any is searched for, and reports all that are bad. It gives at least one.
@@ -66,14 +61,9 @@ impl Checker {
         if let Some(line) = self.lines.insert(name.clone(), item.line) {
             return Err(RequestError::invalid("name", format!("{name:?} is also on line {line}")));
         }
-        let (target, key, subject) = if request.form == Form::Loops {
-            let loops = Loops::try_from(&request)?;
-            (loops.nests()[0].body.target(), loops.key().to_string(), Subject::Loops(loops.into()))
-        } else {
-            let question = Question::try_from(&request)?;
-            (question.target(), key(&request, &question)?, Subject::Flat(question.into()))
-        };
-        (request.function_name, request.emit) = (Some(name.clone()), vec![self.format]);
+        let plan = lanewright_plans::plan(&request, Question::try_from(&request)?)?;
+let (target, key) = (plan.question().target(), plan.identity());
+(request.function_name, request.emit) = (Some(name.clone()), vec![self.format]);
         request.check_emit().map_err(|fault| match fault.field.as_str() {
             "function_name" => RequestError::invalid("name", fault.detail),
             _ => fault,
@@ -90,18 +80,7 @@ impl Checker {
                 format!("is {target}, but the file is for {first}; use a manifest for each");
             return Err(RequestError::invalid("target", detail));
         }
-        Ok(Entry { name, place, key, request, target, subject })
+        Ok(Entry { name, place, key, request, target, plan })
     }
 }
 
-/// The problem's key and, if the order is free, all that decides which orders are allowed.
-fn key(request: &Request, question: &Question) -> Result<String, RequestError> {
-    let key = question.problem().key();
-    if request.order == Order::Fixed {
-        return Ok(key.to_string());
-    }
-    Freedom::new(request, question)?;
-    let unit = request.order_lanes.map_or("auto".to_owned(), |lanes| lanes.to_string());
-    let lengths = Vec::from_iter(question.masks().iter().map(|mask| mask.len().to_string()));
-    Ok(format!("{key} {} {} {unit} {}", request.order, request.element, lengths.join(",")))
-}

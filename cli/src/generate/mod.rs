@@ -151,7 +151,7 @@ async fn solve(solver: &Solver, entry: &Entry, old: Option<Pin>) -> Result<Pin, 
     let answer = solver.answer(&entry.request, &Caller::trusted()).await?;
     let answer = answer.map_err(|error| Failure::from(error).at(&entry.place))?;
     let is_miss = is_baseline_miss(&entry.request, &answer);
-    let new = Pin::of_answer(entry, answer).map_err(|cause| {
+    let new = Pin::of_answer(entry, &answer).map_err(|cause| {
         Failure::fault(format!("the answer is wrong: {cause}")).at(&entry.place)
     })?;
     let objective = entry.request.objective();

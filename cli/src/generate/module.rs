@@ -1,24 +1,25 @@
 //! The output: the flat functions, and then those in loop form.
 
+use lanewright_plans::Frame;
 use lanewright_codegen::{Function, LoopFunction};
 use lanewright_ir::{Format, RequestError};
 
 use super::manifest::Entry;
-use super::pin::{Code, Pin};
+use super::pin::Pin;
 use crate::declarations::Declarations;
 
 pub fn text(format: Format, entries: &[Entry], pins: &[Pin]) -> Result<String, RequestError> {
     let (mut flat, mut looped) = (Vec::new(), Vec::new());
-    for (Entry { name, request, .. }, Pin { code, lower_bound, .. }) in entries.iter().zip(pins) {
-        match code {
-            Code::Flat(question, circuit) => {
+    for (Entry { name, request, .. }, Pin { fitted, lower_bound, .. }) in entries.iter().zip(pins) {
+        let circuits = Vec::from_iter(&fitted.circuits);
+match &fitted.draft.frame {
+            Frame::Flat(question) => {
                 flat.push(
-                    Function::new(name, question, circuit, *lower_bound)?
+                    Function::new(name, question, circuits[0], *lower_bound)?
                         .pinned(request.is_pinned()),
                 );
             }
-            Code::Loops(loops, circuits) => {
-                let circuits = Vec::from_iter(circuits);
+            Frame::Loops(loops) => {
                 looped.push(
                     LoopFunction::new(name, loops, &circuits, *lower_bound)?
                         .pinned(request.is_pinned())

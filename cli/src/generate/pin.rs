@@ -1,13 +1,11 @@
 //! An entry's program, from an answer or from the lockfile. Neither is taken on trust.
 
-use lanewright_engine::Answer;
-use lanewright_ir::{Circuit, Limits, Loops, Program, Question};
-use lanewright_plans::Freedom;
-use lanewright_request::Order;
-use lanewright_smt::{DEFAULT_TIMEOUT, prove};
+use lanewright_engine::{Answer, proven_if_needed};
+use lanewright_ir::Program;
+use lanewright_plans::{Fault, Fitted, Frame};
 use serde::{Deserialize, Serialize};
 
-use super::manifest::{Entry, Subject};
+use super::manifest::Entry;
 
 /// A line of the lockfile.
 #[derive(Serialize, Deserialize)]
@@ -30,75 +28,42 @@ pub struct Line {
 
 /// A program that has been replayed against its entry.
 pub struct Pin {
-    pub code: Code,
-    order: Option<Vec<Vec<usize>>>,
+    pub fitted: Fitted,
     /// By the entry's objective.
     pub cost: u32,
     pub lower_bound: u32,
 }
 
-/// Circuits are in canonical terms.
-pub enum Code {
-    /// The question is the entry's own, or the one that a free order has made of it.
-    Flat(Box<Question>, Circuit),
-    Loops(Box<Loops>, Vec<Circuit>),
-}
 
-type Fault = Box<dyn std::error::Error>;
+
+
 
 impl Pin {
-    pub fn of_answer(entry: &Entry, answer: Answer) -> Result<Self, Fault> {
-        let Answer { order, program, loops, lower_bound, versions, .. } = answer;
-        let bodies = Vec::from_iter(loops.into_iter().map(|nest| nest.program));
-        let (name, key, model) = (entry.name.clone(), entry.key.clone(), versions.model);
-        let line = Line { name, key, lower_bound, model, order, program, bodies };
-        Self::checked(entry, &line, |question, program| {
-            Ok(question.in_canonical_terms(&question.circuit(program)?))
-        })
+    pub fn of_answer(entry: &Entry, answer: &Answer) -> Result<Self, Fault> {
+        Self::new(entry, answer.fitted(&*entry.plan)?, answer.lower_bound, answer.versions.model)
     }
 
     pub fn of_line(entry: &Entry, line: &Line) -> Result<Self, Fault> {
-        Self::checked(entry, line, |question, program| {
-            let problem = question.problem();
-            let circuit = problem.circuit(program)?;
-            // A replay tries only some of the values that run-time operands can have.
-            if problem.run_time().is_some() {
-                prove(problem, &circuit, DEFAULT_TIMEOUT)?;
-            }
-            Ok(circuit)
-        })
+        let drafts = entry.plan.drafts_in(line.order.as_deref())?;
+        let programs = Vec::from_iter(line.program.iter().chain(&line.bodies));
+        let fitted = Fitted::new(entry.plan.question(), drafts, &programs, |part, program| {
+            proven_if_needed(part.problem(), part.problem().circuit(program)?)
+        })?;
+        Self::new(entry, fitted, line.lower_bound, line.model)
     }
 
-    fn checked(
-        entry: &Entry,
-        line: &Line,
-        canonical: impl Fn(&Question, &Program) -> Result<Circuit, Fault>,
-    ) -> Result<Self, Fault> {
-        let circuit =
-            |question: &Question, program| replayed(question, canonical(question, program)?);
-        let (cost, code) = match (&entry.subject, &line.program) {
-            (Subject::Flat(listed), Some(program)) => {
-                let question = arranged(entry, listed, line.order.as_deref())?;
-                let circuit = circuit(&question, program)?;
-                (question.cost(&circuit), Code::Flat(question.into(), circuit))
-            }
-            (Subject::Loops(loops), None) if line.bodies.len() == loops.nests().len() => {
-                loops.replay(&Question::try_from(&entry.request)?)?;
-                let bodies = loops.nests().iter().zip(&line.bodies);
-                let circuits = bodies.map(|(nest, program)| circuit(&nest.body, program));
-                let circuits = circuits.collect::<Result<Vec<_>, _>>()?;
-                (loops.cost(&Vec::from_iter(&circuits)), Code::Loops(loops.clone(), circuits))
-            }
-            _ => return Err("it does not have the entry's form".into()),
-        };
-        let cost = cost.by(entry.request.objective());
-        let is_current = line.model == entry.target.model_version();
-        let lower_bound = if is_current { line.lower_bound } else { 0 };
+    fn new(entry: &Entry, fitted: Fitted, lower_bound: u32, model: u32) -> Result<Self, Fault> {
+        let cost = fitted.cost.by(entry.request.objective());
+        let lower_bound = if model == entry.target.model_version() { lower_bound } else { 0 };
         if lower_bound > cost {
             return Err(format!("it costs {cost}, which is below its lower bound").into());
         }
-        Ok(Self { code, order: line.order.clone(), cost, lower_bound })
+        Ok(Self { fitted, cost, lower_bound })
     }
+
+
+
+
 
     /// An update from an emptier cache, or at a lower effort, must not make a program worse, and
     /// one that is no better must not change the code.
@@ -110,46 +75,22 @@ impl Pin {
     }
 
     pub fn line(&self, entry: &Entry) -> Line {
-        let (program, bodies) = match &self.code {
-            Code::Flat(question, circuit) => (Some(question.problem().program(circuit)), vec![]),
-            Code::Loops(loops, circuits) => {
-                let bodies = loops.nests().iter().zip(circuits);
-                (None, bodies.map(|(nest, circuit)| nest.body.problem().program(circuit)).collect())
-            }
-        };
-        Line {
+        let Fitted { draft, circuits, .. } = &self.fitted;
+let parts = draft.parts().into_iter().zip(circuits);
+let mut bodies = Vec::from_iter(parts.map(|(part, circuit)| part.problem().program(circuit)));
+let program = bodies.pop_if(|_| matches!(draft.frame, Frame::Flat(_)));
+Line {
             name: entry.name.clone(),
             key: entry.key.clone(),
             lower_bound: self.lower_bound,
             model: entry.target.model_version(),
-            order: self.order.clone(),
+            order: draft.order.clone(),
             program,
             bodies,
         }
     }
 }
 
-fn replayed(question: &Question, circuit: Circuit) -> Result<Circuit, Fault> {
-    let problem = question.problem();
-    problem.replay(&circuit)?;
-    if problem.limits() != Limits::default() && !problem.cost(&circuit).within(problem.limits()) {
-        return Err("it needs more registers than the entry allows".into());
-    }
-    Ok(circuit)
-}
 
-fn arranged(
-    entry: &Entry,
-    listed: &Question,
-    order: Option<&[Vec<usize>]>,
-) -> Result<Question, Fault> {
-    let question = match (entry.request.order, order) {
-        (Order::Fixed, None) => Some(listed.clone()),
-        (Order::Fixed, Some(_)) | (_, None) => None,
-        (_, Some(lanes)) => {
-            let arrangement = Freedom::new(&entry.request, listed)?.arrangement(lanes);
-            arrangement.map(|arrangement| arrangement.question)
-        }
-    };
-    Ok(question.ok_or("its order of lanes is not one that the entry allows")?)
-}
+
+

@@ -1,5 +1,6 @@
 //! Which jobs the requests become: the searches behind the valid ones, each once, in this shard.
 
+use lanewright_plans::Plan;
 use std::collections::HashMap;
 use std::hash::BuildHasher;
 use std::str::FromStr;
@@ -7,7 +8,7 @@ use std::sync::Arc;
 
 use lanewright_engine::store::Job;
 use lanewright_ir::{Effort, Key, Problem, Question, RequestError};
-use lanewright_request::{Form, Order, Request};
+use lanewright_request::Request;
 
 use super::inputs::Item;
 use super::repeats::Repeats;
@@ -74,11 +75,9 @@ impl Planner {
         is_written: bool,
     ) -> Result<Vec<Job>, RequestError> {
         request.effort = self.effort.unwrap_or(request.effort);
-        let is_plain = (request.form, request.order) == (Form::Flat, Order::Fixed);
-        let question = is_plain.then(|| Question::try_from(&request)).transpose()?;
-        let Some(question) = question.filter(|question| !question.problem().is_wide()) else {
-            return self.parts(&request, origin, is_written);
-        };
+        let plan = lanewright_plans::plan(&request, Question::try_from(&request)?)?;
+let question = plan.question();
+if !plan.is_direct() || question.problem().is_wide() { return Ok(self.parts(&request, &*plan, origin, is_written)); }
         let (problem, effort) = (question.problem(), request.effort);
         let key = self.note(problem, is_written);
         Ok(Vec::from_iter(self.admit(key, effort).then(|| {
@@ -91,19 +90,14 @@ impl Planner {
     /// The jobs for a request that is answered from several rows: tiles, loop bodies or orders.
     fn parts(
         &mut self,
-        request: &Request,
-        origin: &str,
-        is_written: bool,
-    ) -> Result<Vec<Job>, RequestError> {
+        request: &Request, plan: &dyn Plan, origin: &str, is_written: bool) -> Vec<Job> {
         let hash = self.split.hasher().hash_one(format!("{request:?}"));
         if self.split.contains_key(&hash) {
             self.report.count(|summary| &mut summary.duplicates);
             if is_written {
-                self.note_parts_again(hash, request)?;
-            }
-            return Ok(Vec::new());
+                self.note_parts_again(hash, plan, request.effort); } return Vec::new();
         }
-        let parts = lanewright_plans::searches(&request)?;
+        let parts = plan.searches(request.effort);
         self.split.insert(hash, None);
         let count = parts.len();
         self.report.split_in(count);
@@ -112,7 +106,7 @@ impl Planner {
             self.admit(key, effort)
                 .then(|| Job::new(problem, effort, format!("{origin}: part {number} of {count}")))
         });
-        Ok(jobs.collect())
+        jobs.collect()
     }
 
     /// Counts a request for a problem of this shard, and gives the problem's key.
@@ -124,17 +118,15 @@ impl Planner {
         key
     }
 
-    fn note_parts_again(&mut self, hash: u64, request: &Request) -> Result<(), RequestError> {
+    fn note_parts_again(&mut self, hash: u64, plan: &dyn Plan, effort: Effort) {
         if let Some(keys) = &self.split[&hash] {
             keys.iter().for_each(|&key| self.repeats.count_again(key));
         } else {
-            let keys = lanewright_plans::searches(&request)?
+            let keys = plan.searches(effort)
                 .iter()
                 .map(|(part, _)| self.note(part, true))
                 .collect();
-            self.split.insert(hash, Some(keys));
-        }
-        Ok(())
+            self.split.insert(hash, Some(keys)); }
     }
 
     pub fn admit(&mut self, key: Key, effort: Effort) -> bool {

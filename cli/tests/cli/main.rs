@@ -17,6 +17,7 @@ mod load;
 mod objectives;
 mod orders;
 mod page;
+mod plans;
 mod read;
 mod remote;
 mod routes;

@@ -204,3 +204,16 @@ fn a_free_order_is_no_dearer_than_the_fixed_one_when_tiles_are_joined() {
     });
     assert!(free <= fixed, "{free} against {fixed}");
 }
+
+#[test]
+fn results_that_each_repeat_lanes_find_the_order_that_suits_them_all() {
+    let (server, mut rng) = (Server::start(&[]), ChaCha8Rng::seed_from_u64(3));
+    // The operands of an outer product.
+    let operands = |order: &[usize]| {
+        let each = |lane: fn(i64) -> i64| order.iter().map(|&at| lane(at as i64)).collect();
+        listed("aie2p", "i8", 64, &vec![each(|at| at / 8), each(|at| 8 + at % 8)])
+    };
+    let easy = ops(&server.answer(&operands(&Vec::from_iter(0..64))));
+    let scrambled = operands(&sample(&mut rng, 64, 64).into_vec());
+    assert!(ops(&freed(&server, &scrambled, "shared")) <= easy);
+}

@@ -3,7 +3,7 @@
 //! Each source is a buffer of whole registers, and so are the results together. For a regular
 //! shape, neither the loops nor the time to find them grow with the number of lanes.
 
-mod bound;
+
 
 mod replay;
 mod roll;
@@ -14,13 +14,13 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::shape::{Origin, Shape, ShapeName};
-use crate::{Effort, Element, Key, Lane, Problem, Question, Sources, Spans};
+use crate::shape::{Origin, Shape};
+use crate::{Element, Key, Lane, Problem, Question, Sources, Spans};
 use roll::{Roller, Run};
 
 pub use replay::Miswired;
 
-const BUSIEST_NESTS: usize = 4;
+
 
 /// A register in memory: `register + Σ iₖ·stepsₖ` of a buffer, for the loops' indices `iₖ`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
@@ -51,10 +51,6 @@ pub struct Loops {
     sources: Sources,
     /// Each result, and the registers that it fills.
     results: Vec<(Shape, usize)>,
-    lanes: (usize, usize),
-    shape: Option<Shape>,
-    /// False if they fix some lanes that may hold any value.
-    is_exact: bool,
 }
 
 /// What loops are found in.
@@ -64,12 +60,6 @@ pub struct Outline {
     pub source_lanes: Spans,
     /// One for each result.
     pub shapes: Vec<Shape>,
-    /// See [`Loops::lanes`].
-    pub lanes: (usize, usize),
-    /// See [`Question::shape`].
-    pub shape: Option<Shape>,
-    /// False if the shapes fix some lanes that may hold any value.
-    pub is_exact: bool,
 }
 
 /// A run, with its result's shape and the register at which that result starts.
@@ -78,7 +68,7 @@ type Placed<'a> = (Roller<'a>, usize, Run);
 impl Loops {
     /// All but the bytes of each body is taken from `blank`.
     pub fn new(blank: &Problem, outline: Outline) -> Self {
-        let Outline { element, source_lanes, shapes, lanes: totals, shape, is_exact } = outline;
+        let Outline { element, source_lanes, shapes } = outline;
         let lanes = blank.target().register_bytes() / blank.target().lane_bytes(element);
         let mut bodies: Vec<Vec<Placed>> = Vec::new();
         let mut numbers = HashMap::new();
@@ -99,9 +89,7 @@ impl Loops {
                 carrier: blank.source_carrier,
             },
             results: shapes.iter().map(|it| (it.clone(), it.lanes().div_ceil(lanes))).collect(),
-            lanes: totals,
-            shape,
-            is_exact,
+            
         }
     }
 
@@ -110,12 +98,7 @@ impl Loops {
         &self.nests
     }
 
-    /// The effort for a nest's body. Only the busiest few get more than the least, which bounds
-    /// the work however many there are.
-    pub fn effort(&self, nest: &Nest, effort: Effort) -> Effort {
-        let busier = self.nests.iter().filter(|other| other.trips() > nest.trips());
-        if busier.count() < BUSIEST_NESTS { effort } else { Effort::Quick }
-    }
+
 
     pub fn sources(&self) -> &Sources {
         &self.sources
@@ -135,15 +118,9 @@ impl Loops {
         self.results.iter().map(|(shape, _)| shape.to_string())
     }
 
-    /// The lanes of all the sources, and of all the results.
-    pub fn lanes(&self) -> (usize, usize) {
-        self.lanes
-    }
 
-    /// See [`Question::shape`].
-    pub fn shape(&self) -> Option<ShapeName> {
-        self.shape.as_ref().map(Shape::name)
-    }
+
+
 
     pub fn key(&self) -> Key {
         Key::of_text(&self.key_text())

@@ -30,7 +30,7 @@ impl Freedom<'_> {
 
         let lanes = computed.iter().copied().flatten().filter_map(|&lane| self.locate(lane));
         let sources = lanes.map(|(register, _)| register).collect::<BTreeSet<_>>().len();
-        let joining = crate::wide::bound::joining_bound(problem, sources, problem.results().len());
+        let joining = crate::bound::joining_bound(problem, sources, problem.results().len());
         holding.max(joining).max(computed.len().min(1)) as u32
     }
 

@@ -2,12 +2,15 @@
 
 mod bound;
 mod guesses;
+mod plan;
 mod supply;
 
 use std::collections::{BTreeSet, HashSet};
 
 use lanewright_ir::{Element, Lane, Question, RequestError};
 use lanewright_request::{Order, Request};
+
+pub(crate) use plan::AnyOrder;
 
 /// With this many units or fewer, every order is tried.
 const MAX_EXHAUSTED_UNITS: usize = 4;

@@ -4,7 +4,7 @@
 //! into tiles, and tiles that move the same bytes are one problem, which is solved once.
 
 mod assemble;
-pub(crate) mod bound;
+
 
 mod network;
 mod stages;

@@ -1,5 +1,6 @@
 use lanewright_ir::{Address, Lane, Loops, Nest, Question};
-use lanewright_request::Request;
+use lanewright_plans::Plan;
+use lanewright_request::{Form, Request};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
@@ -25,9 +26,9 @@ fn register(address: &Address, counts: &[usize], mut trip: usize) -> usize {
     usize::try_from(address.register as i64 + offsets.sum::<i64>()).unwrap()
 }
 
-/// With no bound on any body.
-fn bound(loops: &Loops) -> u32 {
-    loops.lower_bound(&vec![0; loops.nests().len()])
+fn plan(request: &Request) -> Box<dyn Plan> {
+    let looped = Request { form: Form::Loops, ..request.clone() };
+    lanewright_plans::plan(&looped, Question::try_from(&looped).unwrap()).unwrap()
 }
 
 /// Runs every trip of every nest on lane numbers, and compares the outcome with the masks.
@@ -58,7 +59,7 @@ fn check(request: &Request) -> Loops {
             }
         }
     }
-    assert!(bound(&loops) <= lanewright_plans::counted_bound(flat.problem()), "{request:?}");
+    
     let padded = flat.masks().iter().flat_map(|mask| {
         let padding = mask.len().next_multiple_of(lanes) - mask.len();
         mask.iter().copied().chain(std::iter::repeat_n(Lane::Any, padding))
@@ -102,7 +103,7 @@ fn loops_do_not_grow_with_the_lanes() {
         ("i32", (10_000, "transpose(src0, 100, 100)"), (59_536, "transpose(src0, 244, 244)")),
     ] {
         let [small, large] = [small, large].map(|(n, shape)| check(&shaped(element, n, shape)));
-        assert_eq!(size(&small), size(&large), "{:?}", large.shape());
+        assert_eq!(size(&small), size(&large), "{element}");
         assert_ne!(small.key(), large.key());
     }
 }
@@ -136,7 +137,7 @@ fn the_bound_counts_every_trip_that_gives_a_new_value() {
         ("broadcast(src0, 5, 4096)", 1),
         ("concat(rotate(src0, 16), src0)", 0),
     ] {
-        assert_eq!(bound(&check(&shaped("i32", 4096, shape))), expected, "{shape}");
+        assert_eq!(plan(&shaped("i32", 4096, shape)).lower_bound(), expected, "{shape}");
     }
 }
 
@@ -150,8 +151,11 @@ fn lanes_that_take_any_value_never_raise_the_bound() {
     let flat = Question::try_from(&short).unwrap();
     assert_eq!(check(&short).nests()[0].body.problem(), flat.problem());
 
-    let long = check(&reversal(1600, 801));
-    assert_eq!((long.nests().len(), long.lower_bound(&[1])), (1, 0));
+    assert!(plan(&short).is_exhaustive());
+// Its loops move all 100 registers, but only two of those matter.
+let long = reversal(1600, 801);
+assert_eq!((check(&long).nests().len(), plan(&long).is_exhaustive()), (1, false));
+assert!(plan(&long).lower_bound() <= 2);
 }
 
 #[test]

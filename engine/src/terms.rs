@@ -1,5 +1,8 @@
-//! Bounds the work that is left when a caller's time is up.
+//! What a request says about how to solve it, and how long work may go on once its time is up.
 
+use lanewright_ir::Effort;
+use lanewright_request::{CacheUse, OnMiss, Request};
+use tokio::time::Instant;
 use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
@@ -9,6 +12,33 @@ use crate::{Error, ErrorCode};
 /// How long one stage may go on, such as the proof of the best program so far.
 const GRACE: Duration = Duration::from_millis(900);
 const POLL: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Terms {
+    pub effort: Effort,
+    pub cache: CacheUse,
+    pub deadline: Option<Instant>,
+    /// The caller's lane width, if it takes the baseline in place of a miss.
+    pub baseline_lane_bytes: Option<usize>,
+}
+
+impl Terms {
+    /// The deadline counts from now.
+    pub fn of(request: &Request) -> Self {
+        let after = |ms| Instant::now().checked_add(Duration::from_millis(ms));
+        let deadline = request.deadline_ms.and_then(after);
+        let lane_bytes = request.target.shortest().lane_bytes(request.element);
+        let baseline_lane_bytes = (request.on_miss == OnMiss::Baseline).then_some(lane_bytes);
+        Self { effort: request.effort, cache: request.cache, deadline, baseline_lane_bytes }
+    }
+
+    pub async fn expiry(&self) {
+        match self.deadline {
+            Some(deadline) => tokio::time::sleep_until(deadline).await,
+            None => std::future::pending().await,
+        }
+    }
+}
 
 /// The result of `stage`, unless the stage is still running a [`GRACE`] after `due`.
 ///

@@ -1,0 +1,48 @@
+//! The plan of a request in loop form.
+
+use lanewright_ir::{Cost, Loops, Objective, Question, RequestError};
+use lanewright_request::Request;
+
+use crate::bound::counted_bound;
+use crate::draft::Draft;
+use crate::plan::Plan;
+
+pub(crate) struct Looped {
+    whole: Question,
+    /// One pass, with one period in each body.
+    plain: Loops,
+}
+
+impl Looped {
+    pub fn new(request: &Request, whole: Question) -> Result<Self, RequestError> {
+        Ok(Self { whole, plain: Loops::try_from(request)? })
+    }
+}
+
+impl Plan for Looped {
+    fn question(&self) -> &Question {
+        &self.whole
+    }
+
+    fn drafts(&self) -> Vec<Draft> {
+        vec![self.plain.clone().into()]
+    }
+
+    fn is_exhaustive(&self) -> bool {
+        matches!(self.plain.nests(), [only] if only.body.problem() == self.whole.problem())
+    }
+
+    /// Loops unroll to a flat program of as many ops. The other measures have no such relation.
+    fn lower_bound(&self) -> u32 {
+        let problem = self.whole.problem();
+        if problem.objective() == Objective::Ops { counted_bound(problem) } else { 0 }
+    }
+
+    fn baseline_cost(&self) -> Cost {
+        self.plain.baseline_cost()
+    }
+
+    fn identity(&self) -> String {
+        self.plain.key().to_string()
+    }
+}
