@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::builder::TypedValueParser;
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use lanewright_engine::store::{Location, Store, StoreError, StoreFault, StoreOptions};
 
 use crate::exit::Failure;
@@ -65,9 +65,12 @@ impl TypedValueParser for Unechoed {
         value: &OsStr,
     ) -> Result<Location, clap::Error> {
         let Some(text) = value.to_str() else { return Ok(PathBuf::from(value).into()) };
-        let flag = flag.map(|flag| format!("{flag}: ")).unwrap_or_default();
-        let refusal =
-            |cause| clap::Error::raw(ErrorKind::ValueValidation, format!("{flag}{cause}"));
-        text.parse().map_err(refusal)
+        text.parse::<Location>().map_err(|cause| {
+            let mut error = clap::Error::new(ErrorKind::ValueValidation);
+            let flag = flag.map(ToString::to_string).unwrap_or_default();
+            error.insert(ContextKind::InvalidArg, ContextValue::String(flag));
+            error.insert(ContextKind::Custom, ContextValue::String(cause.to_string()));
+            error
+        })
     }
 }

@@ -1,5 +1,9 @@
 //! How a command ends: its exit status, and one line that says why.
 
+use clap::error::ContextKind::{
+    Custom, InvalidArg, InvalidSubcommand, InvalidValue, PriorArg, SuggestedArg,
+    SuggestedSubcommand, ValidValue,
+};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -59,17 +63,33 @@ impl Failure {
         gravest.map_or(Ok(values), |status| Err(Self::new(status, messages.join("\nerror: "))))
     }
 
-    /// Prints help and exits if that is what was asked for. Else puts clap's message on one line.
+    /// Prints help and exits if that is what was asked for. Else names the fault on one line.
     pub fn usage(error: clap::Error) -> Self {
         if !error.use_stderr()
             || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
         {
             error.exit();
         }
-        let text = error.to_string();
-        let is_cause = |line: &&str| !line.starts_with("Usage:") && !line.starts_with("For more");
-        let cause = text.trim_start_matches("error: ").lines().take_while(is_cause);
-        Self::bad_input(cause.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" "))
+        let part = |(kind, before, after)| {
+            let text = error.get(kind).map(ToString::to_string).filter(|text| !text.is_empty());
+            text.map(|text| format!("{before}{text}{after}"))
+        };
+        let subject = [
+            (InvalidSubcommand, ": ", ""),
+            (InvalidArg, ": ", ""),
+            (PriorArg, " with ", ""),
+            (InvalidValue, " is '", "'"),
+        ];
+        let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}"));
+        let advice = [
+            (Custom, ": ", ""),
+            (ValidValue, "; valid: ", ""),
+            (SuggestedSubcommand, "; did you mean ", "?"),
+            (SuggestedArg, "; did you mean ", "?"),
+        ];
+        let [subject, advice] = [subject, advice].map(|parts| parts.into_iter().filter_map(part));
+        let details: String = subject.chain(cause).chain(advice).collect();
+        Self::bad_input(format!("{}{details}", error.kind()))
     }
 
     pub fn report(self) -> ExitCode {

@@ -41,8 +41,10 @@ pub async fn run(args: Args) -> Outcome {
     let verdict =
         Engine::new(None, settings)?.verify(candidate.clone(), &Caller::trusted()).await?;
     let (summary, status) = match &verdict {
-        Verdict::Equivalent { solver, .. } => {
-            (format!("equivalent: right for every input, by {solver}"), ExitCode::SUCCESS)
+        Verdict::Equivalent { solver, unconfirmed, .. } => {
+            let doubts: String =
+                unconfirmed.iter().map(|it| format!("\nunconfirmed: {it}")).collect();
+            (format!("equivalent: right for every input, by {solver}{doubts}"), ExitCode::SUCCESS)
         }
         Verdict::Different(refutation) => (format!("different: {refutation}"), exit::NO.into()),
     };

@@ -31,10 +31,14 @@ pub trait Printer: Sync {
     /// One file. The functions share a target, which has the format.
     fn module(&self, format: Format, functions: &[Function]) -> Result<String, RequestError>;
 
-    fn loops(&self, format: Format, function: &LoopFunction) -> Result<String, RequestError>;
+    fn loops(&self, format: Format, _: &LoopFunction) -> Result<String, RequestError> {
+        Err(RequestError::invalid("form", format!("this target prints no loops in {format}")))
+    }
 
     /// How each of the target's languages spells the instruction, where one word or line does.
-    fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String>;
+    fn spellings(&self, _: Target, _: &Op) -> BTreeMap<Format, String> {
+        BTreeMap::new()
+    }
 }
 
 pub fn formats(target: Target) -> &'static [Format] {

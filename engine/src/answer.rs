@@ -4,7 +4,9 @@ use lanewright_plans::{Frame, Plan};
 use std::collections::{BTreeMap, BTreeSet};
 
 use lanewright_codegen::{DEFAULT_NAME, Function, LoopFunction};
-use lanewright_ir::{Address, Cost, Effort, Format, Nest, Program, Question, ShapeName, SourceRegister};
+use lanewright_ir::{
+    Address, Cost, Effort, Format, Nest, Program, Question, ShapeName, SourceRegister,
+};
 use lanewright_request::Request;
 use lanewright_smt::Proof;
 use serde::{Deserialize, Serialize};
@@ -14,10 +16,6 @@ use crate::entrant::Entrant;
 use crate::solution::Solution;
 use crate::trial::Winner;
 use crate::{Error, Status, Tile};
-
-
-
-
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Versions {
@@ -92,7 +90,11 @@ pub struct Loop {
 }
 
 impl Answer {
-    pub(crate) fn render(request: &Request, plan: &dyn Plan, winner: &Winner) -> Result<Self, Error> {
+    pub(crate) fn render(
+        request: &Request,
+        plan: &dyn Plan,
+        winner: &Winner,
+    ) -> Result<Self, Error> {
         let mut answer = Self::bare(plan.question(), winner);
         answer.baseline = Some(plan.baseline_cost());
         if request.emit.is_empty() {

@@ -6,8 +6,8 @@ use bytes::Bytes;
 use lanewright_ir::{Effort, Key, Problem};
 use lanewright_smt::Proven;
 
-use crate::store::{Claims, StoreError};
 use crate::solution::Solution;
+use crate::store::{Claims, StoreError};
 use crate::{Engine, Error, ErrorCode};
 
 impl From<StoreError> for Error {

@@ -1,8 +1,8 @@
 //! What all of an engine's requests share: its workers, its cache and its searches in flight.
 
-use tokio::time::Instant;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
+use tokio::time::Instant;
 
 use lanewright_ir::Effort;
 use tokio::sync::OnceCell;
@@ -139,6 +139,4 @@ impl Engine {
         within_grace(async { _ = self.0.draining.run_until_cancelled(terms.expiry()).await }, stage)
             .await
     }
-
-
 }

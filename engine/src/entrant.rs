@@ -83,7 +83,8 @@ impl Engine {
         };
         let cached = own.iter().chain(&shortest).all(|part| part.cached);
         let complete = own.iter().chain(&shortest).all(|part| part.complete);
-        let solutions = |parts: Vec<Solved>| Vec::from_iter(parts.into_iter().map(|it| it.solution));
+        let solutions =
+            |parts: Vec<Solved>| Vec::from_iter(parts.into_iter().map(|it| it.solution));
         let (draft, parts, shortest) = (draft.clone(), solutions(own), solutions(shortest));
         let job = move || {
             let mut entrant = Entrant { draft, parts, cost: Cost::default(), cached, complete };
@@ -123,5 +124,4 @@ impl Engine {
         };
         self.in_time(terms, blocking(job)).await
     }
-
 }

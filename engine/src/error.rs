@@ -68,16 +68,18 @@ pub struct Error {
     pub code: ErrorCode,
     pub field: Option<String>,
     pub detail: String,
-/// For `infeasible`: whether no program exists, or only none was found.
-pub proven: Option<bool>,}
+    /// For `infeasible`: whether no program exists, or only none was found.
+    pub proven: Option<bool>,
+}
 
 impl Error {
     pub fn new(code: ErrorCode, detail: impl Into<String>) -> Self {
-        Self { code, field: None, detail: detail.into(), proven: None } }
+        Self { code, field: None, detail: detail.into(), proven: None }
+    }
 
-pub(crate) fn infeasible(detail: impl Into<String>, proven: bool) -> Self {
-    Self { proven: Some(proven), ..Self::new(ErrorCode::Infeasible, detail) }
-}
+    pub(crate) fn infeasible(detail: impl Into<String>, proven: bool) -> Self {
+        Self { proven: Some(proven), ..Self::new(ErrorCode::Infeasible, detail) }
+    }
 
     /// Blames `field`, or the part of it that is already blamed.
     pub fn at(mut self, field: &str) -> Self {
@@ -112,10 +114,12 @@ struct ProblemDocument {
     status: u16,
     code: ErrorCode,
     /// The path of the field at fault, such as `mask` or `program.steps[2]`.
-    field: Option<String>, detail: String,
-/// Only with `infeasible`: true if no program exists, and false if one may but none was found.
-#[serde(skip_serializing_if = "Option::is_none")]
-proven: Option<bool>,}
+    field: Option<String>,
+    detail: String,
+    /// Only with `infeasible`: true if no program exists, and false if one may but none was found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proven: Option<bool>,
+}
 
 impl From<Error> for ProblemDocument {
     fn from(Error { code, field, detail, proven }: Error) -> Self {

@@ -21,12 +21,15 @@ pub(crate) struct Route {
 }
 
 #[derive(Default)]
-pub(crate) struct State { pub best: Option<Standing>, pub result: Option<Result<Arc<Solution>, Error>>,
+pub(crate) struct State {
+    pub best: Option<Standing>,
+    pub result: Option<Result<Arc<Solution>, Error>>,
 }
 
 /// A caller's hold on a search, which stops when the last hold is dropped.
 pub(crate) struct Flight {
-    pub state: watch::Receiver<State>, pub _stop: DropGuard,
+    pub state: watch::Receiver<State>,
+    pub _stop: DropGuard,
 }
 
 pub(crate) type Flights = Mutex<HashMap<Route, Weak<Flight>>>;
@@ -57,8 +60,6 @@ impl Held {
     /// Bounds the memory of a batch whose wide requests have many tiles each.
     const MOST: usize = 16_384;
 
-
-
     pub fn join(&self, route: Route, join: impl FnOnce() -> Arc<Flight>) -> Arc<Flight> {
         match self.flights().filter(|held| held.len() < Self::MOST || held.contains_key(&route)) {
             Some(mut held) => held.entry(route).or_insert_with(join).clone(),
@@ -82,4 +83,3 @@ impl Held {
         self.0.as_ref().map(|held| held.lock().expect("no panic holds this lock"))
     }
 }
-

@@ -19,7 +19,11 @@ impl Answer {
     pub fn rechecked(&self, request: &Request) -> Result<Self, Fault> {
         request.check_emit()?;
         let plan = lanewright_plans::plan(request, Question::try_from(request)?)?;
-        let Fitted { draft, circuits, cost } = self.fitted(&*plan)?;
+        let fitted = self.fitted(&*plan)?;
+        if let Some(doubt) = fitted.doubts().next() {
+            return Err(format!("it is unconfirmed on hardware: {doubt}").into());
+        }
+        let Fitted { draft, circuits, cost } = fitted;
         let is_current = self.versions.model == plan.question().target().model_version();
         let bound = |claimed: u32| if is_current { claimed } else { 0 };
         let (spent, lower_bound) = (cost.by(request.objective()), bound(self.lower_bound));

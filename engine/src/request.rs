@@ -7,9 +7,9 @@ use bytes::Bytes;
 use lanewright_ir::{Key, Question};
 use lanewright_request::{Request, from_json};
 
-use crate::solve::count_hit;
 use crate::entrant::Entrant;
 use crate::solution::Solution;
+use crate::solve::count_hit;
 use crate::terms::Terms;
 use crate::trial::Field;
 use crate::{Answer, Caller, Engine, Error, ErrorCode, blocking};
@@ -52,10 +52,10 @@ impl Engine {
         blocking(move || {
             let request = Request::from(&entry.problem);
             let question = Question::try_from(&request)?;
-let (cost, draft) = (question.cost(&entry.circuit), Arc::new(question.clone().into()));
-let parts = vec![Arc::new(entry.into())];
-let entrant = Entrant { draft, parts, cost, cached: true, complete: true };
-let answer = Answer::bare(&question, &entrant.into());
+            let (cost, draft) = (question.cost(&entry.circuit), Arc::new(question.clone().into()));
+            let parts = vec![Arc::new(entry.into())];
+            let entrant = Entrant { draft, parts, cost, cached: true, complete: true };
+            let answer = Answer::bare(&question, &entrant.into());
             Ok(Answer { request: Some(request), ..answer })
         })
         .await?

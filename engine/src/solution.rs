@@ -1,12 +1,11 @@
 //! A proven program for a canonical problem, and what is known about it.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 use std::sync::Arc;
+use utoipa::ToSchema;
 
 use lanewright_ir::{Circuit, Effort, Key, Problem};
 use lanewright_smt::{Proof, Proven};
-
 
 use crate::store::{Claims, Entry};
 

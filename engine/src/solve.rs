@@ -8,32 +8,21 @@ use lanewright_ir::{Circuit, Effort, Problem};
 use lanewright_request::CacheUse;
 use lanewright_search::Standing;
 
-
 use crate::flight::Route;
 
 use crate::pool::Pool;
-use crate::store::Claims;
 use crate::solution::{Solution, Solved};
+use crate::store::Claims;
 use crate::terms::Terms;
 use crate::{Caller, Engine, Error, ErrorCode, blocking};
 
 /// How long a stalled store may hold up a caller whose deadline has passed.
 const LOOKUP_GRACE: Duration = Duration::from_millis(500);
 
-
-
-
-
 impl Engine {
-
-
-
-
-
-
     /// For a problem that one search takes. Dropping the future leaves the search, which stops
-/// unless others are waiting for it.
-pub(crate) async fn solve_whole(
+    /// unless others are waiting for it.
+    pub(crate) async fn solve_whole(
         &self,
         problem: &Problem,
         terms: Terms,
@@ -129,12 +118,12 @@ pub(crate) async fn solve_whole(
         Ok(Solution::proven(problem, &proven, standing.cost, claims).into())
     }
 
-
     /// The baseline, or the first program in hand if the request rules the baseline out.
     /// It claims no bound and is never stored, so the problem stays a miss.
     async fn baseline(&self, problem: &Problem, lane_bytes: usize) -> Result<Solved, Error> {
         let lowered = problem.clone();
-        let (circuit, cost) = match blocking(move || allowed_baseline(&lowered, lane_bytes)).await? {
+        let (circuit, cost) = match blocking(move || allowed_baseline(&lowered, lane_bytes)).await?
+        {
             Some(baseline) => baseline,
             None => self.first_program(problem).await.map(|first| (first.best, first.cost))?,
         };

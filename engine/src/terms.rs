@@ -2,8 +2,8 @@
 
 use lanewright_ir::Effort;
 use lanewright_request::{CacheUse, OnMiss, Request};
-use tokio::time::Instant;
 use std::time::Duration;
+use tokio::time::Instant;
 
 use rustix::time::{ClockId, clock_gettime};
 

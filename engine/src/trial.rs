@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-
 use lanewright_ir::{Effort, Objective};
 use lanewright_plans::{Draft, Plan};
 use lanewright_request::CacheUse;
@@ -26,8 +25,6 @@ pub(crate) struct Field {
     is_exhaustive: bool,
     is_direct: bool,
 }
-
-
 
 /// The best entrant, whose `cached` and `complete` speak for the whole trial.
 pub(crate) struct Winner {
@@ -65,8 +62,6 @@ impl Field {
     }
 }
 
-
-
 impl From<Entrant> for Winner {
     /// For a draft that is its request's only one, and has one part.
     fn from(entrant: Entrant) -> Self {
@@ -77,7 +72,7 @@ impl From<Entrant> for Winner {
 
 impl Engine {
     /// Also gives the store's row, if the answer depends on nothing else.
-pub(crate) async fn hold_trial(
+    pub(crate) async fn hold_trial(
         &self,
         field: &Field,
         terms: Terms,
@@ -95,12 +90,6 @@ pub(crate) async fn hold_trial(
         trial.run(trial.finalists(), terms.effort).await?;
         Ok((trial.winner()?, None))
     }
-
-
-
-
-
-
 }
 
 impl Trial<'_> {
@@ -159,9 +148,8 @@ impl Trial<'_> {
         }
         // A search that was cut short may not have caught up with the quick one.
         let cost = |entrant: &Entrant| entrant.cost.by(self.field.objective);
-        let supersedes = |earlier| {
-            outcome.as_ref().is_ok_and(|new| new.complete || cost(new) <= cost(earlier))
-        };
+        let supersedes =
+            |earlier| outcome.as_ref().is_ok_and(|new| new.complete || cost(new) <= cost(earlier));
         if self.entrant(number).is_none_or(supersedes) {
             self.outcomes[number] = Some(outcome);
         }
@@ -183,7 +171,8 @@ impl Trial<'_> {
     fn finalists(&self) -> Vec<usize> {
         let best = self.ranking().into_iter().take(FINALISTS).map(|(number, _)| number);
         let mut finalists = Vec::from_iter(best);
-        if !finalists.contains(&0) && (self.outcomes[0].is_none() || self.terms.effort > Effort::Quick)
+        if !finalists.contains(&0)
+            && (self.outcomes[0].is_none() || self.terms.effort > Effort::Quick)
         {
             finalists.push(0);
         }

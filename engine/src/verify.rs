@@ -9,8 +9,8 @@ use lanewright_smt::{NotProven, Refutation};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::search::{no_verdict, timed_proof};
 use crate::limits::within;
+use crate::search::{no_verdict, timed_proof};
 use crate::{Caller, Engine, Error, ErrorCode, blocking};
 
 /// A program, and the request that it is said to answer.
@@ -60,8 +60,6 @@ impl Candidate {
             invalid("nest", &format!("{nest} is outside 0..{last}"))
         })
     }
-
-
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -71,6 +69,9 @@ pub enum Verdict {
     Equivalent {
         method: String,
         solver: String,
+        /// Behaviour that the result depends on, and that nobody has confirmed on hardware.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        unconfirmed: Vec<String>,
     },
     Different(Refutation),
 }
@@ -79,11 +80,17 @@ impl Engine {
     pub async fn verify(&self, candidate: Candidate, caller: &Caller) -> Result<Verdict, Error> {
         caller.check_may_search()?;
         let engine = self.clone();
-let (question, program) = blocking(move || engine.admit_candidate(candidate)).await??;
+        let (question, program) = blocking(move || engine.admit_candidate(candidate)).await??;
         let timeout = self.settings().proof_timeout();
-        let job = move || timed_proof(|| lanewright_smt::verify(&question, &program, timeout));
+        let job = move || {
+            let proof = timed_proof(|| lanewright_smt::verify(&question, &program, timeout))?;
+            let circuit = question.in_canonical_terms(&question.circuit(&program)?);
+            Ok((proof, question.problem().unconfirmed(&circuit)))
+        };
         match self.0.verifiers.run(job).await? {
-            Ok(proof) => Ok(Verdict::Equivalent { method: proof.method, solver: proof.solver }),
+            Ok((proof, unconfirmed)) => {
+                Ok(Verdict::Equivalent { method: proof.method, solver: proof.solver, unconfirmed })
+            }
             Err(NotProven::Refuted(refutation)) => Ok(Verdict::Different(refutation)),
             Err(NotProven::IllFormed(fault)) => Err(ill_formed(fault)),
             Err(unknown @ NotProven::Unknown(_)) => Err(no_verdict(&unknown)),
@@ -93,7 +100,7 @@ let (question, program) = blocking(move || engine.admit_candidate(candidate)).aw
     /// The question that `verify` puts to the solver, as a script for any other.
     pub async fn smtlib(&self, candidate: Candidate) -> Result<String, Error> {
         let engine = self.clone();
-let (question, program) = blocking(move || engine.admit_candidate(candidate)).await??;
+        let (question, program) = blocking(move || engine.admit_candidate(candidate)).await??;
         let job = move || lanewright_smt::smtlib(&question, &program);
         self.0.verifiers.run(job).await?.map_err(ill_formed)
     }
@@ -105,8 +112,6 @@ let (question, program) = blocking(move || engine.admit_candidate(candidate)).aw
         Ok((candidate.narrow(whole)?, candidate.program))
     }
 }
-
-
 
 fn invalid(field: &str, detail: &str) -> Error {
     Error::new(ErrorCode::InvalidRequest, detail).at(field)

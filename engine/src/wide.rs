@@ -8,19 +8,15 @@ use lanewright_ir::{Circuit, Effort, Objective, Problem};
 use lanewright_plans::{Assembly, Tiling};
 use lanewright_smt::Proof;
 
-
-
 use crate::search::checked_proof;
 use crate::solution::{Solution, Solved};
-use crate::terms::Terms;
 use crate::store::Claims;
+use crate::terms::Terms;
 use crate::{Caller, Engine, Error, ErrorCode, Status, Tile};
 
 /// Tiles that get at least a search's first program, however late it is. A regular shape has no
 /// more, and joining baselines in their place would take longer still.
 const TILES_PAST_DEADLINE: usize = 16;
-
-
 
 /// What became of one tile.
 enum Filling {
@@ -33,11 +29,16 @@ enum Filling {
 }
 
 impl Engine {
-
-
     /// Solves a problem of any width.
-pub(crate) async fn solve(&self, problem: &Problem, terms: Terms, caller: &Caller) -> Result<Solved, Error> {
-if !problem.is_wide() { return self.solve_whole(problem, terms, caller).await; }
+    pub(crate) async fn solve(
+        &self,
+        problem: &Problem,
+        terms: Terms,
+        caller: &Caller,
+    ) -> Result<Solved, Error> {
+        if !problem.is_wide() {
+            return self.solve_whole(problem, terms, caller).await;
+        }
         let problem = Arc::new(problem.clone());
         let whole = problem.clone();
         let tiling = self.0.tilers.run(move || Tiling::new(&whole, terms.effort));
@@ -92,10 +93,6 @@ impl Filling {
         }
     }
 }
-
-
-
-
 
 /// The cheapest plan's program, checked.
 fn join(

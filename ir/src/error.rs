@@ -32,23 +32,3 @@ impl RequestError {
 pub fn choices<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
-
-impl From<serde_path_to_error::Error<serde_json::Error>> for RequestError {
-    fn from(error: serde_path_to_error::Error<serde_json::Error>) -> Self {
-        let cause = error.inner();
-        if !cause.is_data() {
-            return Self::invalid("", format!("broken JSON: {cause}"));
-        }
-        let detail = cause.to_string();
-        let path = error.path().to_string();
-        // serde blames a missing field on the object around it.
-        let missing =
-            detail.strip_prefix("missing field `").and_then(|rest| rest.split('`').next());
-        let field = match (path.as_str(), missing) {
-            (".", name) => name.unwrap_or_default().to_owned(),
-            (_, Some(name)) => format!("{path}.{name}"),
-            (_, None) => path,
-        };
-        Self::invalid(field, detail)
-    }
-}

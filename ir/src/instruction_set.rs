@@ -13,10 +13,12 @@ pub trait Catalogue: Sync {
     fn entries(&self, target: Target) -> Vec<String>;
 
     /// What a profile leaves out, or `None` if it does not apply here.
-    fn left_out_by(&self, profile: Profile, target: Target) -> Option<Vec<String>>;
+    fn left_out_by(&self, profile: Profile, _: Target) -> Option<Vec<String>> {
+        matches!(profile, Profile::V1 | Profile::Confirmed).then(Vec::new)
+    }
 
     /// Reads a step's `op` and constant operands.
-    fn parse(&self, written: serde_json::Value) -> Result<Op, serde_json::Error>;
+    fn parse(&self, written: serde_json::Value) -> Result<Op, RequestError>;
 
     /// The schemas of its steps, the one for any step first.
     fn schemas(&self) -> Vec<(String, RefOr<Schema>)>;

@@ -16,6 +16,7 @@ mod demand;
 mod element;
 mod error;
 mod instruction_set;
+pub mod json;
 mod key;
 pub mod label;
 mod lane;

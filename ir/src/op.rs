@@ -29,19 +29,25 @@ pub trait Operation: PlainData {
     fn check(&self, target: Target) -> Result<(), String>;
 
     /// The entries of the catalogue that it needs.
-    fn needs(&self) -> Vec<String>;
+    fn needs(&self) -> Vec<String> {
+        vec![self.name().to_owned()]
+    }
 
     /// The carriers of its operands, when it is given that many.
     fn operand_carriers(&self, operands: usize) -> &'static [Carrier];
 
-    fn result_carrier(&self) -> Carrier;
+    fn result_carrier(&self) -> Carrier {
+        Carrier::Vector
+    }
 
     /// The source of each result byte, given that many operands; `None` if that depends on data.
     fn picks(&self, target: Target, operands: usize) -> Option<Vec<Pick>>;
 
     /// The result of an instruction that has no [`picks`](Self::picks), as far as labels can tell.
     /// `amount` is the value of its run-time [`amount`](Self::amount).
-    fn compute(&self, target: Target, args: &[&[Label]], amount: u32) -> Vec<Label>;
+    fn compute(&self, target: Target, _args: &[&[Label]], _amount: u32) -> Vec<Label> {
+        vec![Label::Unknown; target.register_bytes()]
+    }
 
     /// Its constant operands in words, for a listing.
     fn describe(&self, _: Target) -> String {

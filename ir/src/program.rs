@@ -1,5 +1,7 @@
 //! Programs as callers read and write them, and their translation to and from circuits.
 
+use crate::RequestError;
+use crate::json::from_value;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +12,8 @@ use crate::{Carrier, Catalogue, Circuit, InstructionSet, Op, Sources, Target, Va
 
 /// Nested `concat`s double a value's size, so a short program could otherwise exhaust memory.
 const MAX_NAMED_REGISTERS: usize = 1 << 22;
+/// No instruction has more constants.
+const MAX_FIELDS_TRIED: usize = 8;
 
 /// Named steps over the sources `src0`, `src1`, and so on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -56,14 +60,32 @@ pub enum Action {
 }
 
 impl AnyOp {
-    /// The instruction may still be one that the target lacks.
-    pub fn action(&self, target: Target) -> Result<Action, String> {
+    /// The instruction may still be one that the target lacks. An error names the constant at
+    /// fault, if one is.
+    pub fn action(&self, target: Target) -> Result<Action, RequestError> {
+        self.parse(target).map_err(|mut error| {
+            // serde loses the path inside a tagged enum, but the fault goes with its field.
+            let is_at_fault = |name: &&String| {
+                let mut rest = self.clone();
+                rest.fields.remove(*name);
+                rest.parse(target).err().is_none_or(|other| other.field == **name)
+            };
+            if error.field == "op" {
+                error.field.clear();
+            } else if error.field.is_empty() {
+                let culprit = self.fields.keys().take(MAX_FIELDS_TRIED).find(is_at_fault);
+                error.field = culprit.cloned().unwrap_or_default();
+            }
+            error
+        })
+    }
+
+    fn parse(&self, target: Target) -> Result<Action, RequestError> {
         let written = serde_json::to_value(self).expect("a step is plain data");
-        let action = match self.op.as_str() {
-            "slice" | "concat" => FreeOp::deserialize(written).map(Action::Free),
+        match self.op.as_str() {
+            "slice" | "concat" => from_value(&written).map(Action::Free),
             _ => target.interface::<dyn Catalogue>().parse(written).map(Action::Instruction),
-        };
-        action.map_err(|cause| cause.to_string())
+        }
     }
 
     /// Its constant operands in words. It is empty if the step is ill formed.
@@ -152,8 +174,13 @@ impl Program {
         let mut circuit = Circuit::default();
         let mut room = MAX_NAMED_REGISTERS;
         for (index, step) in self.steps.iter().enumerate() {
+            let action = step.written.action(instructions.target()).map_err(|error| {
+                let dot = if error.field.is_empty() { "" } else { "." };
+                let place = format!("steps[{index}]{dot}{}", error.field);
+                ProgramError { place, detail: error.detail }
+            })?;
             let value = step
-                .evaluate(&values, instructions, &mut circuit, room)
+                .evaluate(action, &values, instructions, &mut circuit, room)
                 .map_err(|detail| ProgramError { place: format!("steps[{index}]"), detail })?;
             room = room.saturating_sub(value.1.len());
             values.insert(step.id.clone(), value);
@@ -199,6 +226,7 @@ impl Program {
 impl Step {
     fn evaluate(
         &self,
+        action: Action,
         values: &HashMap<String, Registers>,
         instructions: &InstructionSet,
         circuit: &mut Circuit,
@@ -209,7 +237,7 @@ impl Step {
         }
         let find = |name| values.get(name).ok_or_else(|| format!("{name:?} is not defined"));
         let args = self.args.iter().map(find).collect::<Result<Vec<_>, _>>()?;
-        match (self.written.action(instructions.target())?, args.as_slice()) {
+        match (action, args.as_slice()) {
             (Action::Free(FreeOp::Slice { register }), [(carrier, registers)]) => {
                 let taken = registers.get(register as usize).ok_or_else(|| {
                     format!("register {register} is outside 0..{}", registers.len() - 1)

@@ -23,24 +23,29 @@ pub trait Recipes: Sync {
     }
 
     /// Where the window's lanes are, once it has been taken.
-    fn window(&self, builder: &mut Builder, window: &Window) -> Option<Vec<Lane>>;
+    fn window(&self, _: &mut Builder, _: &Window) -> Option<Vec<Lane>> {
+        None
+    }
 
     /// Registers whose lane i is the lane of `table` that `indices[i]` names, or else zero.
-    fn gather(
-        &self,
-        builder: &mut Builder,
-        table: Vec<Lane>,
-        indices: &[Lane],
-    ) -> Option<Vec<Value>>;
+    fn gather(&self, _: &mut Builder, _table: Vec<Lane>, _indices: &[Lane]) -> Option<Vec<Value>> {
+        None
+    }
 
     /// A source on another carrier as a vector. A predicate's clear lanes become zero.
-    fn enter(&self, builder: &mut Builder, carrier: Carrier, source: Value) -> Value;
+    fn enter(&self, _: &mut Builder, carrier: Carrier, _source: Value) -> Value {
+        unreachable!("a family with a {carrier} carrier has a way from it")
+    }
 
     /// The reverse, for a result.
-    fn leave(&self, builder: &mut Builder, carrier: Carrier, vector: Value) -> Value;
+    fn leave(&self, _: &mut Builder, carrier: Carrier, _vector: Value) -> Value {
+        unreachable!("a family with a {carrier} carrier has a way to it")
+    }
 
     /// The name of the register in which each parameter arrives.
-    fn parameter_places(&self, problem: &Problem) -> Vec<String>;
+    fn parameter_places(&self, _: &Problem) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// Gives a circuit for a stage, if it can.

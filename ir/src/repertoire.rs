@@ -54,8 +54,9 @@ pub trait Moves: Sync {
     fn repertoire(&self, set: &InstructionSet, sources: Carrier) -> Repertoire;
 
     /// See [`Repertoire::select`].
-    fn select(&self, set: &InstructionSet, carrier: Carrier, first: u64, second: u64)
-    -> Option<Op>;
+    fn select(&self, _: &InstructionSet, _: Carrier, _first: u64, _second: u64) -> Option<Op> {
+        None
+    }
 
     /// See [`InstructionSet::lookup`].
     fn lookup(&self, _: Target, _tables: usize, _merging: bool, _: &[Option<u8>]) -> Option<Op> {
@@ -81,10 +82,28 @@ pub trait Moves: Sync {
     }
 
     /// What is particular to the programs that its bounds speak of, in a sentence or two.
-    fn search_space(&self) -> &'static str;
+    fn search_space(&self) -> &'static str {
+        ""
+    }
 }
 
 impl Repertoire {
+    /// One with no instructions, for a family to add its own to.
+    pub fn empty(set: &InstructionSet) -> Self {
+        Self {
+            register_bytes: set.target().register_bytes(),
+            carrier: Carrier::Vector,
+            moves: Vec::new(),
+            templates: Vec::new(),
+            select_bytes: None,
+            zero: None,
+            lookup_registers: 0,
+            merging_lookup_registers: 0,
+            detour_ops: None,
+            instructions: set.clone(),
+        }
+    }
+
     /// A select on its carrier that takes the bytes in `first` from its first operand, and those in
     /// `second` from its second; each has one bit a byte. Other bytes go to making its mask cheap.
     pub fn select(&self, first: u64, second: u64) -> Option<Op> {

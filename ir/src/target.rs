@@ -53,10 +53,14 @@ pub trait Hardware: Sync {
     }
 
     /// Bytes in an `index` or an `offset`.
-    fn index_bytes(&self) -> usize;
+    fn index_bytes(&self) -> usize {
+        8
+    }
 
     /// The carriers that can hold `element`, the default first; none if the target lacks it.
-    fn carriers(&self, target: Target, element: Element) -> &'static [Carrier];
+    fn carriers(&self, _: Target, element: Element) -> &'static [Carrier] {
+        if element == Element::I1 { &[] } else { &[Carrier::Vector] }
+    }
 
     /// It must rise whenever the meaning or the cost of one of the target's instructions changes.
     fn model_revision(&self, target: Target) -> u32;

@@ -136,6 +136,12 @@ impl Draft {
 }
 
 impl Fitted {
+    /// What its programs rely on that nobody has confirmed on hardware.
+    pub fn doubts(&self) -> impl Iterator<Item = String> {
+        let parts = self.draft.parts().into_iter().zip(&self.circuits);
+        parts.flat_map(|(part, circuit)| part.problem().unconfirmed(circuit))
+    }
+
     /// Finds the draft whose parts the programs answer, and takes nothing on trust. `read` gives a
     /// program's circuit in canonical terms.
     pub fn new(

@@ -24,7 +24,9 @@ pub use wide::{Assembly, Tiling};
 pub fn plan(request: &Request, question: Question) -> Result<Box<dyn Plan>, RequestError> {
     Ok(match (request.form, request.order) {
         (Form::Flat, Order::Fixed) => Box::new(flat::Flat(question)),
-        (Form::Flat, Order::Any | Order::Shared) => Box::new(order::AnyOrder::new(request, question)?),
+        (Form::Flat, Order::Any | Order::Shared) => {
+            Box::new(order::AnyOrder::new(request, question)?)
+        }
         (Form::Loops, _) => Box::new(looped::Looped::new(request, question)?),
     })
 }

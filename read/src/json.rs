@@ -33,7 +33,7 @@ pub(crate) fn request(mut fields: Fields, defaults: &Fields) -> Result<Request, 
         let cause = format!("the text does not state it; give `--{name}`, or `defaults.{name}`");
         return Err(RequestError::invalid(name, cause));
     }
-    Ok(serde_path_to_error::deserialize(Value::Object(fields))?)
+    lanewright_ir::json::from_value(&Value::Object(fields))
 }
 
 /// Whether a file that starts so must be read whole, and not line by line.

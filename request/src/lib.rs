@@ -25,8 +25,9 @@ mod shape;
 mod source_list;
 mod target_name;
 
+pub use lanewright_ir::json::from_json;
 pub use layout::Layout;
 pub use masks::MAX_LANES;
-pub use request::{CacheUse, Form, OnMiss, Order, Request, from_json};
+pub use request::{CacheUse, Form, OnMiss, Order, Request};
 pub use source_list::{Source, SourceList};
 pub use target_name::TargetName;

@@ -19,7 +19,7 @@ impl TryFrom<&Request> for Loops {
         let element = if request.element == Element::I4 { Element::I8 } else { request.element };
         let lanes = blank.target().register_bytes() / blank.target().lane_bytes(element);
         let (source_lanes, shapes) = shapes(request.element, &results, lanes)?;
-        
+
         Ok(Self::new(&blank, Outline { element, source_lanes, shapes }))
     }
 }
@@ -36,7 +36,6 @@ fn shapes(
         let is_long = mask.len() > MAX_REGISTERS * lanes;
         let recognized =
             (is_long || !has_holes).then(|| Shape::recognize(&mask, source_lanes)).flatten();
-        
 
         recognized.unwrap_or_else(|| Shape::all_sources(source_lanes).gather(mask))
     };

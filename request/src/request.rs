@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use lanewright_codegen::{DEFAULT_NAME, Printer, check_format, check_name};
+use lanewright_ir::json::from_json;
 use lanewright_ir::{
     Carrier, Effort, Element, Format, Lane, Objective, Parameter, Profile, RequestError, Target,
     choice, is_default,
 };
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
@@ -180,28 +180,6 @@ impl Request {
     pub fn is_pinned(&self) -> bool {
         self.pin.unwrap_or(true)
     }
-}
-
-/// Reads one JSON object, and names the field at fault if it cannot.
-pub fn from_json<'de, T: Deserialize<'de>>(json: &'de [u8]) -> Result<T, RequestError> {
-    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-    // serde would take a list for the object's fields in order.
-    if json.trim_ascii_start().starts_with(b"[") {
-        return Err(RequestError::invalid("", "expected a JSON object, not a list"));
-    }
-    let mut reader = serde_json::Deserializer::from_slice(json);
-    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
-        // serde_json calls it bad syntax when one of an enum's names is due and no string comes.
-        let is_no_name = error.inner().to_string().starts_with("expected value")
-            && serde_json::from_slice::<IgnoredAny>(json).is_ok();
-        if is_no_name {
-            RequestError::invalid(error.path().to_string(), "must be a name in quotes")
-        } else {
-            error.into()
-        }
-    })?;
-    reader.end().map_err(|cause| RequestError::invalid("", format!("broken JSON: {cause}")))?;
-    Ok(value)
 }
 
 choice! {

@@ -53,12 +53,14 @@ impl From<PathRejection> for Refusal {
 
 impl From<QueryRejection> for Refusal {
     fn from(rejection: QueryRejection) -> Self {
-        let text = rejection.body_text();
-        let cause = text.split_once(": ").map_or(text.as_str(), |(_preamble, cause)| cause);
-        match cause.split_once(": ") {
-            Some((field, detail)) => Self(Error::new(ErrorCode::InvalidRequest, detail).at(field)),
-            None => Self(Error::new(ErrorCode::InvalidRequest, cause)),
-        }
+        type Placed = serde_path_to_error::Error<serde::de::value::Error>;
+        let mut causes = std::iter::successors(rejection.source(), |&cause| cause.source());
+        let error = |detail| Error::new(ErrorCode::InvalidRequest, detail);
+        Self(match causes.find_map(|cause| cause.downcast_ref::<Placed>()) {
+            Some(placed) if placed.path().iter().len() == 0 => error(placed.inner().to_string()),
+            Some(placed) => error(placed.inner().to_string()).at(&placed.path().to_string()),
+            None => error(rejection.body_text()),
+        })
     }
 }
 

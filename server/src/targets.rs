@@ -93,8 +93,9 @@ struct ServiceLimits {
 ))]
 async fn list_targets(State(app): State<App>) -> Json<TargetsResponse> {
     let (engine, http) = (app.engine.settings(), &app.settings);
-    let particulars =
-        lanewright_targets::families().map(|it| it.interface::<dyn Moves>().search_space());
+    let particulars = lanewright_targets::families()
+        .map(|it| it.interface::<dyn Moves>().search_space())
+        .filter(|it| !it.is_empty());
     Json(TargetsResponse {
         targets: lanewright_targets::all()
             .iter()

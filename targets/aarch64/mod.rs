@@ -14,7 +14,10 @@ mod repertoire;
 mod run_time;
 mod semantics;
 
-use lanewright_ir::{Carrier, Catalogue, Element, Family, Hardware, Op, Profile, Target};
+use lanewright_ir::json::from_value;
+use lanewright_ir::{
+    Carrier, Catalogue, Element, Family, Hardware, Op, Profile, RequestError, Target,
+};
 use utoipa::openapi::{RefOr, Schema};
 
 pub use instruction::{Form, Instruction, Lanes, Lookup, Resize, Shift};
@@ -64,8 +67,8 @@ impl Catalogue for Aarch64 {
         (profile != Profile::Loom).then(Vec::new)
     }
 
-    fn parse(&self, written: serde_json::Value) -> Result<Op, serde_json::Error> {
-        serde_json::from_value::<Instruction>(written).map(Op::from)
+    fn parse(&self, written: serde_json::Value) -> Result<Op, RequestError> {
+        from_value::<Instruction>(&written).map(Op::from)
     }
 
     fn schemas(&self) -> Vec<(String, RefOr<Schema>)> {

@@ -11,7 +11,10 @@ mod recipes;
 mod repertoire;
 mod semantics;
 
-use lanewright_ir::{Carrier, Catalogue, Element, Family, Hardware, Op, Profile, Target};
+use lanewright_ir::json::from_value;
+use lanewright_ir::{
+    Carrier, Catalogue, Element, Family, Hardware, Op, Profile, RequestError, Target,
+};
 use utoipa::openapi::{RefOr, Schema};
 
 pub use instruction::Instruction;
@@ -54,8 +57,8 @@ impl Catalogue for Aie {
         Some(catalogue::left_out_by(profile, target))
     }
 
-    fn parse(&self, written: serde_json::Value) -> Result<Op, serde_json::Error> {
-        serde_json::from_value::<Instruction>(written).map(Op::from)
+    fn parse(&self, written: serde_json::Value) -> Result<Op, RequestError> {
+        from_value::<Instruction>(&written).map(Op::from)
     }
 
     fn schemas(&self) -> Vec<(String, RefOr<Schema>)> {

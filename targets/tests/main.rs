@@ -8,6 +8,7 @@ mod mca;
 mod models;
 mod run_time_cases;
 mod run_time_proofs;
+mod sources;
 mod verdicts;
 
 use lanewright_ir::{Program, Question, RequestError};

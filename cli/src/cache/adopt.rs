@@ -21,6 +21,9 @@ pub async fn adopt(db: &Location, candidate: Candidate, timeout: Duration) -> Re
 }
 
 async fn offer_to(store: &Store, question: &Question, offer: &Offer) -> Result<String, Failure> {
+    if !offer.is_confirmed() {
+        return Ok("not stored: no answer may rely on unconfirmed behaviour".to_owned());
+    }
     let (problem, offered) = (question.problem(), offer.rank());
     let rank = |entry: &Entry| (entry.cost, entry.circuit.ops());
     let kept = |held: Entry| {

@@ -8,9 +8,9 @@ use std::process::ExitCode;
 
 use futures_util::TryStreamExt;
 use lanewright_engine::store::{Change, Claims, Location, Store, StoreFault, StoreOptions};
+use lanewright_ir::json::from_line;
 use lanewright_ir::{Question, RequestError};
 use lanewright_read::lines;
-use lanewright_request::from_json;
 use lanewright_smt::DEFAULT_TIMEOUT;
 use serde::Serialize;
 
@@ -143,10 +143,7 @@ impl Import {
 }
 
 fn prove(text: Result<String, RequestError>, trusted: bool) -> Result<(Offer, Claims), String> {
-    let line = text.and_then(|text| from_json::<Line>(text.as_bytes()));
-    // serde counts lines from the start of this one.
-    let line =
-        line.map_err(|cause| cause.to_string().replace(" at line 1 column ", " at column "))?;
+    let line: Line = text.and_then(|text| from_line(&text)).map_err(|cause| cause.to_string())?;
     let question =
         Question::try_from(&line.request).map_err(|cause| format!("request: {cause}"))?;
     let key = question.problem().key().to_string();

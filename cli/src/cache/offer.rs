@@ -30,6 +30,10 @@ impl Offer {
         Ok(Self { problem, proven, baseline })
     }
 
+    pub fn is_confirmed(&self) -> bool {
+        self.problem.unconfirmed(self.proven.circuit()).is_empty()
+    }
+
     /// What the program costs by its objective, and then its instructions.
     pub fn rank(&self) -> (u32, u32) {
         let cost = self.problem.cost(self.proven.circuit());

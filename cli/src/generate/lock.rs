@@ -6,7 +6,8 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytes;
-use lanewright_request::{TargetName, from_json};
+use lanewright_ir::json::from_line;
+use lanewright_request::TargetName;
 use serde::{Deserialize, Serialize};
 
 use super::manifest::Entry;
@@ -87,8 +88,7 @@ impl Lock {
     }
 
     fn add(&mut self, place: &str, text: &str) -> Result<(), String> {
-        let line: Line = from_json(text.as_bytes())
-            .map_err(|fault| fault.to_string().replace("at line 1 column", "at column"))?;
+        let line: Line = from_line(text).map_err(|fault| fault.to_string())?;
         if self.lines.contains_key(&line.name) {
             return Err(format!("{:?} is locked twice", line.name));
         }

@@ -62,8 +62,8 @@ impl Checker {
             return Err(RequestError::invalid("name", format!("{name:?} is also on line {line}")));
         }
         let plan = lanewright_plans::plan(&request, Question::try_from(&request)?)?;
-let (target, key) = (plan.question().target(), plan.identity());
-(request.function_name, request.emit) = (Some(name.clone()), vec![self.format]);
+        let (target, key) = (plan.question().target(), plan.identity());
+        (request.function_name, request.emit) = (Some(name.clone()), vec![self.format]);
         request.check_emit().map_err(|fault| match fault.field.as_str() {
             "function_name" => RequestError::invalid("name", fault.detail),
             _ => fault,
@@ -83,4 +83,3 @@ let (target, key) = (plan.question().target(), plan.identity());
         Ok(Entry { name, place, key, request, target, plan })
     }
 }
-

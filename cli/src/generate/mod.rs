@@ -65,9 +65,13 @@ pub async fn run(mut args: Args) -> Outcome {
         Err(_) if args.updates(entry) => Ok(None),
         pin => pin,
     });
-    let pinned = Failure::all_or(pinned)?;
-
-    let difference = lock.difference(&entries);
+    let mut pinned = Failure::all_or(pinned)?;
+    let mut difference = lock.difference(&entries);
+    for (entry, pin) in entries.iter().zip(&mut pinned) {
+        if pin.take_if(|pin| !pin.is_confirmed()).is_some() {
+            difference.get_or_insert(format!("{} relies on unconfirmed behaviour", entry.name));
+        }
+    }
     if let Some(difference) = difference.as_ref().filter(|_| args.check || args.locked) {
         return Ok(stale(&lock_path, difference));
     }

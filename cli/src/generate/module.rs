@@ -1,8 +1,8 @@
 //! The output: the flat functions, and then those in loop form.
 
-use lanewright_plans::Frame;
 use lanewright_codegen::{Function, LoopFunction};
 use lanewright_ir::{Format, RequestError};
+use lanewright_plans::Frame;
 
 use super::manifest::Entry;
 use super::pin::Pin;
@@ -12,7 +12,7 @@ pub fn text(format: Format, entries: &[Entry], pins: &[Pin]) -> Result<String, R
     let (mut flat, mut looped) = (Vec::new(), Vec::new());
     for (Entry { name, request, .. }, Pin { fitted, lower_bound, .. }) in entries.iter().zip(pins) {
         let circuits = Vec::from_iter(&fitted.circuits);
-match &fitted.draft.frame {
+        match &fitted.draft.frame {
             Frame::Flat(question) => {
                 flat.push(
                     Function::new(name, question, circuits[0], *lower_bound)?

@@ -34,10 +34,6 @@ pub struct Pin {
     pub lower_bound: u32,
 }
 
-
-
-
-
 impl Pin {
     pub fn of_answer(entry: &Entry, answer: &Answer) -> Result<Self, Fault> {
         Self::new(entry, answer.fitted(&*entry.plan)?, answer.lower_bound, answer.versions.model)
@@ -61,9 +57,10 @@ impl Pin {
         Ok(Self { fitted, cost, lower_bound })
     }
 
-
-
-
+    /// Whether it relies only on behaviour that is confirmed on hardware.
+    pub fn is_confirmed(&self) -> bool {
+        self.fitted.doubts().next().is_none()
+    }
 
     /// An update from an emptier cache, or at a lower effort, must not make a program worse, and
     /// one that is no better must not change the code.
@@ -76,10 +73,11 @@ impl Pin {
 
     pub fn line(&self, entry: &Entry) -> Line {
         let Fitted { draft, circuits, .. } = &self.fitted;
-let parts = draft.parts().into_iter().zip(circuits);
-let mut bodies = Vec::from_iter(parts.map(|(part, circuit)| part.problem().program(circuit)));
-let program = bodies.pop_if(|_| matches!(draft.frame, Frame::Flat(_)));
-Line {
+        let parts = draft.parts().into_iter().zip(circuits);
+        let mut bodies =
+            Vec::from_iter(parts.map(|(part, circuit)| part.problem().program(circuit)));
+        let program = bodies.pop_if(|_| matches!(draft.frame, Frame::Flat(_)));
+        Line {
             name: entry.name.clone(),
             key: entry.key.clone(),
             lower_bound: self.lower_bound,
@@ -90,7 +88,3 @@ Line {
         }
     }
 }
-
-
-
-

@@ -19,7 +19,9 @@ impl Spinner {
     /// A caller whose searches report here.
     pub fn caller(&self) -> Caller {
         let bar = self.0.clone();
-if bar.is_hidden() { return Caller::trusted(); }
+        if bar.is_hidden() {
+            return Caller::trusted();
+        }
         Caller::trusted().watching(move |Progress { cost, lower_bound, .. }| {
             bar.set_message(format!(": best cost {cost}, lower bound {lower_bound}"));
         })

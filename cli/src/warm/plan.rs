@@ -76,8 +76,10 @@ impl Planner {
     ) -> Result<Vec<Job>, RequestError> {
         request.effort = self.effort.unwrap_or(request.effort);
         let plan = lanewright_plans::plan(&request, Question::try_from(&request)?)?;
-let question = plan.question();
-if !plan.is_direct() || question.problem().is_wide() { return Ok(self.parts(&request, &*plan, origin, is_written)); }
+        let question = plan.question();
+        if !plan.is_direct() || question.problem().is_wide() {
+            return Ok(self.parts(&request, &*plan, origin, is_written));
+        }
         let (problem, effort) = (question.problem(), request.effort);
         let key = self.note(problem, is_written);
         Ok(Vec::from_iter(self.admit(key, effort).then(|| {
@@ -90,12 +92,18 @@ if !plan.is_direct() || question.problem().is_wide() { return Ok(self.parts(&req
     /// The jobs for a request that is answered from several rows: tiles, loop bodies or orders.
     fn parts(
         &mut self,
-        request: &Request, plan: &dyn Plan, origin: &str, is_written: bool) -> Vec<Job> {
+        request: &Request,
+        plan: &dyn Plan,
+        origin: &str,
+        is_written: bool,
+    ) -> Vec<Job> {
         let hash = self.split.hasher().hash_one(format!("{request:?}"));
         if self.split.contains_key(&hash) {
             self.report.count(|summary| &mut summary.duplicates);
             if is_written {
-                self.note_parts_again(hash, plan, request.effort); } return Vec::new();
+                self.note_parts_again(hash, plan, request.effort);
+            }
+            return Vec::new();
         }
         let parts = plan.searches(request.effort);
         self.split.insert(hash, None);
@@ -122,11 +130,10 @@ if !plan.is_direct() || question.problem().is_wide() { return Ok(self.parts(&req
         if let Some(keys) = &self.split[&hash] {
             keys.iter().for_each(|&key| self.repeats.count_again(key));
         } else {
-            let keys = plan.searches(effort)
-                .iter()
-                .map(|(part, _)| self.note(part, true))
-                .collect();
-            self.split.insert(hash, Some(keys)); }
+            let keys =
+                plan.searches(effort).iter().map(|(part, _)| self.note(part, true)).collect();
+            self.split.insert(hash, Some(keys));
+        }
     }
 
     pub fn admit(&mut self, key: Key, effort: Effort) -> bool {

@@ -68,6 +68,7 @@ impl Worker {
         self.report.answered(job, &after.entry, |summary| match &before {
             _ if after.change == Change::New => &mut summary.new,
             Some(before) if gap(&after.entry) < gap(before) => &mut summary.improved,
+            None if after.change == Change::Improved => &mut summary.improved,
             _ => &mut summary.unchanged,
         });
         Ok(())

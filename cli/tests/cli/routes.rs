@@ -168,3 +168,27 @@ fn the_api_describes_its_targets_and_its_routes() {
         assert!(api.json.pointer(pointer).is_some(), "{pointer} is not defined");
     }
 }
+
+#[test]
+fn a_missing_or_malformed_field_is_named_wherever_it_is() {
+    let server = Server::start(&[]);
+    let step = |fields| with(json!({"id": "v", "op": "shuffle", "args": ["src0"]}), fields);
+    let candidate = |step| json!({"request": swap(), "program": {"steps": [step], "result": "v"}});
+    let half_a_range = with(swap(), json!({"parameters": {"n": {"min": 0}}}));
+    for (body, field) in [
+        (json!({"request": swap()}), "program"),
+        (json!({"request": half_a_range}), "request.parameters.n.max"),
+        (candidate(json!({"op": "concat"})), "program.steps[0].id"),
+        (candidate(step(json!({}))), "program.steps[0].mode"),
+        (candidate(step(json!({"mode": "odd"}))), "program.steps[0].mode"),
+        (candidate(step(json!({"mode": 0, "lane": 0}))), "program.steps[0].lane"),
+        (candidate(step(json!({"op": "slice"}))), "program.steps[0].register"),
+        (candidate(step(json!({"op": "spin", "mode": 0}))), "program.steps[0]"),
+    ] {
+        let reply = server.post("/v1/verify", &body);
+        assert_eq!((reply.status, &reply.json["field"]), (400, &json!(field)), "{}", reply.text);
+    }
+    let query = server.get("/v1/cache?sort=a:%20b").json;
+    assert_eq!(query["field"], "sort");
+    assert!(query["detail"].as_str().unwrap().starts_with("unknown variant `a: b`"), "{query}");
+}

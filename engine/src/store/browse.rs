@@ -79,7 +79,7 @@ pub struct Browse {
 pub struct Page {
     /// The rows that pass the filters, on all pages.
     pub total: u64,
-    /// Damaged rows are left out.
+    /// Damaged and unconfirmed rows are left out.
     pub entries: Vec<Entry>,
 }
 
@@ -155,7 +155,7 @@ impl Store {
         ));
         let rows = browse.limit.unwrap_or(DEFAULT_PAGE_ROWS).min(MAX_PAGE_ROWS);
         let page = page.bind_all(parameters).bind(rows).bind(browse.offset);
-        let entries = self.at(self.reader().map(page, |row| self.sound(&row, None)).await)?;
+        let entries = self.at(self.reader().map(page, |row| self.servable(&row, None)).await)?;
         Ok(Page { total: total.unwrap_or_default().count("total"), entries })
     }
 

@@ -11,6 +11,9 @@ pub struct Entry {
     pub problem: Problem,
     /// In canonical terms.
     pub circuit: Circuit,
+    /// False if the program relies on behaviour that is unconfirmed on hardware. Such a row is kept
+    /// and exported, but it claims nothing and answers no request.
+    pub is_confirmed: bool,
     /// By the problem's objective.
     pub cost: u32,
     pub proof: Proof,

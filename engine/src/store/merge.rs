@@ -6,12 +6,13 @@ use super::database::{Row, Statement, sql};
 use super::record::{BOUND, EFFORT, PROGRAM, Part};
 
 /// Ties fall to the text, so that the order of writes does not matter.
-const BETTER_PROGRAM: &str = "(excluded.cost, excluded.ops, excluded.unconfirmed, excluded.program)
-    < (held.cost, held.ops, held.unconfirmed, held.program)";
+const BETTER_PROGRAM: &str = "(excluded.unconfirmed, excluded.cost, excluded.ops, excluded.program)
+    < (held.unconfirmed, held.cost, held.ops, held.program)";
 
-/// A bound above the cost of a proven program is false, whichever of the two came first.
-const BETTER_BOUND: &str = "(held.lower_bound > excluded.cost
-    OR (excluded.lower_bound > held.lower_bound AND excluded.lower_bound <= held.cost))";
+/// A bound above the cost of a confirmed program is false, whichever of the two came first.
+const BETTER_BOUND: &str = "((excluded.unconfirmed = 0 AND held.lower_bound > excluded.cost)
+    OR (excluded.lower_bound > held.lower_bound
+        AND (held.unconfirmed = 1 OR excluded.lower_bound <= held.cost)))";
 
 const BETTER_EFFORT: &str = "(excluded.effort <> 'none' AND (held.effort = 'none'
     OR (excluded.search_version, excluded.effort) > (held.search_version, held.effort)))";

@@ -106,10 +106,10 @@ impl Store {
         self.0.options.read_only
     }
 
-    /// The row for a problem. A damaged row is logged and counts as none.
+    /// The row for a problem. A damaged row is logged and counts as none, as an unconfirmed one does.
     pub async fn get(&self, problem: &Problem) -> Result<Option<Entry>, StoreError> {
         let row = self.at(self.row(problem.key().to_string()).await)?;
-        Ok(row.and_then(|row| self.sound(&row, Some(problem))))
+        Ok(row.and_then(|row| self.servable(&row, Some(problem))))
     }
 
     /// The same for many problems, in order, with one query for each few hundred.
@@ -123,7 +123,7 @@ impl Store {
             let keyed = |row: Row| Some((row.text("key")?.to_owned(), row));
             let rows = self.at(self.reader().map(query, keyed).await)?;
             let rows = HashMap::<_, _>::from_iter(rows);
-            let entry = |(key, &problem)| self.sound(rows.get(key)?, Some(problem));
+            let entry = |(key, &problem)| self.servable(rows.get(key)?, Some(problem));
             entries.extend(keys.iter().zip(batch).map(entry));
         }
         Ok(entries)
@@ -131,7 +131,7 @@ impl Store {
 
     pub async fn get_by_key(&self, key: &Key) -> Result<Option<Entry>, StoreError> {
         let row = self.at(self.row(key.to_string()).await)?;
-        Ok(row.and_then(|row| self.sound(&row, None)))
+        Ok(row.and_then(|row| self.servable(&row, None)))
     }
 
     /// Writes what is pending, applies the cap, and closes the connections of every clone.
@@ -149,6 +149,10 @@ impl Store {
 
     async fn row(&self, key: String) -> Result<Option<Row>, StoreFault> {
         self.reader().row(sql("SELECT * FROM sequences WHERE key = $1").bind(key)).await
+    }
+
+    fn servable(&self, row: &Row, asked: Option<&Problem>) -> Option<Entry> {
+        self.sound(row, asked).filter(|entry| entry.is_confirmed)
     }
 
     fn sound(&self, row: &Row, asked: Option<&Problem>) -> Option<Entry> {

@@ -84,7 +84,10 @@ pub(super) fn encode(
     proof: &Proof,
     claims: Claims,
 ) -> Result<Row, String> {
-    let cost = cost_of(problem, circuit);
+    let (cost, is_confirmed) = (cost_of(problem, circuit), problem.unconfirmed(circuit).is_empty());
+    // Bounds and efforts speak of confirmed programs only.
+    let claims =
+        if is_confirmed { claims } else { Claims { work: claims.work, ..Claims::default() } };
     let gap = cost.checked_sub(claims.lower_bound).ok_or_else(|| {
         format!("it costs {cost}, which is under its lower bound of {}", claims.lower_bound)
     })?;
@@ -100,7 +103,7 @@ pub(super) fn encode(
         ("proof", proof.into()),
         ("cost", cost.into()),
         ("ops", circuit.ops().into()),
-        ("unconfirmed", u32::from(!problem.unconfirmed(circuit).is_empty()).into()),
+        ("unconfirmed", u32::from(!is_confirmed).into()),
         ("lower_bound", claims.lower_bound.into()),
         ("model_version", problem.target().model_version().into()),
         ("gap", gap.into()),
@@ -169,7 +172,20 @@ fn read(row: &Row, asked: Option<&Problem>) -> Result<Entry, String> {
         }
     }
     let (hits, updated_at) = (row.count("hits"), row.count("updated_at"));
-    Ok(Entry { key, problem, circuit, cost, proof, claims, model_version, hits, updated_at })
+    // The column may be an earlier release's, which doubted more.
+    let is_confirmed = problem.unconfirmed(&circuit).is_empty();
+    Ok(Entry {
+        key,
+        problem,
+        circuit,
+        is_confirmed,
+        cost,
+        proof,
+        claims,
+        model_version,
+        hits,
+        updated_at,
+    })
 }
 
 fn replayed(problem: &Problem, program: &str) -> Result<Circuit, String> {

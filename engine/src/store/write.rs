@@ -69,7 +69,10 @@ impl Store {
         // The merge drops a beaten bound, so that has to be read first.
         let before = self.row(offered.key.to_string()).await?;
         let (mut held, mut change) = self.upsert(row).await?;
-        if let Some(before) = before.and_then(|before| decode(&before, Some(problem)).ok()) {
+        if let Some(before) = before.and_then(|before| decode(&before, Some(problem)).ok())
+            && before.is_confirmed
+            && offered.is_confirmed
+        {
             versions::report_if_beaten(offered.key, before.claims.lower_bound, offered.cost);
             versions::report_if_beaten(offered.key, offered.claims.lower_bound, before.cost);
         }

@@ -110,11 +110,15 @@ pub trait CostModel: Sync {
     }
 
     /// Circuits with the same result and no more steps, whose constants may cost less.
-    fn cheaper_constants(&self, problem: &Problem, circuit: &Circuit) -> Vec<Circuit>;
+    fn cheaper_constants(&self, _: &Problem, _: &Circuit) -> Vec<Circuit> {
+        Vec::new()
+    }
 
     /// Whether `op` would idle if it came first, or straight after `producer`, whose result it
     /// reads. Only a hint for ordering steps.
-    fn waits(&self, target: Target, producer: Option<&Op>, op: &Op) -> bool;
+    fn waits(&self, _: Target, _producer: Option<&Op>, _op: &Op) -> bool {
+        false
+    }
 
     /// An order of the steps that may suit its registers better than the general ones do.
     fn own_order(&self, _: Target, _: &Circuit) -> Option<Vec<usize>> {
@@ -122,7 +126,9 @@ pub trait CostModel: Sync {
     }
 
     /// See [`Problem::cost_floor`].
-    fn floor(&self, problem: &Problem, ops_bound: u32) -> u32;
+    fn floor(&self, _: &Problem, _ops_bound: u32) -> u32 {
+        0
+    }
 
     /// The floor of the programs that have an instruction which a frugal set drops.
     fn lavish_floor(&self, problem: &Problem, ops_bound: u32) -> u32 {
@@ -130,7 +136,9 @@ pub trait CostModel: Sync {
     }
 
     /// The `without` lists that drop instructions with dear constants.
-    fn frugal(&self, objective: Objective) -> &'static [&'static [&'static str]];
+    fn frugal(&self, _: Objective) -> &'static [&'static [&'static str]] {
+        &[]
+    }
 }
 
 fn model(target: Target) -> &'static dyn CostModel {

@@ -3,8 +3,6 @@
 //! Each source is a buffer of whole registers, and so are the results together. For a regular
 //! shape, neither the loops nor the time to find them grow with the number of lanes.
 
-
-
 mod replay;
 mod roll;
 
@@ -19,8 +17,6 @@ use crate::{Element, Key, Lane, Problem, Question, Sources, Spans};
 use roll::{Roller, Run};
 
 pub use replay::Miswired;
-
-
 
 /// A register in memory: `register + Σ iₖ·stepsₖ` of a buffer, for the loops' indices `iₖ`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
@@ -89,7 +85,6 @@ impl Loops {
                 carrier: blank.source_carrier,
             },
             results: shapes.iter().map(|it| (it.clone(), it.lanes().div_ceil(lanes))).collect(),
-            
         }
     }
 
@@ -97,8 +92,6 @@ impl Loops {
     pub fn nests(&self) -> &[Nest] {
         &self.nests
     }
-
-
 
     pub fn sources(&self) -> &Sources {
         &self.sources
@@ -117,10 +110,6 @@ impl Loops {
     pub fn expressions(&self) -> impl Iterator<Item = String> {
         self.results.iter().map(|(shape, _)| shape.to_string())
     }
-
-
-
-
 
     pub fn key(&self) -> Key {
         Key::of_text(&self.key_text())

@@ -5,7 +5,6 @@
 
 mod assemble;
 
-
 mod network;
 mod stages;
 mod tiling;

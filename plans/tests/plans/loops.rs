@@ -59,7 +59,7 @@ fn check(request: &Request) -> Loops {
             }
         }
     }
-    
+
     let padded = flat.masks().iter().flat_map(|mask| {
         let padding = mask.len().next_multiple_of(lanes) - mask.len();
         mask.iter().copied().chain(std::iter::repeat_n(Lane::Any, padding))
@@ -152,10 +152,10 @@ fn lanes_that_take_any_value_never_raise_the_bound() {
     assert_eq!(check(&short).nests()[0].body.problem(), flat.problem());
 
     assert!(plan(&short).is_exhaustive());
-// Its loops move all 100 registers, but only two of those matter.
-let long = reversal(1600, 801);
-assert_eq!((check(&long).nests().len(), plan(&long).is_exhaustive()), (1, false));
-assert!(plan(&long).lower_bound() <= 2);
+    // Its loops move all 100 registers, but only two of those matter.
+    let long = reversal(1600, 801);
+    assert_eq!((check(&long).nests().len(), plan(&long).is_exhaustive()), (1, false));
+    assert!(plan(&long).lower_bound() <= 2);
 }
 
 #[test]

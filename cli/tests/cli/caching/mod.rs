@@ -11,6 +11,7 @@ mod reading;
 mod released;
 mod replaced;
 mod transfer;
+mod unconfirmed;
 mod warming;
 
 use std::path::PathBuf;

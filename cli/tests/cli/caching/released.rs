@@ -5,21 +5,21 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{Cache, parsed};
+use super::{Cache, lines, parsed};
 use crate::harness::{Run, Server, checkout, lanewright};
 use crate::header::look_up;
 
 const TARGETS: [&str; 4] = ["aie2p", "aie2", "neon", "sve"];
 
-fn fixture(name: &str) -> Vec<u8> {
+pub fn fixture(name: &str) -> Vec<u8> {
     fs::read(checkout("cli/tests/format-1").join(name)).unwrap()
 }
 
-fn fixture_lines(name: &str) -> Vec<Value> {
+pub fn fixture_lines(name: &str) -> Vec<Value> {
     parsed(&String::from_utf8(fixture(name)).unwrap())
 }
 
-fn released_cache() -> Cache {
+pub fn released_cache() -> Cache {
     let cache = Cache::new();
     fs::write(&cache.db, fixture("cache.sqlite")).unwrap();
     cache
@@ -125,8 +125,13 @@ fn improving_searches_the_misses_and_every_withdrawn_bound_again() {
 #[test]
 fn a_lockfile_gives_its_programs_with_no_cache_and_no_search() {
     for target in TARGETS {
-        let (project, lock) = (Cache::new(), fixture(&format!("{target}.lock")));
-        project.write("m.jsonl", fixture(&format!("{target}.jsonl")));
+        let [manifest, locked] = ["jsonl", "lock"].map(|extension| {
+            let mut entries = fixture_lines(&format!("{target}.{extension}"));
+            entries.retain(|entry| entry["name"] != "unconfirmed");
+            entries
+        });
+        let (project, lock) = (Cache::new(), lines(&locked).into_bytes());
+        project.write("m.jsonl", lines(&manifest));
         let path = project.write("m.lock", &lock);
         let generate = |flags: &str| {
             let words = format!("generate m.jsonl --emit llvm --cache only {flags}");
@@ -135,14 +140,14 @@ fn a_lockfile_gives_its_programs_with_no_cache_and_no_search() {
             run.stdout
         };
         let code = generate("--locked");
-        for entry in fixture_lines(&format!("{target}.jsonl")) {
+        for entry in manifest {
             assert!(code.contains(&format!("@{}(", entry["name"].as_str().unwrap())), "{entry}");
         }
         assert!(fs::read(&path).unwrap() == lock);
 
         generate("--update --on-miss baseline");
         let updated = parsed(&fs::read_to_string(path).unwrap());
-        for (new, old) in updated.iter().zip(fixture_lines(&format!("{target}.lock"))).skip(1) {
+        for (new, old) in updated.iter().zip(locked).skip(1) {
             for field in ["key", "program", "bodies", "order"] {
                 assert_eq!(new[field], old[field], "{target}: {}", old["name"]);
             }

@@ -28,9 +28,11 @@ const FIRST_FORMAT: &str = concat!(
 fn a_bound_is_taken_only_on_trust_and_for_this_model() {
     let cache = Cache::new();
     let claims = || cache.sql("SELECT status, lower_bound, effort FROM sequences");
-    cache.write("row.jsonl", FIRST_FORMAT);
-    cache.write("other-model.jsonl", FIRST_FORMAT.replace(r#""model":1"#, r#""model":99"#));
-    cache.write("too-high.jsonl", FIRST_FORMAT.replace(r#"bound":1"#, r#"bound":2"#));
+    let model = format!(r#""model":{}"#, lanewright_targets::aie::AIE2.model_version());
+    let current = FIRST_FORMAT.replace(r#""model":1"#, &model);
+    cache.write("row.jsonl", &current);
+    cache.write("other-model.jsonl", FIRST_FORMAT);
+    cache.write("too-high.jsonl", current.replace(r#"bound":1"#, r#"bound":2"#));
     cache.json("import row.jsonl");
     cache.json("import other-model.jsonl --trust-bounds");
     assert_eq!(cache.run("import too-high.jsonl --trust-bounds").status, 1);
