@@ -42,7 +42,7 @@ impl Written<'_> {
     pub fn shape(&self, source_lanes: &Spans) -> Option<Shape> {
         match self {
             Self::Shape(shape) if !shape.is_list() => Some(shape.clone()),
-            _ => Shape::recognize(&self.mask(), source_lanes),
+            _ => Shape::describe(&self.mask(), source_lanes),
         }
     }
 }

@@ -10,7 +10,7 @@ use lanewright_codegen::{DEFAULT_NAME, Function, Printer};
 use lanewright_engine::{Error, blocking};
 use lanewright_ir::{
     Circuit, Element, Format, InstructionSet, Lane, Move, Op, Pick, Program, Question, Routing,
-    Target, Value,
+    ShapeName, Target, Value,
 };
 use lanewright_request::{Request, SourceList, TargetName};
 use serde::{Deserialize, Serialize};
@@ -48,6 +48,9 @@ struct AtlasEntry {
     names: BTreeMap<Format, String>,
     /// The permutation that it does, in the widest lanes that it keeps whole.
     request: Request,
+    /// What that permutation is, if it is recognized.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shape: Option<ShapeName>,
     routing: Routing,
 }
 
@@ -127,7 +130,13 @@ fn entry(target: Target, one: &Move) -> Result<AtlasEntry, Error> {
     circuit.outputs.push(result);
     let routing = question.routing(&Program::from_circuit(&circuit, question.sources()))?;
     let title = format!("{} {}", one.op.name(), one.op.describe(target));
-    Ok(AtlasEntry { title, names: names(&question, &circuit)?, request, routing })
+    Ok(AtlasEntry {
+        title,
+        names: names(&question, &circuit)?,
+        request,
+        shape: question.shape(),
+        routing,
+    })
 }
 
 /// A shuffle goes by its mode. Any other step goes by the instruction that it is emitted as.

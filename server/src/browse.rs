@@ -4,13 +4,15 @@ use axum::Json;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
 use lanewright_engine::store::{Browse, Entry, Statistics, Store};
-use lanewright_engine::{Error, ErrorCode, Status};
+use lanewright_engine::{Error, ErrorCode, Status, blocking};
+use lanewright_ir::{Question, ShapeName};
 use lanewright_request::Request;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use crate::problem::Refusal;
+use crate::readable::readable;
 use crate::{App, Routes};
 
 pub(crate) fn routes() -> Routes {
@@ -29,6 +31,11 @@ struct CacheRow {
     key: String,
     /// The canonical request.
     request: Request,
+    /// A request with the same key, in the widest lanes and with no padding.
+    readable: Request,
+    /// What `readable` is, if it is recognized.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shape: Option<ShapeName>,
     status: Status,
     ops: u32,
     /// By the request's objective.
@@ -41,7 +48,10 @@ struct CacheRow {
 
 impl From<Entry> for CacheRow {
     fn from(entry: Entry) -> Self {
+        let readable = readable(&entry.problem);
         Self {
+            shape: Question::try_from(&readable).ok().and_then(|question| question.shape()),
+            readable,
             key: entry.key.to_string(),
             request: Request::from(&entry.problem),
             status: if entry.is_optimal() { Status::Optimal } else { Status::BestKnown },
@@ -68,7 +78,7 @@ async fn list_rows(
     browse: Result<Query<Browse>, QueryRejection>,
 ) -> Result<Json<CachePage>, Refusal> {
     let page = store(&app)?.browse(&browse?.0).await?;
-    let rows = page.entries.into_iter().map(CacheRow::from).collect();
+    let rows = blocking(move || page.entries.into_iter().map(CacheRow::from).collect()).await?;
     Ok(Json(CachePage { total: page.total, rows }))
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use axum::Json;
 use axum::extract::State;
 use lanewright_engine::{Candidate, Engine, Error, blocking};
-use lanewright_ir::{Program, Question, Routing, Schedule};
+use lanewright_ir::{Program, Question, Routing, Schedule, SourceRegister};
 use lanewright_request::Request;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -37,6 +37,8 @@ struct Explanation {
     /// The program as a leaf function, if following its bytes shows it to be right.
     #[serde(skip_serializing_if = "Option::is_none")]
     schedule: Option<Schedule>,
+    /// Which of the caller's registers each of the schedule's `sources` holds.
+    source_map: Vec<SourceRegister>,
 }
 
 /// Says where every byte is after each step of a program, and what issues in each cycle.
@@ -57,7 +59,8 @@ fn explain(engine: &Engine, asked: ExplainRequest) -> Result<Explanation, Error>
     let candidate = Candidate { request, program, order, nest };
     let (question, program) = engine.admit_candidate(candidate)?;
     let routing = question.routing_when(&program, &arguments.unwrap_or_default())?;
-    Ok(Explanation { schedule: schedule(&question, &program, &routing), routing })
+    let schedule = schedule(&question, &program, &routing);
+    Ok(Explanation { routing, schedule, source_map: question.source_map().to_vec() })
 }
 
 fn schedule(question: &Question, program: &Program, routing: &Routing) -> Option<Schedule> {

@@ -11,6 +11,7 @@ use utoipa::openapi::{Content, OneOfBuilder, Ref, RefOr, ResponseBuilder, Schema
 use utoipa::{OpenApi, ToSchema};
 
 use crate::App;
+use crate::examples::illustrate;
 use crate::problem::PROBLEM_JSON;
 
 #[derive(OpenApi)]
@@ -35,6 +36,8 @@ pub(crate) fn route(mut api: utoipa::openapi::OpenApi) -> MethodRouter<App> {
     api.components.get_or_insert_default().add_security_scheme("token", bearer);
     let token = SecurityRequirement::new("token", Vec::<String>::new());
     api.security = Some(vec![SecurityRequirement::default(), token]);
+    let mut api = serde_json::to_value(api).expect("the document is always valid JSON");
+    illustrate(&mut api);
     let api = std::sync::Arc::new(api);
     get(move || async move { axum::response::IntoResponse::into_response(Json(&*api)) })
 }

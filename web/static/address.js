@@ -5,7 +5,7 @@
 /** How to search and what to print are the page's to choose: a link must not start a long search. */
 const PAGE_CHOOSES = ["view", "effort", "cache", "on_miss", "deadline_ms", "emit"];
 
-const TEXT_FIELDS = ["shape", "function_name"];
+const TEXT_FIELDS = ["mask", "shape", "function_name"];
 
 /** @param {string} text */
 function parseValue(text) {
@@ -19,6 +19,29 @@ function parseValue(text) {
 /** @param {string} text */
 export function splitList(text) {
   return text.split(/[\s,[\]]+/).filter(Boolean);
+}
+
+/** @type {Record<string, number>} */
+const LANE_WORDS = {
+  u: -1,
+  undef: -1,
+  poison: -1,
+  null: -1,
+  any: -1,
+  x: -1,
+  _: -1,
+  z: -2,
+  zero: -2,
+};
+
+/**
+ * A mask's entry as the API takes it. A word that means nothing is left for the server to refuse.
+ * @param {string} word
+ */
+export function laneOf(word) {
+  return Object.hasOwn(LANE_WORDS, word.toLowerCase())
+    ? LANE_WORDS[word.toLowerCase()]
+    : parseValue(word);
 }
 
 /**
@@ -36,7 +59,6 @@ export function question(fields) {
  */
 export function requestIn(query) {
   const fields = [...query].map(([name, text]) => {
-    if (name === "mask") return [name, splitList(text).map(parseValue)];
     if (name === "without") return [name, splitList(text)];
     return [name, TEXT_FIELDS.includes(name) ? text : parseValue(text)];
   });
@@ -64,14 +86,7 @@ export function linkTo(fields) {
   return address.length > LONGEST_QUERY ? `./#${address}` : address;
 }
 
-export function currentQuery() {
-  return new URLSearchParams(location.search || location.hash.slice(1));
-}
-
-/**
- * Adds an entry to the history, unless it is the current one.
- * @param {string} link
- */
-export function remember(link) {
-  if (new URL(link, location.href).href !== location.href) history.pushState(null, "", link);
+/** @param {URL | Location} address */
+export function queryOf({ search, hash }) {
+  return new URLSearchParams(search || hash.slice(1));
 }

@@ -17,11 +17,15 @@ export class Problem extends Error {
   get isCallers() {
     return ["invalid_request", "too_large", "infeasible"].includes(this.code);
   }
+}
 
-  toString() {
-    const named = !this.field || this.message.startsWith(this.field);
-    return named ? this.message : `${this.field}: ${this.message}`;
-  }
+/**
+ * A mistake in what the user typed.
+ * @param {string} field
+ * @param {string} detail
+ */
+export function mistake(field, detail) {
+  return new Problem({ code: "invalid_request", field, detail });
 }
 
 /** @returns {never} */

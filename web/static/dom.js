@@ -18,6 +18,15 @@ export function fill(element, ...children) {
 }
 
 /**
+ * Makes one node all that an element holds. If it already is, it keeps its focus and its scroll.
+ * @param {Element} element
+ * @param {Node} [child]
+ */
+export function showOnly(element, child) {
+  if (element.firstChild !== child) fill(element, child);
+}
+
+/**
  * @template {Element} T
  * @param {T} element
  * @param {Attributes} attributes

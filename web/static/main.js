@@ -1,11 +1,14 @@
 // Shows the view that the address names, and keeps the header in step.
 
-import { currentQuery, remember, requestIn } from "./address.js";
+import { queryOf } from "./address.js";
 import { html } from "./dom.js";
+import { keepScroll, lastSeen, remember } from "./history.js";
+import { loadTargets } from "./targets.js";
 import { askForToken } from "./token.js";
 import { atlasView } from "./views/atlas.js";
 import { cacheView } from "./views/cache.js";
 import { checkView } from "./views/check.js";
+import { compareView } from "./views/compare.js";
 import { referenceView } from "./views/reference.js";
 import { solveView } from "./views/solve.js";
 import { load } from "./widgets.js";
@@ -14,8 +17,9 @@ import { load } from "./widgets.js";
 
 /** @type {Record<string, (query: URLSearchParams, left: AbortSignal) => Promise<Child>>} */
 const VIEWS = {
-  solve: (query, left) => solveView(requestIn(query), left),
+  solve: solveView,
   check: checkView,
+  compare: compareView,
   atlas: atlasView,
   cache: cacheView,
   api: referenceView,
@@ -27,22 +31,32 @@ const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const theme = /** @type {HTMLSelectElement} */ (document.querySelector("#theme"));
 let visit = new AbortController();
 
+/** @param {URL | Location} address */
+function viewOf(address) {
+  return queryOf(address).get("view") ?? "solve";
+}
+
 function show() {
   visit.abort();
   visit = new AbortController();
-  const query = currentQuery();
-  const name = query.get("view") ?? "solve";
+  const [name, { signal }] = [viewOf(location), visit];
   for (const link of document.querySelectorAll("nav a")) {
     const isCurrent = link.getAttribute("data-view") === name;
     link.ariaCurrent = isCurrent ? "page" : null;
     if (isCurrent) document.title = `${link.textContent} · lanewright`;
   }
-  const missing = async () => html("p", { class: "empty" }, `There is no view named “${name}”.`);
-  load(main, () => (Object.hasOwn(VIEWS, name) ? VIEWS[name] : missing)(query, visit.signal));
+  main.replaceChildren();
+  load(main, async () => {
+    if (!Object.hasOwn(VIEWS, name))
+      return html("p", { class: "empty" }, `There is no view named “${name}”.`);
+    await loadTargets();
+    return !signal.aborted && VIEWS[name](queryOf(location), signal);
+  });
+  keepScroll(signal);
 }
 
 /**
- * Follows a link to another view without loading the page again.
+ * Follows a link without loading the page again. One in the header leads to its view as it was left.
  * @param {MouseEvent} event
  */
 function follow(event) {
@@ -50,10 +64,12 @@ function follow(event) {
   const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
   if (link?.pathname !== location.pathname || opensElsewhere) return;
   event.preventDefault();
-  remember(link.href);
-  show();
-  main.focus({ preventScroll: true });
-  scrollTo(0, 0);
+  const earlier = lastSeen((address) => viewOf(address) === link.dataset.view);
+  remember(earlier?.address ?? link.href, { ...earlier?.notes, scroll: undefined });
+  const anchor = document.getElementById(link.hash.slice(1));
+  (anchor ?? main).focus({ preventScroll: true });
+  if (anchor) anchor.scrollIntoView();
+  else show();
 }
 
 function applyTheme() {
@@ -63,7 +79,7 @@ function applyTheme() {
 
 theme.value = localStorage.getItem(THEME_KEY) ?? "";
 theme.addEventListener("change", applyTheme);
-document.querySelector("#token")?.addEventListener("click", () => askForToken(show));
+document.querySelector("#token")?.addEventListener("click", askForToken);
 document.addEventListener("click", follow);
 addEventListener("popstate", show);
 applyTheme();

@@ -2,32 +2,90 @@
 
 import { call } from "./api.js";
 
-/** @import { Target } from "./types.js" */
+/** @import { Machine, Target } from "./types.js" */
 
-/** @type {{targets: Target[], limits: {max_effort: string}} | undefined} */
+/** @type {{targets: Target[], limits: {max_effort: string}}} */
 let service;
 
-/** Gives the targets. Only one that comes in several lengths has `vector_bits`, as in a request. */
+/** Everything else here needs this to have been awaited. */
 export async function loadTargets() {
   service ??= await call("v1/targets");
-  const targets = service?.targets ?? [];
-  return targets.map((target) => {
-    const hasTwins = targets.some((other) => other !== target && other.name === target.name);
-    return hasTwins ? target : { ...target, vector_bits: undefined };
+}
+
+export function targetNames() {
+  return [...new Set(service.targets.map(({ name }) => name))];
+}
+
+/**
+ * A target's entries for the CPU that is named, the widest first.
+ * @param {Machine} machine
+ */
+export function entriesOf({ target, cpu }) {
+  const named = service.targets.filter(({ name }) => name === target);
+  const own = named.filter((entry) => !entry.cpu || entry.cpu === cpu);
+  return (own.length ? own : named.slice(0, 1)).toSorted((a, b) => b.vector_bits - a.vector_bits);
+}
+
+/**
+ * The entry that a request is for, or else the nearest one.
+ * @param {Machine} machine
+ */
+export function entryOf(machine) {
+  const entries = entriesOf(machine);
+  const usual = machine.scalable ? entries.at(-1) : entries[0];
+  const asked = entries.find(({ vector_bits }) => vector_bits === machine.vector_bits);
+  return asked ?? usual ?? service.targets[0];
+}
+
+/**
+ * What the Target menu offers. A target whose length no CPU decides is there at each length, and
+ * once more for one program that suits them all.
+ * @returns {Machine[]}
+ */
+export function targetChoices() {
+  return targetNames().flatMap((target) => {
+    const entries = entriesOf({ target });
+    if (entries.length === 1) return [{ target }];
+    const lengths = entries.map(({ vector_bits }) => ({ target, vector_bits })).reverse();
+    return [...lengths, { target, scalable: true }];
   });
 }
 
 /**
- * Adds, for a target that has several lengths, the choice of one program for them all.
- * @param {Target[]} targets
- * @returns {Target[]}
+ * Every target at each fixed length, and for each CPU that decides its instructions.
+ * @returns {Machine[]}
  */
-export function withScalable(targets) {
-  return [...Map.groupBy(targets, ({ name }) => name).values()].flatMap((lengths) =>
-    lengths.length > 1
-      ? [...lengths, { ...lengths[0], vector_bits: undefined, scalable: true }]
-      : lengths,
-  );
+export function everyMachine() {
+  return targetChoices().flatMap((choice) => {
+    const { cpu, cpus } = entryOf(choice);
+    if (choice.scalable) return [];
+    return cpu ? cpus.map((cpu) => ({ ...choice, cpu })) : [choice];
+  });
+}
+
+/** @param {Machine} machine */
+export function machineLabel({ target, cpu, vector_bits, scalable }) {
+  const hasLengths = entriesOf({ target, cpu }).length > 1;
+  const length = scalable ? "any length" : hasLengths && vector_bits;
+  return [target, length, cpu && `(${cpu})`].filter(Boolean).join(" ");
+}
+
+/** The profile of a request that names none. */
+export const FIRST_PROFILE = "v1";
+
+/** @param {Machine} machine */
+export function newestProfile(machine) {
+  const versions = Object.keys(entryOf(machine).profiles).filter((name) => /^v\d+$/.test(name));
+  return versions.sort(new Intl.Collator("en", { numeric: true }).compare).at(-1) ?? FIRST_PROFILE;
+}
+
+/**
+ * The field that asks for the newest instructions, where one is needed.
+ * @param {Machine} machine
+ */
+export function withNewestProfile(machine) {
+  const profile = newestProfile(machine);
+  return profile === FIRST_PROFILE ? {} : { profile };
 }
 
 /**
@@ -36,36 +94,5 @@ export function withScalable(targets) {
  */
 export function allowed(effort) {
   const efforts = ["quick", "standard", "thorough"];
-  return efforts.find((one) => one === effort || one === service?.limits.max_effort) ?? effort;
-}
-
-/**
- * A target's name, with its vector length if it has several.
- * @param {{name: string, vector_bits?: number, scalable?: boolean}} target
- */
-export function targetLabel({ name, vector_bits, scalable }) {
-  if (scalable) return `${name} any length`;
-  return vector_bits ? `${name} ${vector_bits}` : name;
-}
-
-/**
- * The target that a request names, or else the nearest one.
- * @param {Target[]} targets
- * @param {{target?: string, vector_bits?: number, scalable?: boolean}} request
- */
-export function targetOf(targets, { target, vector_bits, scalable }) {
-  const named = targets.filter(({ name }) => name === target);
-  const fits = (/** @type {Target} */ one) =>
-    scalable ? one.scalable : !one.scalable && one.vector_bits === vector_bits;
-  return named.find(fits) ?? named[0] ?? targets[0];
-}
-
-/**
- * The request fields that name a target.
- * @param {Target[]} targets
- * @param {string} label
- */
-export function targetFields(targets, label) {
-  const chosen = targets.find((one) => targetLabel(one) === label) ?? targets[0];
-  return { target: chosen.name, vector_bits: chosen.vector_bits, scalable: chosen.scalable };
+  return efforts.find((one) => one === effort || one === service.limits.max_effort) ?? effort;
 }

@@ -8,8 +8,17 @@ export function token() {
   return sessionStorage.getItem(STORAGE_KEY);
 }
 
-/** @param {() => unknown} [afterwards] Runs once the token is saved. */
-export function askForToken(afterwards) {
+/**
+ * Has something that was refused tried again when a token is saved, while its element is on screen.
+ * @param {HTMLElement} element
+ * @param {() => unknown} retry
+ */
+export function onNewToken(element, retry) {
+  element.dataset.awaitsToken = "";
+  element.addEventListener("token", retry);
+}
+
+export function askForToken() {
   const input = html("input", {
     type: "password",
     autocomplete: "off",
@@ -19,7 +28,8 @@ export function askForToken(afterwards) {
   input.value = token() ?? "";
   const save = () => {
     sessionStorage.setItem(STORAGE_KEY, input.value.trim());
-    afterwards?.();
+    for (const waiter of document.querySelectorAll("[data-awaits-token]"))
+      waiter.dispatchEvent(new Event("token"));
   };
   const form = html(
     "form",

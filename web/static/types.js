@@ -1,8 +1,17 @@
 // The parts of the API that the page reads. /openapi.json describes all of it.
 
+/** @typedef {{target: string, cpu?: string, vector_bits?: number, scalable?: boolean}} Machine */
+
 /**
  * @typedef {object} Request
  * @property {string} target
+ * @property {string} [cpu]
+ * @property {string} [carrier]
+ * @property {string} [result_carrier]
+ * @property {string} [profile]
+ * @property {string[]} [without]
+ * @property {number} [max_vector_registers]
+ * @property {number} [max_scalar_registers]
  * @property {string} element
  * @property {number[]} [mask]
  * @property {string} [shape]
@@ -91,6 +100,7 @@
  * @property {{result: number, first_lane: number, value: number, lanes: number[]}[]} results
  * @property {boolean} sample_indices
  * @property {Schedule} [schedule]
+ * @property {{source: number, register: number}[]} source_map What the schedule's `sources` hold.
  */
 
 /**
@@ -103,8 +113,9 @@
 /**
  * @typedef {object} Target
  * @property {string} name
- * @property {number} [vector_bits]
- * @property {boolean} [scalable]
+ * @property {number} vector_bits
+ * @property {string} [cpu] If the instructions depend on it.
+ * @property {string[]} cpus
  * @property {{name: string, lanes: number, carriers: string[]}[]} elements
  * @property {Record<string, string[]>} profiles
  * @property {string[]} formats

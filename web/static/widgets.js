@@ -2,7 +2,8 @@
 
 import { Problem } from "./api.js";
 import { fill, html } from "./dom.js";
-import { askForToken } from "./token.js";
+import { inWords } from "./labels.js";
+import { askForToken, onNewToken } from "./token.js";
 
 /** @import { Attributes, Child } from "./dom.js" */
 
@@ -44,7 +45,15 @@ export function offer(menu, choices, chosen = menu.value) {
     const [value, label] = Array.isArray(choice) ? choice : [choice, choice];
     return html("option", { value, selected: value === chosen }, label);
   });
-  return fill(menu, options);
+  // Replacing the options would close a menu that is open.
+  const isSame =
+    menu.length === options.length &&
+    options.every(
+      (one, at) => one.value === menu.options[at].value && one.text === menu.options[at].text,
+    );
+  if (!isSame) return fill(menu, options);
+  menu.value = chosen;
+  return menu;
 }
 
 /**
@@ -91,6 +100,14 @@ export function waiting(text) {
   return html("p", { class: "waiting", role: "status" }, text);
 }
 
+/**
+ * Stands where an outcome would, while the form holds a request that has not been submitted.
+ * @param {string} text
+ */
+export function unasked(text) {
+  return html("p", { class: "empty" }, text);
+}
+
 /** @type {Record<string, string>} */
 const HEADLINES = {
   unreachable: "The server does not answer",
@@ -108,34 +125,36 @@ const HEADLINES = {
  */
 export function failure(error, retry) {
   if (!(error instanceof Problem)) throw error;
-  const remedy =
-    error.code === "unauthorized"
-      ? button("Enter a token", () => askForToken(retry))
-      : retry && !error.isCallers && button("Try again", retry);
+  const isLocked = error.code === "unauthorized";
+  const remedy = isLocked
+    ? button("Enter a token", askForToken)
+    : retry && !error.isCallers && button("Try again", retry);
   const headline = html("strong", {}, HEADLINES[error.code] ?? "That did not work");
-  return html(
-    "div",
-    { class: "notice", role: "alert" },
-    headline,
-    html("p", {}, `${error}`),
-    remedy,
-  );
+  const words = html("p", {}, inWords(error));
+  const notice = html("div", { class: "notice", role: "alert" }, headline, words, remedy);
+  if (isLocked && retry) onNewToken(notice, retry);
+  return notice;
 }
 
 /** @type {WeakMap<Element, symbol>} */
 const latestLoad = new WeakMap();
 
 /**
- * Fills an element with what `produce` gives, or with its failure. The latest call wins.
- * @template {Element} T
+ * Fills an element with what `produce` gives, or with its failure. The latest call wins. Meanwhile
+ * the element keeps its height, so that the page does not jump.
+ * @template {HTMLElement} T
  * @param {T} element
  * @param {() => Promise<Child>} produce
  */
 export function load(element, produce, message = "Loading…") {
   const ticket = Symbol();
   latestLoad.set(element, ticket);
+  if (element.firstChild) element.style.minHeight = `${element.offsetHeight}px`;
   produce()
     .catch((error) => failure(error, () => load(element, produce, message)))
-    .then((content) => latestLoad.get(element) === ticket && fill(element, content));
+    .then((content) => {
+      if (latestLoad.get(element) !== ticket) return;
+      fill(element, content).style.minHeight = "";
+    });
   return fill(element, waiting(message));
 }

@@ -1,6 +1,16 @@
 import assert from "node:assert/strict";
 import { eventually, flow } from "./harness.js";
-import { ask, box, drawsResult, field, press, REVERSAL, range, shows } from "./parts.js";
+import {
+  ask,
+  box,
+  drawsResult,
+  field,
+  press,
+  REVERSAL,
+  range,
+  shows,
+  shuffleLine,
+} from "./parts.js";
 
 const reversed = (lanes) => range(lanes).reverse();
 
@@ -10,7 +20,7 @@ flow("the first visit shows a worked example, and a typed mask replaces it", {},
   await drawsResult(page, reversed(32));
   await ask(page, "[1; u; z; 0]");
   await drawsResult(page, [1, "", "Z", 0]);
-  assert.equal(new URL(page.url()).search, "?target=aie2p&element=i16&mask=1,-1,-2,0");
+  assert.match(page.url(), /\?target=aie2p&element=i16&mask=1,-1,-2,0(&profile=v\d)?$/);
 });
 
 flow("links, reload, Back and Forward show the address's request", {}, async (page) => {
@@ -37,12 +47,13 @@ flow("each preset gives its permutation", {}, async (page) => {
   await drawsResult(page, [2, 3, 4, 5, 6, 7, 0, 1]);
   await press(page, "Bit reversal");
   await drawsResult(page, [0, 4, 2, 6, 1, 5, 3, 7]);
+  await press(page, "Interleave");
+  await drawsResult(page, [0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15]);
   await field(page, "Rows").fill("2");
   await field(page, "Columns").fill("2");
   await press(page, "Transpose");
   await drawsResult(page, [0, 2, 1, 3]);
-  await press(page, "Interleave");
-  await drawsResult(page, [0, 4, 1, 5, 2, 6, 3, 7]);
+  await field(page, "Lanes per source").fill("4");
   await press(page, "RGB split");
   await drawsResult(page, [0, 3, 6, 9, 1, 4, 7, 10, 2, 5, 8, 11]);
   await page.reload();
@@ -61,7 +72,8 @@ flow("mistakes show beside their field while typing, and go when mended", {}, as
     ["reverse(src0", /column 13/],
     ["", /Type a mask/],
   ]) {
-    await box(page).fill(text);
+    await box(page).clear();
+    await box(page).pressSequentially(text);
     await mistakeAt(box(page), pattern);
   }
   await box(page).fill("1,0");
@@ -73,13 +85,16 @@ flow("mistakes show beside their field while typing, and go when mended", {}, as
 
 flow("a compiler's lines fill in the form", {}, async (page) => {
   await page.goto(REVERSAL);
-  const shuffle = (name, lanes) =>
-    `%${name} = shufflevector <4 x float> %a, <4 x float> %b, <4 x i32> <${lanes.map((lane) => `i32 ${lane}`)}>`;
-  await ask(page, `${shuffle("low", [0, 4, 1, 5])}\n${shuffle("high", [2, 6, 3, 7])}`);
+  await box(page).fill(`${shuffleLine("low", [0, 4, 1, 5])}\n${shuffleLine("high", [2, 6, 3, 7])}`);
+  await box(page).press("Enter");
   await drawsResult(page, [0, 4, 1, 5]);
   assert.equal(await field(page, "Element").inputValue(), "f32");
   await page.getByRole("button", { name: /line 2/ }).click();
   await drawsResult(page, [2, 6, 3, 7]);
+  await shows(page, "src0 is %a, src1 is %b");
+  await ask(page, "1,0");
+  await drawsResult(page, [1, 0]);
+  assert.equal(await field(page, "Element").inputValue(), "i16");
 });
 
 flow("lanes are wired by clicking, and by keys", {}, async (page) => {

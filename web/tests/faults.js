@@ -1,6 +1,16 @@
 import assert from "node:assert/strict";
-import { flow, startServer } from "./harness.js";
-import { ask, box, drawsResult, field, press, shows } from "./parts.js";
+import { eventually, flow, startServer } from "./harness.js";
+import {
+  ask,
+  box,
+  drawsResult,
+  enterToken,
+  field,
+  press,
+  program,
+  shows,
+  typeOver,
+} from "./parts.js";
 
 const LINK = "/?target=aie2p&element=i16&mask=1,0,1";
 
@@ -9,6 +19,46 @@ flow("a link with a misspelt field is refused by name", {}, async (page) => {
   await shows(page, "unknown field `carier`");
   assert.equal(await page.locator(".headline").count(), 0);
 });
+
+flow("a link takes u and z, and a value that no menu has is refused", {}, async (page) => {
+  await page.goto("/?target=aie2p&element=i16&mask=3,2,u,z");
+  await drawsResult(page, [3, 2, "", "Z"]);
+  await page.goto(`${LINK}&carrier=pigeon`);
+  await shows(page, /^Carrier: .*pigeon/);
+  assert.equal(await page.locator(".headline").count(), 0);
+});
+
+flow(
+  "mistakes are told in the page's words, at places that the user sees",
+  { refused: /400/ },
+  async (page) => {
+    await page.goto("/?view=check");
+    const notice = () => page.locator(".notice p").innerText();
+    for (const [text, wanted] of [
+      [
+        '{"steps": [],\n "result": src0}',
+        "Your program: JSON cannot have “s” at line 2, column 12",
+      ],
+      ['{"steps": [', /^Your program: this JSON ends too soon/],
+      ["null", /^Your program: give an object/],
+      ['{"request": 7, "program": {}}', /“request” is not an object$/],
+      ['{"steps": [{"id": "a"}], "result": "a"}', /^Step 1: (?!.*column)/],
+    ]) {
+      await typeOver(program(page), text);
+      await press(page, "Check the program");
+      await eventually(notice, wanted);
+    }
+    await typeOver(program(page), '{"request": null, "program": {"steps": [], "result": "src0"}}');
+    await press(page, "Check the program");
+    await shows(page, "Wrong at lane 0");
+
+    const mistake = () => page.locator("#mistake").innerText();
+    await typeOver(box(page), "3,2,9,z");
+    await eventually(mistake, /^index 9 .*“Lanes per source” and “Sources”/);
+    await typeOver(field(page, "Lanes per source"), "1e");
+    await eventually(mistake, /^Lanes per source: “1e” is not a count/);
+  },
+);
 
 flow("users' text stays text", {}, async (page) => {
   const markup = "<img id=planted>";
@@ -52,15 +102,10 @@ flow(
   "a server with tokens asks for one, and then works",
   { flags: ["--token", TOKEN], refused: /401/ },
   async (page) => {
-    const enter = async (token) => {
-      await press(page, "Enter a token");
-      await field(page, "Access token").fill(token);
-      await page.keyboard.press("Enter");
-    };
     await page.goto(LINK);
-    await enter("a-wrong-one");
+    await enterToken(page, "a-wrong-one");
     await shows(page, "token is not valid");
-    await enter(TOKEN);
+    await enterToken(page, TOKEN);
     await drawsResult(page, [1, 0, 1]);
     await page.reload();
     await page.getByRole("tab", { name: "curl" }).click();

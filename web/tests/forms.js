@@ -53,6 +53,7 @@ flow("a run-time operand is drawn for any value in its range", {}, async (page) 
   await shows(page, /holds source lane 7: .* ← src0\[7\]/);
   assert.match(await z3Says(page), /^(unsat\n)+$/);
 
+  await page.getByText("More options", { exact: true }).click();
   await field(page, "Run-time parameters").fill("n=3");
   await eventually(() => page.locator("#mistake").innerText(), /such as n=0\.\.15/);
   await field(page, "Run-time parameters").fill("n=2..9");

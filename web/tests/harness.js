@@ -16,6 +16,9 @@ export const BINARY =
   process.env.LANEWRIGHT_BINARY ??
   fileURLToPath(new URL("../../target/debug/lanewright", import.meta.url));
 
+/** With `PAGE_FROM_DISK` set, the page's files come from here, so an edit needs no new binary. */
+const STATIC = fileURLToPath(new URL("../static/", import.meta.url));
+
 const PATIENCE_MS = 30_000;
 
 /** Starts a server with an empty cache, on a free port unless `listen` names one. */
@@ -78,6 +81,11 @@ export function flow(name, { flags, refused, ...options }, steps) {
     const viewport = { width: 1360, height: 900 };
     const context = await shared.browser.newContext({ baseURL: server.url, viewport, ...options });
     t.after(() => context.close());
+    if (process.env.PAGE_FROM_DISK) {
+      await context.route("**/assets/**", (route) =>
+        route.fulfill({ path: STATIC + route.request().url().split("/assets/")[1] }),
+      );
+    }
     const page = await context.newPage();
     page.setDefaultTimeout(PATIENCE_MS);
     const faults = [];

@@ -4,5 +4,15 @@ import { shareBrowserAndServer } from "./harness.js";
 
 shareBrowserAndServer();
 
-for (const subject of ["ask", "see", "forms", "take", "explore", "faults"])
+for (const subject of [
+  "ask",
+  "see",
+  "forms",
+  "take",
+  "explore",
+  "targets",
+  "current",
+  "kept",
+  "faults",
+])
   await import(`./${subject}.js`);

@@ -17,8 +17,36 @@ export function drawsResult(page, lanes) {
   return eventually(() => page.locator(".results .cell").allTextContents(), lanes.map(String));
 }
 
+export const program = (page) => field(page, "Program, as JSON");
+export const visit = (page, view) => page.getByRole("navigation").getByText(view).click();
+export const queried = (page, name) => () => new URL(page.url()).searchParams.get(name);
+export const headlines = (page) => () => page.locator(".headline").allTextContents();
+
+/** Selects what a control holds, and types over it key by key. */
+export async function typeOver(control, text) {
+  await control.press("ControlOrMeta+a");
+  await control.pressSequentially(text);
+}
+
+export async function tabText(page, name) {
+  await page.getByRole("tab", { name, exact: true }).click();
+  return page.getByRole("tabpanel", { name }).locator("pre").textContent();
+}
+
+export async function enterToken(page, token) {
+  await page.getByRole("button", { name: "Enter a token" }).first().click();
+  await typeOver(field(page, "Access token"), token);
+  await page.keyboard.press("Enter");
+}
+
+/** A line of LLVM IR that shuffles two vectors of four floats. */
+export function shuffleLine(name, lanes) {
+  const mask = lanes.map((lane) => `i32 ${lane}`);
+  return `%${name} = shufflevector <4 x float> %a, <4 x float> %b, <4 x i32> <${mask}>`;
+}
+
 export async function ask(page, text) {
-  await box(page).fill(text);
+  await typeOver(box(page), text);
   await box(page).press("Enter");
 }
 

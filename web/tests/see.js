@@ -57,10 +57,10 @@ flow("the verdict gives the answer's status, costs and schedule", {}, async (pag
   const { cost, baseline } = await server.post("/v1/sequences", request);
   await page.goto("/?target=aie2p&element=i16&mask=1,0,1");
   await eventually(() => page.locator(".headline").textContent(), "1 op shortest possible");
-  const figures = ["ops", "cycles", "bytes"].flatMap((measure) => [
-    `${cost[measure]}`,
-    `${baseline[measure]} baseline`,
-  ]);
+  const figures = ["ops", "throughput", "cycles", "bytes"].flatMap((measure) => {
+    const trips = measure === "throughput" ? 100 : 1;
+    return [`${cost[measure] / trips}`, `${baseline[measure] / trips} baseline`];
+  });
   assert.deepEqual(await page.locator(".comparison dd").allTextContents(), figures);
   await eventually(() => field(page, "Bundles").locator("tbody tr").count(), cost.cycles);
 });
@@ -74,8 +74,16 @@ flow(
     assert.equal(await server.metric('lanewright_searches_total{effort="quick"}'), 1);
     assert.equal(await server.metric("lanewright_searches_total"), 1);
 
+    const shown = Number.parseInt(await page.locator(".headline").textContent(), 10);
+    await page.evaluate(() => {
+      window.reported = [];
+      const note = () =>
+        window.reported.push(/best so far (\d+)/.exec(document.body.textContent)?.[1]);
+      new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
+    });
     await press(page, "Search harder");
     await shows(page, /best so far \d+ ops, at least \d+/);
+    assert.ok(Math.max(...(await page.evaluate(() => window.reported.filter(Boolean)))) <= shown);
     await page.keyboard.press("Enter");
     await eventually(() => server.metric("lanewright_abandoned_searches_total"), 1);
     await page.getByRole("button", { name: "Search harder" }).waitFor();
@@ -104,7 +112,7 @@ flow(
   async (page) => {
     await page.goto("/");
     await drawsResult(page, range(32).reverse());
-    for (const view of ["Solve", "Check mine", "Atlas", "Cache", "API"]) {
+    for (const view of ["Solve", "Check mine", "Compare", "Atlas", "Cache", "API"]) {
       await page.getByRole("navigation").getByText(view).press("Enter");
       await eventually(() => page.locator(".waiting").count(), 0);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375, view);

@@ -2,12 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { dirname } from "node:path";
 import { BINARY, flow } from "./harness.js";
-import { press, REVERSAL, shows, z3Says } from "./parts.js";
-
-async function tabText(page, name) {
-  await page.getByRole("tab", { name, exact: true }).click();
-  return page.getByRole("tabpanel", { name }).locator("pre").textContent();
-}
+import { press, REVERSAL, shows, tabText, z3Says } from "./parts.js";
 
 const permissions = ["clipboard-read", "clipboard-write"];
 

@@ -6,6 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::harness::{Run, Server};
+use crate::routes::with;
 
 fn rotation() -> Value {
     json!({"target": "aie2p", "element": "i32", "mask": [1, 2, 3], "source_lanes": 16})
@@ -161,4 +162,76 @@ fn solve_shows_progress_on_a_terminal_and_nowhere_else() {
     let on_terminal = run("script", &["-qec", &solve, "/dev/null"]);
     assert!(on_terminal.stdout.contains("searching: best cost"), "{on_terminal:?}");
     assert_eq!(run("sh", &["-c", &solve]).stderr, "");
+}
+
+/// Whether `example` could be `real` with some of it left out: it makes up no field and no type.
+fn is_excerpt(example: &Value, real: &Value) -> bool {
+    match (example, real) {
+        (Value::Object(fields), Value::Object(all)) => fields
+            .iter()
+            .all(|(name, value)| all.get(name).is_some_and(|real| is_excerpt(value, real))),
+        (Value::Array(items), Value::Array(all)) => {
+            items.iter().all(|item| all.iter().any(|real| is_excerpt(item, real)))
+        }
+        _ => std::mem::discriminant(example) == std::mem::discriminant(real),
+    }
+}
+
+#[test]
+fn every_route_has_an_example_that_runs_and_lists_its_need_of_a_token() {
+    let server = Server::start(&["--token", "secret"]);
+    let api = server.get("/openapi.json").json;
+    assert_eq!(api["components"]["schemas"]["Form"]["enum"], json!(["flat", "loops"]));
+    let token = [("authorization", "Bearer secret")];
+    let example = |content: &Value| {
+        let media = content.as_object().and_then(|types| types.values().next());
+        media.map_or(Value::Null, |media| media["example"].clone())
+    };
+    let first = example(&api["paths"]["/v1/sequences"]["post"]["requestBody"]["content"]);
+    server.send("POST", "/v1/sequences", &token, &first.to_string());
+    for (path, methods) in api["paths"].as_object().unwrap() {
+        for (method, operation) in methods.as_object().unwrap() {
+            let (mut url, mut query) = (path.clone(), Vec::new());
+            for parameter in operation["parameters"].as_array().into_iter().flatten() {
+                let (name, Some(value)) = (&parameter["name"], parameter["example"].as_str())
+                else {
+                    continue;
+                };
+                match (name.as_str().unwrap(), parameter["in"] == "path") {
+                    (name, true) => url = url.replace(&format!("{{{name}}}"), value),
+                    (name, false) => query.push(format!("{name}={value}")),
+                }
+            }
+            let (method, url) = (method.to_uppercase(), format!("{url}?{}", query.join("&")));
+            let body = example(&operation["requestBody"]["content"]);
+            let body = if body.is_null() { String::new() } else { body.to_string() };
+            let reply = server.send(&method, &url, &token, &body);
+            let shown = example(&operation["responses"]["200"]["content"]);
+            assert_eq!(reply.status, 200, "{path}: {}", reply.text);
+            let is_text = shown.is_string() && reply.json.is_null();
+            assert!(is_text || !shown.is_null() && is_excerpt(&shown, &reply.json), "{path}");
+            let is_guarded = server.send(&method, &url, &[], &body).status == 401;
+            assert_eq!(operation["responses"]["401"].is_object(), is_guarded, "{path}");
+        }
+    }
+}
+
+#[test]
+fn a_cached_row_is_spelt_as_a_person_would_ask_it() {
+    let server = Server::start(&[]);
+    for (asked, fields, name) in [
+        (json!({"element": "f32", "mask": [3, 2, 1, 0]}), json!({"element": "i32"}), "reverse"),
+        (json!({"mask": [1, 0, 3, 2], "profile": "loom"}), json!({}), "swap pairs"),
+        (
+            json!({"mask": [0, 3, 1, 4, 2, 5], "source_lanes": 3, "sources": 2}),
+            json!({}),
+            "interleave 2",
+        ),
+    ] {
+        let asked = with(json!({"target": "aie2p", "element": "i16"}), asked);
+        let key = server.answer(&asked)["key"].clone();
+        let row = &server.get(&format!("/v1/cache?key={}", key.as_str().unwrap())).json["rows"][0];
+        let wanted = with(with(asked, fields), json!({"carrier": "vector"}));
+        assert_eq!((&row["readable"], &row["shape"]["name"]), (&wanted, &json!(name)));
+    }
 }

@@ -43,7 +43,23 @@ impl Shape {
         }
     }
 
+    /// If it applies one pattern to each run of an operand's lanes: the operand and the pattern.
+    fn swizzle(&self) -> Option<(&Self, Vec<usize>)> {
+        let Node::Interleave(parts) = self.node() else { return None };
+        let operand = parts[0].children().first()?;
+        let start = |part: &Self| match part.node() {
+            Node::Slice { of, start, stride } if of == operand && *stride == parts.len() as i64 => {
+                Some(*start).filter(|&start| start < parts.len())
+            }
+            _ => None,
+        };
+        Some((operand, parts.iter().map(start).collect::<Option<_>>()?))
+    }
+
     fn words(&self) -> String {
+        if let Some((operand, pattern)) = self.swizzle() {
+            return operand.after(swizzle_words(&pattern));
+        }
         let by = |dims: &[usize]| choices(dims).replace(", ", "×");
         let own = match self.node() {
             Node::Source { .. } => "identity".to_owned(),
@@ -72,14 +88,35 @@ impl Shape {
             },
         };
         match self.children() {
-            [only] if !only.is_sources() => format!("{own} of {}", only.words()),
+            [only] => only.after(own),
             _ => own,
         }
+    }
+
+    /// The name of an operation that has this as its one operand.
+    fn after(&self, operation: String) -> String {
+        if self.is_sources() { operation } else { format!("{operation} of {}", self.words()) }
     }
 
     fn is_sources(&self) -> bool {
         matches!(self.node(), Node::Source { .. } | Node::Concat { .. })
             && self.children().iter().all(Self::is_sources)
+    }
+}
+
+fn swizzle_words(pattern: &[usize]) -> String {
+    let (group, first) = (pattern.len(), pattern[0]);
+    let is = |lane: &dyn Fn(usize) -> usize| pattern.iter().copied().eq((0..group).map(lane));
+    if pattern == [1, 0] {
+        "swap pairs".to_owned()
+    } else if is(&|at| group - 1 - at) {
+        format!("reverse each {group} lanes")
+    } else if is(&|at| (first + at) % group) {
+        format!("rotate each {group} lanes by {first}")
+    } else if is(&|_| first) {
+        format!("broadcast lane {first} of each {group}")
+    } else {
+        format!("swizzle each {group} lanes to {pattern:?}")
     }
 }
 

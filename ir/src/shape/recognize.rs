@@ -8,6 +8,9 @@ const MAX_PARTS: usize = 8;
 /// Any mask can be cut into slices this short, so they say nothing about it.
 const MIN_PART_LANES: usize = 3;
 
+/// The longest run of lanes that a swizzle is looked for in.
+const MAX_GROUP_LANES: usize = 64;
+
 impl Shape {
     /// A shape that gives every lane that the mask cares for, if a simple one does.
     pub fn recognize(mask: &[Lane], lanes: &Spans) -> Option<Self> {
@@ -15,6 +18,19 @@ impl Shape {
         let simple = |mask: &[Lane]| simple(mask, &spanned);
         let single = |mask: &[Lane]| simple(mask).or_else(|| zero_extended(mask, simple));
         single(&within).or_else(|| joined(&within, single))
+    }
+
+    /// The same, for a person to read: it prefers a swizzle, and makes nothing of parts that fit
+    /// only because they are mostly don't-care.
+    pub fn describe(mask: &[Lane], lanes: &Spans) -> Option<Self> {
+        let (spanned, within) = spanned_sources(mask, lanes)?;
+        let simple = |mask: &[Lane]| simple(mask, &spanned);
+        let single = |mask: &[Lane]| simple(mask).or_else(|| zero_extended(mask, simple));
+        let telling = |part: &[Lane]| {
+            let fixed = part.iter().filter(|&&lane| lane != Lane::Any).count();
+            (fixed >= MIN_PART_LANES).then(|| single(part))?
+        };
+        single(&within).or_else(|| swizzled(&within, &spanned)).or_else(|| joined(&within, telling))
     }
 
     fn satisfies(&self, mask: &[Lane]) -> bool {
@@ -99,6 +115,24 @@ fn every(mask: &[Lane], start: usize, step: usize) -> Vec<Lane> {
 
 fn part_counts(mask: &[Lane]) -> impl Iterator<Item = usize> {
     (2..=MAX_PARTS).filter(|&parts| mask.len().is_multiple_of(parts))
+}
+
+/// One pattern, repeated in each run of lanes.
+fn swizzled(mask: &[Lane], operand: &Shape) -> Option<Shape> {
+    if mask.len() > operand.lanes || mask.contains(&Lane::Zero) {
+        return None;
+    }
+    let mut groups = (2..=MAX_GROUP_LANES).filter(|&group| mask.len().is_multiple_of(group));
+    groups.find_map(|group| {
+        let part = |at: usize| {
+            let lanes = every(mask, at, group);
+            let mut starts = cared(&lanes).map(|(run, lane)| lane - run * group as i64);
+            let start = starts.next().filter(|start| (0..group as i64).contains(start))?;
+            let repeats = starts.next()? == start && starts.all(|next| next == start);
+            repeats.then(|| operand.clone().slice(start as usize, group as i64, lanes.len()))
+        };
+        (0..group).map(part).collect::<Option<_>>().map(Shape::interleave)
+    })
 }
 
 fn zero_extended(mask: &[Lane], part: impl Fn(&[Lane]) -> Option<Shape>) -> Option<Shape> {

@@ -206,3 +206,27 @@ fn nibbles_move_in_whole_bytes() {
         assert!(try_question(nibbles(split)).unwrap_err().detail.contains("whole bytes"));
     }
 }
+
+#[test]
+fn a_swizzle_is_named_by_its_pattern_and_padding_is_no_evidence() {
+    let repeated = |pattern: &[i64]| {
+        let group = pattern.len() as i64;
+        Vec::from_iter((0..12).map(|at| at - at % group + pattern[(at % group) as usize]))
+    };
+    for (pattern, name) in [
+        (&[1, 0][..], "swap pairs"),
+        (&[2, 1, 0, 3], "swizzle each 4 lanes to [2, 1, 0, 3]"),
+        (&[5, 4, 3, 2, 1, 0], "reverse each 6 lanes"),
+        (&[3, 0, 1, 2], "rotate each 4 lanes by 3"),
+        (&[1, 1, 1], "broadcast lane 1 of each 3"),
+    ] {
+        let shape = ask("mask", json!(repeated(pattern))).shape().expect(name);
+        assert_eq!(shape.name, name);
+        assert_eq!(numbers(&ask("shape", json!(shape.expression))), repeated(pattern));
+    }
+    assert_eq!(ask("mask", json!([1, 0, 3, 2])).shape().unwrap().name, "swap pairs");
+    for start in [[3, 2, 1, 0], [1, 0, 3, 2], [2, 1, 0, 3]] {
+        let padded = Vec::from_iter(start.into_iter().chain([-1; 12]));
+        assert_eq!(ask("mask", json!(padded)).shape(), None, "{start:?}");
+    }
+}

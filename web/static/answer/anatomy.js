@@ -3,7 +3,7 @@
 import { call } from "../api.js";
 import { fill, html } from "../dom.js";
 import { figure } from "../drawing/figure.js";
-import { widened } from "../widen.js";
+
 import { button, card, count, labelled, load, offer, table } from "../widgets.js";
 import { nestHeading, nestText } from "./loops.js";
 import { scheduleTable } from "./schedule.js";
@@ -32,9 +32,13 @@ function tileTable(tiles, drawFirst) {
   const shown = html("div", { class: "stack" });
   /** @param {string} key */
   const draw = async (key) => {
-    const { request, program } = await call(`v1/sequences/${key}`);
-    const heading = html("h3", {}, `Tile ${key.slice(0, 12)}, in its own terms`);
-    return [heading, (await figure({ request: widened(request), program })) ?? tooLarge()];
+    const [{ request, program, cost }, { rows }] = await Promise.all([
+      call(`v1/sequences/${key}`),
+      call(`v1/cache?key=${key}`),
+    ]);
+    const now = `in its own terms, as the cache now has it: ${count(cost.ops, "op")}`;
+    const drawn = await figure({ request: rows[0]?.readable ?? request, program });
+    return [html("h3", {}, `Tile ${key.slice(0, 12)}, ${now}`), drawn ?? tooLarge()];
   };
   const busiest = tiles.toSorted((a, b) => b.uses * b.ops - a.uses * a.ops).slice(0, MOST_TILES);
   const rows = busiest.map(({ key, source_registers, result_registers, uses, ops, status }) => [
@@ -74,16 +78,15 @@ function tooLarge() {
  */
 function programView(candidate, tiles, scheduled) {
   const title = candidate.nest === undefined ? "Schedule" : "Schedule of the body, as a function";
+  const place = html("div", { class: "stack" });
   /** @param {Routing} routing */
-  const onRouting = ({ schedule }) =>
-    whole.isConnected && fill(scheduled, schedule && card(title, scheduleTable(schedule)));
-  /** @type {HTMLElement} */
-  const whole = load(html("div", { class: "stack" }), async () => {
+  const onRouting = ({ schedule, source_map }) =>
+    fill(place, schedule && card(title, scheduleTable(schedule, source_map)));
+  fill(scheduled, place);
+  return load(html("div", { class: "stack" }), async () => {
     const drawn = await figure(candidate, { onRouting });
     return [drawn ?? tooLarge(), ...(tiles ? tileTable(tiles, !drawn) : [])];
   });
-  fill(scheduled);
-  return whole;
 }
 
 /**

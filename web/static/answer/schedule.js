@@ -3,7 +3,7 @@
 import { html } from "../dom.js";
 import { table } from "../widgets.js";
 
-/** @import { Schedule } from "../types.js" */
+/** @import { Routing, Schedule } from "../types.js" */
 
 const MOST_PLACES = 8;
 
@@ -22,8 +22,26 @@ function line({ text, step }) {
   );
 }
 
-/** @param {Schedule} schedule */
-export function scheduleTable({ sources, results, bundles }) {
+/**
+ * Where each source register arrives, in the caller's order. A schedule has them by first use.
+ * @param {string[]} places
+ * @param {Routing["source_map"]} map
+ */
+function arrivals(places, map) {
+  const isSplit = map.some(({ register }) => register > 0);
+  return map
+    .map((at, index) => ({ ...at, place: places[index] }))
+    .sort((a, b) => a.source - b.source || a.register - b.register)
+    .map(
+      ({ source, register, place }) => `src${source}${isSplit ? `[${register}]` : ""} in ${place}`,
+    );
+}
+
+/**
+ * @param {Schedule} schedule
+ * @param {Routing["source_map"]} sourceMap
+ */
+export function scheduleTable({ sources, results, bundles }, sourceMap) {
   // The slots that carry out steps come first, where a narrow table still shows them.
   const issued = bundles.flatMap((one) => one.instructions);
   const ordered = [...issued.filter(({ step }) => step), ...issued];
@@ -34,7 +52,7 @@ export function scheduleTable({ sources, results, bundles }) {
       instructions.length === 0 && html("span", { class: "hint" }, bytes ? "nop" : "wait");
     return [index + 1, idle || cells[0], ...cells.slice(1), bytes];
   });
-  const registers = `Sources arrive in ${listed(sources)}; the result leaves in ${listed(results)}.`;
+  const registers = `In: ${listed(arrivals(sources, sourceMap))}. Out: ${listed(results)}.`;
   return [
     html("p", { class: "hint" }, registers),
     html("div", { class: "schedule" }, table("Bundles", ["Cycle", ...slots, "Bytes"], rows)),

@@ -1,9 +1,11 @@
 // The answer as text to take away: code in each language, and the commands that give it again.
 
+import { question } from "../address.js";
 import { call, lookUp } from "../api.js";
-import { fill, html, moveWithArrows } from "../dom.js";
-import { token } from "../token.js";
+import { html, moveWithArrows } from "../dom.js";
+import { copyable, curlCommand, quoted } from "../shell.js";
 import { button, load } from "../widgets.js";
+import { objectiveOf } from "./units.js";
 
 /** @import { Answer, Request } from "../types.js" */
 /** @typedef {[name: string, text: () => Promise<string>]} Tab */
@@ -11,6 +13,7 @@ import { button, load } from "../widgets.js";
 /** @type {Record<string, string>} */
 export const LANGUAGES = {
   cpp: "C++",
+  aie_api: "AIE API",
   llvm: "LLVM IR",
   mlir: "MLIR",
   loom: "Loom",
@@ -19,27 +22,11 @@ export const LANGUAGES = {
 
 /** @param {string} format */
 function rank(format) {
-  return Object.keys(LANGUAGES).indexOf(format);
+  return [...Object.keys(LANGUAGES), format].indexOf(format);
 }
 
 /** The tab stays chosen from one answer to the next. */
 let favourite = "";
-
-/** @param {string} word */
-function quoted(word) {
-  return /^[\w,:./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
-/** @param {Request} request */
-function curlCommand(request) {
-  const authorization = token() ? ['-H "Authorization: Bearer $LANEWRIGHT_TOKEN"'] : [];
-  return [
-    `curl ${quoted(new URL("v1/sequences", location.href).href)}`,
-    "-H 'Content-Type: application/json'",
-    ...authorization,
-    `-d ${quoted(JSON.stringify(request))}`,
-  ].join(" \\\n  ");
-}
 
 /** @param {Request} request */
 function solveCommand(request) {
@@ -52,23 +39,6 @@ function solveCommand(request) {
     return `--${name.replaceAll("_", "-")}${text.startsWith("-") ? "=" : " "}${quoted(text)}`;
   });
   return `lanewright solve ${flags.join(" ")}`;
-}
-
-/** @param {string} text */
-function copyable(text) {
-  const block = html("pre", { tabindex: 0 }, text);
-  const copy = button("Copy", async () => {
-    try {
-      await navigator.clipboard.writeText(text);
-      fill(copy, "Copied");
-    } catch {
-      // Over plain HTTP, browsers give only pages on loopback a clipboard.
-      getSelection()?.selectAllChildren(block);
-      fill(copy, "Selected: press Ctrl+C");
-    }
-  });
-  copy.ariaLive = "polite";
-  return [copy, block];
 }
 
 /** @param {Tab[]} tabs */
@@ -101,28 +71,54 @@ function tabbed(tabs) {
  * @param {Answer} answer
  * @param {Request} searched With the effort that the page asked for.
  * @param {string[]} formats
+ * @param {(answer: Answer) => void} onNewer For when the server no longer gives this answer.
  */
-export function take(answer, searched, formats) {
+export function take(answer, searched, formats, onNewer) {
   const request = { ...searched, effort: answer.effort };
+  /** @param {string} format */
+  const codeOf = async (format) => {
+    if (format in answer.code) return answer.code[format];
+    const printed = await printedIn(format, searched, answer);
+    if (isSame(printed, answer)) return printed.code[format];
+    onNewer(printed);
+    return "";
+  };
   /** @type {Tab[]} */
   const code = formats
     .toSorted((a, b) => rank(a) - rank(b))
-    .map((format) => [LANGUAGES[format] ?? format, () => codeOf(searched, format)]);
+    .map((format) => [LANGUAGES[format] ?? format, () => codeOf(format)]);
+  // With its request, an answer can be pasted into Check mine as it stands.
+  const whole = { request: question(searched), ...answer, code: undefined };
   return tabbed([
     ...code,
-    ["JSON", async () => JSON.stringify(answer, null, 2)],
-    ["curl", async () => curlCommand(request)],
+    ["JSON", async () => JSON.stringify(whole, null, 2)],
+    ["curl", async () => curlCommand("v1/sequences", request)],
     ["lanewright", async () => solveCommand(request)],
   ]);
 }
 
 /**
- * Each language is asked for by itself, so that one which cannot spell the program spoils no other.
- * @param {Request} request
- * @param {string} format
+ * @param {Answer} one
+ * @param {Answer} other
  */
-async function codeOf(request, format) {
-  const printed = { ...request, emit: [format] };
-  const answer = (await lookUp(printed)) ?? (await call("v1/sequences", printed));
-  return answer.code[format];
+function isSame(one, other) {
+  const [first, second] = [one, other].map(({ program, loops, order, lower_bound }) =>
+    JSON.stringify([program, loops, order, lower_bound]),
+  );
+  return first === second;
+}
+
+/**
+ * Each language is asked for by itself, so that one which cannot spell the program spoils no other.
+ * @param {string} format
+ * @param {Request} request
+ * @param {Answer} shown A cache that holds only something worse is passed over.
+ * @returns {Promise<Answer>}
+ */
+async function printedIn(format, request, shown) {
+  const [printed, objective] = [{ ...request, emit: [format] }, objectiveOf(request)];
+  const cached = await lookUp(printed);
+  return cached && cached.cost[objective] <= shown.cost[objective]
+    ? cached
+    : call("v1/sequences", printed);
 }

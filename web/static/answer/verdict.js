@@ -4,37 +4,32 @@ import { send } from "../api.js";
 import { fill, html } from "../dom.js";
 import { bar, button, count, failure } from "../widgets.js";
 import { candidates } from "./anatomy.js";
+import { inUnits, MEASURES, objectiveOf, requestWords, scaled, statusWords } from "./units.js";
 
+/** @import { Item } from "../ask/read.js" */
 /** @import { Answer, Request } from "../types.js" */
-
-/** @type {Record<string, string>} */
-const UNITS = { ops: "op", inline_cycles: "inline cycle", bytes: "byte" };
-
-/**
- * An amount in the unit of the request's objective.
- * @param {number} amount
- * @param {Request} request
- */
-export function inUnits(amount, { objective = "ops" }) {
-  return count(amount, UNITS[objective] ?? objective);
-}
 
 /**
  * @param {Answer} answer
  * @param {Request} request
  */
-function headline({ status, cost, lower_bound }, request) {
-  const isOptimal = status === "optimal";
-  const words = isOptimal ? "shortest possible" : `best known: at least ${lower_bound}`;
-  const meaning = isOptimal
-    ? "No program that only moves bytes with these instructions costs less."
-    : `Nothing costs less than ${inUnits(lower_bound, request)}. A cheaper program than this may exist.`;
-  const amount = inUnits(cost[request.objective ?? "ops"], request);
-  const parts = [html("strong", {}, amount), " ", html("span", { class: status }, words)];
+function headline(answer, request) {
+  const [{ status, cost, lower_bound }, objective] = [answer, objectiveOf(request)];
+  const meaning =
+    status === "optimal"
+      ? "No program that only moves bytes with these instructions costs less."
+      : `Nothing costs less than ${inUnits(lower_bound, objective)}. A cheaper program than this may exist.`;
+  const amount = html("strong", {}, inUnits(cost[objective], objective));
+  const words = html("span", { class: status }, statusWords(answer, objective));
   return html(
     "div",
     {},
-    html("p", { class: "headline", role: "status" }, parts),
+    html(
+      "p",
+      { class: "asked" },
+      [requestWords(request), answer.shape?.name].filter(Boolean).join(" · "),
+    ),
+    html("p", { class: "headline", role: "status" }, amount, " ", words),
     html("p", { class: "hint" }, meaning),
   );
 }
@@ -43,8 +38,9 @@ function headline({ status, cost, lower_bound }, request) {
  * @param {Answer} answer
  * @param {Request} request
  */
-function comparison({ cost, baseline = {} }, { objective = "ops" }) {
-  const rows = [...new Set(["ops", objective, "cycles", "bytes"])].flatMap((measure) => {
+function comparison({ cost, baseline = {} }, request) {
+  const measures = new Set(["ops", objectiveOf(request), "throughput", "cycles", "bytes"]);
+  const rows = [...measures].flatMap((measure) => {
     const most = Math.max(cost[measure], baseline[measure] ?? 0, 1);
     /**
      * @param {number} amount
@@ -52,11 +48,11 @@ function comparison({ cost, baseline = {} }, { objective = "ops" }) {
      * @param {string} suffix
      */
     const line = (amount, kind, suffix) => {
-      const figure = `${amount.toLocaleString("en")}${suffix}`;
+      const figure = `${scaled(amount, measure).toLocaleString("en")}${suffix}`;
       return html("dd", { class: kind }, html("span", {}, bar(amount / most, kind)), figure);
     };
     const theirs = measure in baseline && line(baseline[measure], "other", " baseline");
-    return [html("dt", {}, measure.replace("_", " ")), line(cost[measure], "ours", ""), theirs];
+    return [html("dt", {}, MEASURES[measure].name), line(cost[measure], "ours", ""), theirs];
   });
   return html("dl", { class: "comparison" }, rows);
 }
@@ -105,20 +101,27 @@ function chosenOrder(order) {
 /**
  * @param {Answer} answer
  * @param {Request} request
+ * @param {Item} [item] What the text that asked says of it.
  */
-export function verdict(answer, request) {
-  const { cost, shape, cached, order, unconfirmed = [] } = answer;
+export function verdict(answer, request, item) {
+  const { cost, cached, order, unconfirmed = [] } = answer;
+  const operands = item?.operands.map((name, index) => `src${index} is ${name}`).join(", ");
   const facts = [
-    shape?.name,
     count(cost.constants, "constant"),
     count(cost.vector_registers, "vector register"),
     count(cost.scalar_registers, "scalar register"),
+    cost.stack_bytes > 0 && `${count(cost.stack_bytes, "byte")} of stack`,
     cached && "from the cache",
   ];
   return [
     headline(answer, request),
     comparison(answer, request),
-    html("p", { class: "hint" }, "The baseline is the same permutation, lowered with no search."),
+    html(
+      "p",
+      { class: "hint" },
+      "A trip is one turn of a loop, with constants hoisted. The baseline is the same permutation, lowered with no search.",
+    ),
+    operands && html("p", {}, operands),
     html("p", {}, facts.filter(Boolean).join(" · ")),
     order && chosenOrder(order),
     ...unconfirmed.map((doubt) => html("p", { class: "doubt" }, `Unconfirmed: ${doubt}.`)),

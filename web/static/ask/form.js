@@ -1,207 +1,205 @@
-// The form that asks for a permutation, and shows mistakes beside the field as they are typed.
+// The form: it shows a subject's draft, edits it, and marks mistakes as they are typed.
 
 import { Problem } from "../api.js";
 import { fill, html } from "../dom.js";
 import { ANY } from "../drawing/flow.js";
-import { button, labelled } from "../widgets.js";
-import { parametersText } from "./parameters.js";
+import { fieldOf, inWords, LABELS, LAYOUT_FIELDS } from "../labels.js";
+import { onNewToken } from "../token.js";
+import { labelled } from "../widgets.js";
+import { controlsOf, lanesOf, settingsOf } from "./draft.js";
 import { presets } from "./presets.js";
+import { readingOf } from "./read.js";
+import { readingList } from "./readings.js";
 import { Settings } from "./settings.js";
-import { isShape, readText, SHAPE_FORMS, textOf } from "./text.js";
+import { impliedBy, SHAPE_FORMS } from "./text.js";
 import { wiring } from "./wiring.js";
 
-/** @import { Request, Target } from "../types.js" */
-/** @import { Reading } from "./text.js" */
+/** @import { Subject } from "../subject.js" */
+/** @import { Request } from "../types.js" */
+/** @import { Draft } from "./draft.js" */
+/** @import { Reading } from "./read.js" */
 
 const TYPING_PAUSE_MS = 250;
-const MOST_READINGS = 40;
 
 function help() {
-  return html(
-    "details",
-    {},
-    html("summary", {}, "What can be typed"),
-    html(
-      "ul",
-      { class: "hint" },
-      html("li", {}, "A mask: 3,2,1,0. Write u or -1 for any value, and z or -2 for zero."),
-      html("li", {}, `A shape over src0, src1, …: ${SHAPE_FORMS.join(", ")}.`),
-      html(
-        "li",
-        {},
-        "Run-time operands: rotate(src0, n), with n’s range under More options, or gather(src0, src1).",
-      ),
-      html("li", {}, "Several results: shapes or [masks], parted by semicolons."),
-      html("li", {}, "Shuffles in LLVM IR, MLIR, Loom or Halide, or a request in JSON."),
-    ),
+  const hints = [
+    "A mask: 3,2,1,0. Write u or -1 for any value, and z or -2 for zero.",
+    `A shape over src0, src1, …: ${SHAPE_FORMS.join(", ")}.`,
+    "Run-time operands: rotate(src0, n), with n’s range under More options, or gather(src0, src1).",
+    "Several results: shapes or [masks], parted by semicolons.",
+    "Shuffles in LLVM IR, MLIR, Loom or Halide, or a request in JSON.",
+  ];
+  const list = html(
+    "ul",
+    { class: "hint" },
+    hints.map((hint) => html("li", {}, hint)),
   );
+  return html("details", {}, html("summary", {}, "What can be typed"), list);
+}
+
+/**
+ * The controls that a pasted text overrules, with its values.
+ * @param {Draft} draft
+ * @param {Reading} reading
+ * @returns {Draft}
+ */
+function statedIn(draft, { language, chosen }) {
+  if (!language || !chosen.request) return {};
+  const [asked, read] = [settingsOf(draft), chosen.request].map(controlsOf);
+  const names = Object.keys(LABELS).filter(
+    (name) => name !== "others" && asked[name] !== read[name],
+  );
+  return Object.fromEntries(names.map((name) => [name, read[name]]));
 }
 
 export class AskForm {
-  #edition = 0;
+  #subject;
+  #settings;
   #timer = 0;
-  /** @type {Partial<Request>} */
-  #written = {};
+  /** @type {Draft} */
+  #stated = {};
+  #text = html("textarea", { rows: 3, spellcheck: "false", autocapitalize: "off" });
+  #fuse = html("input", { type: "checkbox" });
+  #fusing = html(
+    "label",
+    { class: "row", hidden: true },
+    this.#fuse,
+    "Join operations that only move lanes into regions",
+  );
+  #mistake = html("p", { class: "mistake", id: "mistake", role: "alert" });
+  #readings = html("div", { class: "stack", role: "group", "aria-label": "Permutations found" });
+  #board = html("div");
+  #wiring = html("details", {}, html("summary", {}, "Wire lanes by clicking"), this.#board);
 
   /**
-   * @param {Target[]} targets
+   * @param {Subject<unknown>} subject
    * @param {string} action The label of the submit button.
-   * @param {{onRequest: (request: Request) => void, onFailure: (problem: Problem) => void}} handlers
+   * @param {string[]} fields Those to have controls for.
    */
-  constructor(targets, action, { onRequest, onFailure }) {
-    this.onRequest = onRequest;
-    this.onFailure = onFailure;
-    this.settings = new Settings(targets);
-    this.text = html("textarea", {
-      rows: 3,
-      spellcheck: "false",
-      autocapitalize: "off",
-      oninput: () => this.#releaseLanes(),
-      onkeydown: (/** @type {KeyboardEvent} */ event) => {
-        if (event.key !== "Enter" || event.shiftKey) return;
-        event.preventDefault();
-        this.submit();
-      },
-    });
-    this.mistake = html("p", { class: "mistake", id: "mistake", role: "alert" });
-    this.readings = html("div", {
-      class: "row",
-      role: "group",
-      "aria-label": "Permutations found",
-    });
-    this.board = html("div");
-    this.wiring = html(
-      "details",
-      { ontoggle: () => this.#check() },
-      html("summary", {}, "Wire lanes by clicking"),
-      this.board,
-    );
-    const onsubmit = (/** @type {Event} */ event) => {
+  constructor(subject, action, fields = Object.keys(LABELS)) {
+    this.#subject = subject;
+    this.#settings = new Settings(fields, subject);
+    const submit = (/** @type {Event} */ event) => {
       event.preventDefault();
-      this.submit();
+      subject.submit();
     };
+    this.#text.addEventListener("input", () => subject.edit({ text: this.#text.value }));
+    this.#text.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && !event.shiftKey) submit(event);
+    });
+    this.#fuse.addEventListener("input", () =>
+      subject.edit({ fuse: this.#fuse.checked ? "yes" : "" }),
+    );
+    this.#wiring.addEventListener("toggle", () => this.#check());
     this.element = html(
       "form",
-      { class: "stack", novalidate: true, onsubmit, oninput: () => this.#checkSoon() },
-      this.settings.main,
-      labelled("Mask, shape or a compiler’s line", this.text),
-      this.readings,
+      { class: "stack", novalidate: true, onsubmit: submit },
+      this.#settings.main,
+      labelled("Mask, shape or a compiler’s line", this.#text),
+      this.#fusing,
+      this.#readings,
       presets(
-        () => this.settings.lanes(),
-        (preset) => this.#usePreset(preset),
+        () => lanesOf(subject.draft),
+        (text) => this.#usePreset(text),
       ),
-      html("div", { class: "extras" }, this.wiring, this.settings.more, help()),
+      html("div", { class: "extras" }, this.#wiring, this.#settings.more, help()),
       html("div", {}, html("button", { class: "primary" }, action)),
     );
+    onNewToken(this.element, () => this.#check());
+    subject.watch(() => this.#show());
   }
 
-  /** @param {Request} request */
-  write(request) {
-    this.settings.write(request);
-    this.text.value = textOf(request);
-    this.#written = { ...request };
-  }
-
-  /** Lane counts and ranges that came with a shape would bend a mask that is typed over it. */
-  #releaseLanes() {
-    if (this.#written.mask || isShape(this.text.value) || !this.text.value.trim()) return;
-    for (const name of /** @type {const} */ (["source_lanes", "sources"])) {
-      const control = this.settings.controls[name];
-      if (control.value === `${this.#written[name]}`) control.value = "";
-    }
-    if (this.#written.parameters) this.settings.controls.parameters.value = "";
-    this.#written = {};
-  }
-
-  /** @param {Partial<Request>} preset */
-  #usePreset({ source_lanes, sources, parameters, ...layout }) {
-    this.settings.controls.source_lanes.value = `${source_lanes}`;
-    this.settings.controls.sources.value = `${sources ?? ""}`;
-    this.settings.controls.parameters.value = parametersText(parameters);
-    this.text.value = textOf(layout);
-    this.#written = { source_lanes, sources, parameters };
-    this.submit();
-  }
-
-  async submit() {
-    const readings = await this.#check(this.onFailure);
-    if (readings) this.#choose(readings[0]);
-  }
-
-  /** @param {Reading} reading */
-  #choose({ request }) {
-    this.settings.write(request);
-    this.onRequest(request);
-  }
-
-  #checkSoon() {
+  #show() {
+    const { draft, outcome } = this.#subject;
+    if (this.#text.value !== draft.text) this.#text.value = draft.text;
+    this.#fuse.checked = Boolean(draft.fuse);
+    this.#settings.show(draft, this.#stated);
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#check(), TYPING_PAUSE_MS);
+    this.#timer = setTimeout(() => this.#check(), outcome ? 0 : TYPING_PAUSE_MS);
   }
 
   /**
-   * Gives what the form asks, unless it has a mistake or was edited meanwhile.
-   * @param {(problem: Problem) => void} [onFailure] For what is no mistake of the user's.
+   * A preset keeps the counts that were typed, unless it cannot be asked with them.
+   * @param {string} text
    */
-  async #check(onFailure) {
-    clearTimeout(this.#timer);
-    const edition = ++this.#edition;
-    /** @type {Reading[]} */
-    let readings = [];
-    let problem;
-    try {
-      readings = await readText(this.text.value, this.settings.read(), this.settings.lanes());
-    } catch (error) {
-      if (!(error instanceof Problem)) throw error;
-      problem = error;
-    }
-    if (edition !== this.#edition) return undefined;
-    this.showMistake(problem?.isCallers ? problem : undefined);
-    this.#offer(readings);
-    this.#rewire(readings[0]?.request);
-    if (problem && !problem.isCallers) onFailure?.(problem);
-    return problem ? undefined : readings;
+  #usePreset(text) {
+    const { draft } = this.#subject;
+    const needed = impliedBy({ ...draft, text, source_lanes: "" }, lanesOf(draft));
+    this.#subject.edit({
+      text,
+      wired: "",
+      ...(needed.source_lanes !== lanesOf(draft) && { source_lanes: "" }),
+      ...(Number(draft.sources) < Number(needed.sources) && { sources: "" }),
+    });
+    this.#subject.submit();
+  }
+
+  async #check() {
+    const { draft } = this.#subject;
+    const result = await readingOf(draft).catch((error) => {
+      if (error instanceof Problem) return error;
+      throw error;
+    });
+    if (draft !== this.#subject.draft) return;
+    const reading = result instanceof Problem ? undefined : result;
+    const problem = result instanceof Problem ? result : result.chosen.problem;
+    this.#stated = reading ? statedIn(draft, reading) : {};
+    this.#settings.show(draft, this.#stated);
+    this.#showMistake(problem?.isCallers ? problem : undefined);
+    this.#fusing.hidden = !draft.fuse && [undefined, "json"].includes(reading?.language);
+    this.#list(reading);
+    this.#rewire(reading?.chosen.request);
   }
 
   /** @param {Problem} [problem] None clears the message. */
-  showMistake(problem) {
+  #showMistake(problem) {
     for (const control of this.element.querySelectorAll("[aria-invalid]")) {
       control.removeAttribute("aria-invalid");
       control.removeAttribute("aria-describedby");
     }
-    fill(this.mistake, problem && `${problem}`);
+    fill(this.#mistake, problem && inWords(problem));
     if (!problem) return;
-    const control = this.settings.controlOf(problem.field) ?? this.text;
+    const [field, { controls }] = [fieldOf(problem.field), this.#settings];
+    const isOther = this.#subject.draft.others && !LAYOUT_FIELDS.includes(field);
+    const control = controls.get(controls.has(field) || !isOther ? field : "others") ?? this.#text;
     control.ariaInvalid = "true";
-    control.setAttribute("aria-describedby", this.mistake.id);
-    (control.closest(".fields") ?? control).after(this.mistake);
-    if (problem.message.includes("`parameters`")) this.settings.more.open = true;
+    control.setAttribute("aria-describedby", this.#mistake.id);
+    (control.closest(".fields") ?? control).after(this.#mistake);
     control.closest("details")?.setAttribute("open", "");
   }
 
-  /** @param {Reading[]} readings */
-  #offer(readings) {
-    const choices = readings
-      .slice(0, MOST_READINGS)
-      .map((reading) => button(reading.label, () => this.#choose(reading)));
-    const note = `This text holds ${readings.length} permutations:`;
-    fill(this.readings, readings.length > 1 && [html("span", { class: "hint" }, note), ...choices]);
+  /** @param {Reading} [reading] */
+  #list(reading) {
+    const choose = (/** @type {string} */ choice) => {
+      this.#subject.edit({ choice });
+      this.#subject.submit();
+    };
+    const hadFocus = this.#readings.contains(document.activeElement);
+    fill(this.#readings, reading && readingList(reading, choose));
+    const chosen = this.#readings.querySelector('[aria-pressed="true"]');
+    if (hadFocus && chosen instanceof HTMLElement) chosen.focus();
   }
 
   /** @param {Request} [request] */
   #rewire(request) {
-    if (!this.wiring.open || this.board.contains(document.activeElement)) return;
-    const lanes = request?.source_lanes ?? request?.mask?.length ?? this.settings.lanes();
+    if (!this.#wiring.open || this.#board.contains(document.activeElement)) return;
+    const { draft } = this.#subject;
+    const lanes = request?.source_lanes ?? request?.mask?.length ?? lanesOf(draft);
+    const sources = request?.sources ?? (Number(draft.sources) || 1);
     const mask = [...(request?.mask ?? Array(Math.min(lanes, 2 ** 16)).fill(ANY))];
+    const isList = Array.isArray(sources);
+    const wired = JSON.stringify({
+      lanes: mask.length,
+      source_lanes: isList || lanes === mask.length ? undefined : lanes,
+      sources: sources === 1 ? undefined : sources,
+    });
+    // The mask takes the place of any pasted text, so the form takes over what that stated.
+    const { source_lanes: _, sources: __, ...stated } = this.#stated;
     const onChange = () => {
-      if (request) this.settings.write(request);
-      this.text.value = mask.join(",");
-      this.#checkSoon();
+      this.#stated = {};
+      this.#subject.edit({ ...stated, text: mask.join(","), wired });
     };
-    const sources = request?.sources ?? 1;
-    const sourceLanes = Array.isArray(sources)
-      ? sources.reduce((sum, source) => sum + source.lanes, 0)
-      : lanes * sources;
-    fill(this.board, wiring(mask, sourceLanes, onChange));
+    const all = isList ? sources.reduce((sum, source) => sum + source.lanes, 0) : lanes * sources;
+    fill(this.#board, wiring(mask, all, onChange));
   }
 }

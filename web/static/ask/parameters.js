@@ -1,6 +1,6 @@
 // Run-time parameters, written as `lanewright solve --parameters` takes them.
 
-import { Problem } from "../api.js";
+import { mistake } from "../api.js";
 
 /** @import { Request } from "../types.js" */
 
@@ -12,14 +12,13 @@ export function readParameters(text) {
   const ranges = parts.map((part) => {
     const [, name, min, max] = RANGE.exec(part) ?? [];
     if (name) return [name, { min: Number(min), max: Number(max) }];
-    const detail = `“${part}” is not a name and a range, such as n=0..15`;
-    throw new Problem({ code: "invalid_request", field: "parameters", detail });
+    throw mistake("parameters", `“${part}” is not a name and a range, such as n=0..15`);
   });
   return Object.fromEntries(ranges);
 }
 
 /** @param {Request["parameters"]} parameters */
 export function parametersText(parameters) {
-  const ranges = Object.entries(parameters ?? {});
+  const ranges = Object.entries(parameters ?? {}).sort();
   return ranges.map(([name, range]) => `${name}=${range?.min}..${range?.max}`).join(", ");
 }

@@ -2,21 +2,18 @@
 
 import { html } from "../dom.js";
 import { button } from "../widgets.js";
-
-/** @import { Request } from "../types.js" */
-/** @typedef {Partial<Request>} Preset */
+import { textOf } from "./text.js";
 
 /** @param {number} lanes */
 function bitReversal(lanes) {
   const bits = Math.max(Math.floor(Math.log2(lanes)), 1);
   const axes = Array.from({ length: bits }, (_, axis) => bits - 1 - axis);
-  return { shape: `permute(src0, [${axes.map(() => 2)}], [${axes}])`, source_lanes: 2 ** bits };
+  return `permute(src0, [${axes.map(() => 2)}], [${axes}])`;
 }
 
-/** @param {number} lanes */
-function rgbSplit(lanes) {
+function rgbSplit() {
   const results = [0, 1, 2].map((index) => `deinterleave(concat(src0, src1, src2), 3, ${index})`);
-  return { results, source_lanes: lanes, sources: 3 };
+  return textOf({ results });
 }
 
 /**
@@ -29,35 +26,37 @@ function amount(label, value) {
 
 /**
  * @param {() => number} lanes The lanes in each source, as the form has them.
- * @param {(preset: Preset) => void} choose
+ * @param {(text: string) => void} choose
  */
 export function presets(lanes, choose) {
   const [by, rows, columns] = [amount("Rotate by", 3), amount("Rows", 4), amount("Columns", 4)];
   /**
    * @param {string} name
-   * @param {(lanes: number) => Preset} make
+   * @param {() => string} write
    * @param {(Node | string)[]} inputs
    */
-  const preset = (name, make, ...inputs) => {
-    const pick = () => choose({ source_lanes: lanes(), ...make(lanes()) });
-    return html("span", { class: "preset" }, button(name, pick), inputs);
-  };
-  const transpose = () => ({
-    shape: `transpose(src0, ${rows.value}, ${columns.value})`,
-    source_lanes: Number(rows.value) * Number(columns.value),
-  });
+  const preset = (name, write, ...inputs) =>
+    html(
+      "span",
+      { class: "preset" },
+      button(name, () => choose(write())),
+      inputs,
+    );
   return html(
     "div",
     { class: "row presets", role: "group", "aria-label": "Presets" },
-    preset("Reverse", () => ({ shape: "reverse(src0)" })),
-    preset("Rotate", () => ({ shape: `rotate(src0, ${by.value})` }), by),
-    preset("Transpose", transpose, rows, "×", columns),
-    preset("Interleave", () => ({ shape: "interleave(src0, src1)", sources: 2 })),
+    preset("Reverse", () => "reverse(src0)"),
+    preset("Rotate", () => `rotate(src0, ${by.value})`, by),
+    preset(
+      "Transpose",
+      () => `transpose(src0, ${rows.value}, ${columns.value})`,
+      rows,
+      "×",
+      columns,
+    ),
+    preset("Interleave", () => "interleave(src0, src1)"),
     preset("RGB split", rgbSplit),
-    preset("Bit reversal", bitReversal),
-    preset("Run-time rotate", (lanes) => ({
-      shape: "rotate(src0, n)",
-      parameters: { n: { min: 0, max: lanes - 1 } },
-    })),
+    preset("Bit reversal", () => bitReversal(lanes())),
+    preset("Run-time rotate", () => "rotate(src0, n)"),
   );
 }

@@ -1,165 +1,78 @@
-// The request's fields other than the permutation itself, as form controls.
+// The controls for a request's fields, other than the permutation itself.
 
-import { question, splitList } from "../address.js";
-import { Problem } from "../api.js";
 import { html } from "../dom.js";
-import { targetFields, targetLabel, targetOf, withScalable } from "../targets.js";
+import { LABELS } from "../labels.js";
 import { labelled, offer } from "../widgets.js";
-import { parametersText, readParameters } from "./parameters.js";
+import { controlText, fitted, lanesOf, menusOf } from "./draft.js";
+import { impliedBy } from "./text.js";
 
-/** @import { Request, Target } from "../types.js" */
+/** @import { Draft } from "./draft.js" */
 
-const LAYOUT_FIELDS = ["mask", "shape", "results"];
+const MAIN = ["target", "cpu", "vector_bits", "element", "carrier", "source_lanes", "sources"];
 
-/** @param {string} placeholder */
-function number(placeholder) {
-  return html("input", { type: "number", min: 1, placeholder });
-}
+/** @type {Record<string, string>} The other fields are menus. */
+const PLACEHOLDERS = {
+  source_lanes: "auto",
+  sources: "1",
+  parameters: "n=0..15",
+  without: "shuffle:40, …",
+  max_vector_registers: "any",
+  max_scalar_registers: "any",
+  others: '{"function_name": "flip"}',
+};
+
+/** These are shown only for a target that gives a choice. */
+const OCCASIONAL = ["cpu", "vector_bits"];
 
 export class Settings {
-  /** @param {Target[]} targets */
-  constructor(targets) {
-    this.targets = withScalable(targets);
-    this.target = offer(html("select"), this.targets.map(targetLabel));
-    this.others = html("input", { placeholder: '{"function_name": "flip"}', spellcheck: "false" });
-    this.controls = {
-      element: html("select"),
-      carrier: html("select"),
-      source_lanes: number("auto"),
-      sources: number("1"),
-      parameters: html("input", { placeholder: "n=0..15", spellcheck: "false" }),
-      order: offer(html("select"), [
-        ["", "as asked"],
-        ["any", "any"],
-        ["shared", "any, but shared"],
-      ]),
-      form: offer(html("select"), [
-        ["", "flat, in registers"],
-        ["loops", "loops over memory"],
-      ]),
-      result_carrier: html("select"),
-      objective: offer(html("select"), [["", "ops"], "inline_cycles", "bytes"]),
-      profile: html("select"),
-      without: html("input", { placeholder: "shuffle:40, …", spellcheck: "false" }),
-      max_vector_registers: number("any"),
-      max_scalar_registers: number("any"),
+  /**
+   * @param {string[]} names The fields to have controls for.
+   * @param {{draft: Draft, edit: (changes: Draft) => void}} subject
+   */
+  constructor(names, subject) {
+    const control = (/** @type {string} */ name) => {
+      const isMenu = !(name in PLACEHOLDERS);
+      const element = isMenu ? html("select") : html("input", { spellcheck: "false" });
+      element.addEventListener("input", () => {
+        const change = { [name]: element.value };
+        subject.edit(isMenu ? fitted({ ...subject.draft, ...change }) : change);
+      });
+      return element;
     };
-    const { controls } = this;
-    this.main = html(
-      "div",
-      { class: "fields", oninput: () => this.#offerChoices() },
-      labelled("Target", this.target),
-      labelled("Element", controls.element),
-      labelled("Carrier", controls.carrier),
-      labelled("Lanes per source", controls.source_lanes),
-      labelled("Sources", controls.sources),
-    );
-    const rarer = html(
-      "div",
-      { class: "fields wide" },
-      labelled("Run-time parameters", controls.parameters),
-      labelled("Lane order", controls.order),
-      labelled("Form", controls.form),
-      labelled("Minimize", controls.objective),
-      labelled("Result carrier", controls.result_carrier),
-      labelled("Profile", controls.profile),
-      labelled("Without", controls.without),
-      labelled("Most vector registers", controls.max_vector_registers),
-      labelled("Most scalar registers", controls.max_scalar_registers),
-      labelled("Other fields, as JSON", this.others),
-    );
+    this.controls = new Map(names.map((name) => [name, control(name)]));
+    const fields = (/** @type {boolean} */ isMain) =>
+      [...this.controls]
+        .filter(([name]) => MAIN.includes(name) === isMain)
+        .map(([name, element]) => labelled(LABELS[name], element));
+    this.main = html("div", { class: "fields" }, fields(true));
+    const rarer = html("div", { class: "fields wide" }, fields(false));
     this.more = html("details", {}, html("summary", {}, "More options"), rarer);
   }
 
-  #chosen() {
-    const target = targetOf(this.targets, targetFields(this.targets, this.target.value));
-    const named = target.elements.find(({ name }) => name === this.controls.element.value);
-    const bytes = target.elements.find(({ name }) => name === "i8");
-    return { target, element: named ?? bytes ?? target.elements[0] };
-  }
-
   /**
-   * Each menu offers only what the choices before it allow.
-   * @param {string} [elementName]
+   * @param {Draft} draft
+   * @param {Draft} stated The values that a pasted text overrules.
    */
-  #offerChoices(elementName) {
-    const { element, carrier, result_carrier, profile } = this.controls;
-    const { elements, profiles } = this.#chosen().target;
-    offer(
-      element,
-      elements.map(({ name }) => name),
-      elementName,
-    );
-    const { carriers } = this.#chosen().element;
-    offer(carrier, [["", carriers[0]], ...carriers.slice(1)]);
-    offer(result_carrier, [["", "as the sources"], ...carriers]);
-    const [usual, ...rest] = Object.keys(profiles);
-    offer(profile, [["", usual], ...rest]);
-  }
-
-  /** The lanes in each source: those typed, or else one register's worth. */
-  lanes() {
-    return Number(this.controls.source_lanes.value) || this.#chosen().element.lanes;
-  }
-
-  /** @returns {Request} */
-  read() {
-    const filled = Object.entries(this.controls).filter(([, control]) => control.value);
-    const fields = filled.map(([name, { type, value }]) => {
-      if (name === "without") return [name, splitList(value)];
-      if (name === "parameters") return [name, readParameters(value)];
-      return [name, type === "number" ? Number(value) : value];
-    });
-    const target = targetFields(this.targets, this.target.value);
-    return question({ ...target, ...Object.fromEntries(fields), ...this.#otherFields() });
-  }
-
-  #otherFields() {
-    try {
-      return JSON.parse(this.others.value.trim() || "{}");
-    } catch (cause) {
-      throw new Problem({ code: "invalid_request", field: "other fields", detail: `${cause}` });
-    }
-  }
-
-  /** @param {Request} request */
-  write(request) {
-    const { target, vector_bits, scalable, ...fields } = /** @type {Record<string, any>} */ (
-      request
-    );
-    fields.parameters = parametersText(request.parameters);
-    this.target.value = targetLabel(targetOf(this.targets, request));
-    this.#offerChoices(request.element);
-    // The control holds only a count, so a list of sources goes with the other fields.
-    const hasControl = (/** @type {string} */ name) =>
-      name in this.controls && !(name === "sources" && Array.isArray(request.sources));
-    for (const [name, control] of Object.entries(this.controls)) {
-      control.value = hasControl(name) ? (fields[name] ?? "") : "";
-      if (control instanceof HTMLSelectElement && control.selectedIndex < 0) {
-        control.selectedIndex = 0;
+  show(draft, stated = {}) {
+    const shown = { ...draft, ...stated };
+    const menus = menusOf(shown);
+    /** @type {Record<string, unknown>} */
+    const implied = impliedBy(draft, lanesOf(draft));
+    for (const [name, control] of this.controls) {
+      const value = shown[name];
+      if (control instanceof HTMLSelectElement) {
+        const isOffered = menus[name].some(([offered]) => offered === value);
+        offer(control, isOffered ? menus[name] : [...menus[name], value], value);
+        const isMoot = OCCASIONAL.includes(name) && control.length < 2;
+        control.parentElement?.toggleAttribute("hidden", isMoot);
+      } else {
+        control.placeholder = controlText(name, implied[name]) || PLACEHOLDERS[name];
+        if (control.value !== value) control.value = value;
       }
+      control.disabled = name in stated;
+      control.title = name in stated ? "The pasted text states this." : "";
+      // An option that changes the answer is never out of sight.
+      if (value && !MAIN.includes(name)) this.more.open = true;
     }
-    const others = Object.entries(fields).filter(
-      ([name]) => !(hasControl(name) || LAYOUT_FIELDS.includes(name)),
-    );
-    this.others.value = others.length ? JSON.stringify(Object.fromEntries(others)) : "";
-    // An option that changes the answer is never out of sight.
-    const rarer = /** @type {NodeListOf<HTMLInputElement>} */ (
-      this.more.querySelectorAll("input, select")
-    );
-    this.more.open ||= [...rarer].some((control) => control.value);
-  }
-
-  /**
-   * The control that holds a field, such as `without[2]`. None holds the permutation.
-   * @param {string} field
-   * @returns {HTMLElement | undefined}
-   */
-  controlOf(field) {
-    const [name] = field.split(/[.[]/);
-    if (!name || LAYOUT_FIELDS.includes(name)) return undefined;
-    if (["target", "vector_bits", "scalable"].includes(name)) return this.target;
-    const control = Object.entries(this.controls).find(([known]) => known === name)?.[1];
-    return control ?? (this.others.value ? this.others : undefined);
   }
 }

@@ -1,10 +1,9 @@
-// Turns what was typed in the permutation box into requests, and back.
+// The text in the permutation's box: what the page can tell from it without the server.
 
-import { question } from "../address.js";
-import { call, Problem } from "../api.js";
+import { laneOf, splitList } from "../address.js";
 
 /** @import { Request } from "../types.js" */
-/** @typedef {{label: string, request: Request}} Reading */
+/** @import { Draft } from "./draft.js" */
 
 export const SHAPE_FORMS = [
   "reverse(x)",
@@ -22,54 +21,62 @@ export const SHAPE_FORMS = [
 
 const SHAPE_NAMES = SHAPE_FORMS.map((form) => form.split("(")[0]).join("|");
 const SHAPE = new RegExp(`^((${SHAPE_NAMES})\\s*(\\(|$)|src\\d|\\w+\\s*\\(\\s*src\\d)`, "i");
-const BRACKETED_MASK = /^\[\s*-?\d+(\s*,\s*-?\d+)*\s*\]$/;
-
-/** @param {string} text */
-export function isShape(text) {
-  return SHAPE.test(text.trim());
-}
+const BRACKETED_MASK = /^\[[-\w\s,]+]$/;
+/** A matrix or an array that is a whole source, with its sides. */
+const ARRAY = /(?:transpose|permute)\s*\(\s*src\d+\s*,\s*(\[[\d\s,]+]|\d+\s*,\s*\d+)/i;
+const AMOUNT = /,\s*(?!src\d|null\b|zero\b)([a-z]\w*)\s*(?=[,)])/gi;
 
 /**
  * Shapes and lists of results are fields as they stand. Anything else needs the server's readers.
  * @param {string} text
  */
-function ownFields(text) {
+export function layoutOf(text) {
   const parts = text.split(";").flatMap((part) => part.trim() || []);
-  if (!parts.every((part) => isShape(part) || BRACKETED_MASK.test(part))) return undefined;
-  const layouts = parts.map((part) => (isShape(part) ? part : part.match(/-?\d+/g)?.map(Number)));
-  if (text.includes(";") && (parts.length > 1 || isShape(text))) return { results: layouts };
-  return isShape(text) ? { shape: text.trim() } : undefined;
+  if (!parts.every((part) => SHAPE.test(part) || BRACKETED_MASK.test(part))) return undefined;
+  const results = parts.map((part) => (SHAPE.test(part) ? part : splitList(part).map(laneOf)));
+  const isShape = typeof results[0] === "string";
+  if (text.includes(";") && (parts.length > 1 || isShape)) return { results };
+  return isShape ? { shape: text.trim() } : undefined;
 }
 
 /**
- * The permutations in a text. What the text does not say comes from `settings`.
- * @param {string} text
- * @param {Request} settings
- * @param {number} source_lanes For a shape, which cannot tell by itself.
- * @returns {Promise<Reading[]>}
+ * What a draft's text implies for the controls that are left blank.
+ * @param {Draft} draft
+ * @param {number} usualLanes
+ * @returns {Pick<Request, "source_lanes" | "sources" | "parameters">}
  */
-export async function readText(text, settings, source_lanes) {
-  /** @param {string} detail */
-  const mistake = (detail) => new Problem({ code: "invalid_request", field: "mask", detail });
-  if (!text.trim()) throw mistake("Type a mask such as 3,2,1,0, or choose a preset.");
-  const fields = ownFields(text);
-  // Reading checks a request too and, unlike a look-up, counts nothing half-typed as a miss.
-  const lanes = Array.isArray(settings.sources) ? {} : { source_lanes };
-  const body = fields
-    ? { text: JSON.stringify({ ...lanes, ...settings, ...fields }), language: "json" }
-    : { text, defaults: settings };
-  /** @type {{items: {line: number, name?: string, request?: Request, error?: any}[]}} */
-  const { items } = await call("v1/read", body);
-  if (items.length === 0) throw mistake("This text holds no permutation.");
-  const readings = items.flatMap(({ line, name, request }) =>
-    request ? { label: `line ${line}${name ? `: ${name}` : ""}`, request: question(request) } : [],
-  );
-  if (readings.length === 0) throw new Problem(items[0].error);
-  return readings;
+export function impliedBy({ text, wired, source_lanes: typed }, usualLanes) {
+  if (!layoutOf(text)) {
+    // A mask that was wired from some sources keeps them for as long as it keeps its length.
+    const { lanes, ...sources } = JSON.parse(wired || "{}");
+    return lanes === splitList(text).length ? sources : {};
+  }
+  const sides = typed ? undefined : ARRAY.exec(text)?.[1];
+  const source_lanes = sides
+    ? splitList(sides).reduce((all, side) => all * Number(side), 1)
+    : usualLanes;
+  const named = [...text.matchAll(/\bsrc(\d{1,4})\b/gi)].map(([, index]) => Number(index) + 1);
+  const sources = named.reduce((most, count) => Math.max(most, count), 1);
+  const ranges = [...text.matchAll(AMOUNT)].map(([, name]) => [
+    name,
+    { min: 0, max: source_lanes - 1 },
+  ]);
+  return {
+    source_lanes,
+    ...(sources > 1 && { sources }),
+    ...(ranges.length > 0 && { parameters: Object.fromEntries(ranges) }),
+  };
+}
+
+/** @param {unknown} layout */
+function layoutText(layout) {
+  return Array.isArray(layout) ? layout.map(String).join(",") : `${layout ?? ""}`;
 }
 
 /** @param {Partial<Request>} request */
 export function textOf({ mask, shape, results }) {
-  if (!Array.isArray(results)) return shape ?? mask?.map(String).join(",") ?? "";
-  return results.map((part) => `${Array.isArray(part) ? `[${part}]` : part};`).join("\n");
+  if (!Array.isArray(results)) return layoutText(mask ?? shape ?? results);
+  return results
+    .map((part) => (Array.isArray(part) ? `[${layoutText(part)}];` : `${part};`))
+    .join("\n");
 }

@@ -9,6 +9,8 @@ import { GUTTER, LANES_WIDTH, Rows, stepRows, valueRow } from "./rows.js";
 /** @import { Row } from "./rows.js" */
 /** @import { Routing } from "../types.js" */
 
+/** @typedef {{result?: number, lane?: number}} Wrong The lane to mark, if this case has one. */
+
 /** With more rows than this, wires for every lane are a tangle; they are kept for single steps. */
 const MOST_WIRED_ROWS = 9;
 const HINT = "Hover or focus a result lane to trace it back; the arrow keys move along.";
@@ -25,9 +27,10 @@ const LEGEND = [
 /**
  * The lanes that were asked for, a row for each result register.
  * @param {Routing} routing
+ * @param {boolean} isWrong If so, they are not what the result holds.
  * @returns {Row[]}
  */
-function resultRows({ results, values, lane_bytes }) {
+function resultRows({ results, values, lane_bytes }, isWrong) {
   return results.map(({ result, first_lane, value, lanes }) => {
     /** @type {Cell[]} */
     const cells = lanes.map((lane, index) => {
@@ -38,7 +41,12 @@ function resultRows({ results, values, lane_bytes }) {
     });
     const name = results.some((other) => other.result > 0) ? `result ${result}` : "result";
     const note = `lanes ${first_lane}–${first_lane + lanes.length - 1}`;
-    return { value, cells, title: `${name} = ${values[value].name}`, note };
+    return {
+      value,
+      cells,
+      title: isWrong ? `wanted in ${name}` : `${name} = ${values[value].name}`,
+      note,
+    };
   });
 }
 
@@ -59,10 +67,26 @@ function layoutFor(flow) {
   return { gutter, width: Math.min(Math.max(room - gutter, least), LANES_WIDTH) };
 }
 
+/**
+ * Scrolls a drawing to its wrong lane, once it is on screen.
+ * @param {HTMLElement} sheet
+ */
+function revealWrongLane(sheet) {
+  const lane = sheet.querySelector(".wrong");
+  if (!lane) return;
+  new ResizeObserver(() => {
+    const [cell, frame] = [lane, sheet].map((element) => element.getBoundingClientRect());
+    sheet.scrollBy(
+      cell.x - frame.x - frame.width / 2,
+      Math.max(cell.bottom + cell.height - frame.bottom, 0),
+    );
+  }).observe(sheet);
+}
+
 export class Drawing {
   /**
    * @param {Routing} routing
-   * @param {{result: number, lane: number}} [wrong] A result lane to mark as wrong.
+   * @param {Wrong} [wrong] For a refuted program.
    */
   constructor(routing, wrong) {
     this.flow = new Flow(routing);
@@ -90,6 +114,7 @@ export class Drawing {
       "--least-width",
       `${0.85 * (this.layout.gutter + this.layout.width)}px`,
     );
+    revealWrongLane(sheet);
     this.element = html("div", { class: "stack" }, this.#toolbar(), sheet, this.story);
     this.rest();
   }
@@ -133,15 +158,23 @@ export class Drawing {
     return this.program;
   }
 
-  /** @param {{result: number, lane: number}} [wrong] */
+  /** @param {Wrong} [wrong] */
   #results(wrong) {
     const { routing } = this.flow;
-    const rows = resultRows(routing);
-    const drawn = new Rows(this.flow, rows, { ...this.layout, gap: 6, label: "Result lanes" });
+    const rows = resultRows(routing, Boolean(wrong));
+    const held = resultRows(routing, false).map((row) => ({
+      ...row,
+      cells: this.flow.cells(row.value),
+      note: "what it holds",
+    }));
+    const shown = wrong ? rows.flatMap((row, register) => [held[register], row]) : rows;
+    const drawn = new Rows(this.flow, shown, { ...this.layout, gap: 6, label: "Result lanes" });
+    const shapeOf = (/** @type {Cell} */ cell) =>
+      /** @type {SVGGElement} */ (drawn.shapes.get(cell));
     rows.forEach(({ cells }, register) => {
       const { result, first_lane } = routing.results[register];
       cells.forEach((cell, index) => {
-        const shape = /** @type {SVGGElement} */ (drawn.shapes.get(cell));
+        const shape = shapeOf(cell);
         const lane = first_lane + index;
         const trace = () => this.#trace(cell, lane);
         shape.role = "img";
@@ -151,11 +184,13 @@ export class Drawing {
           shape.addEventListener(type, () => this.rest());
         if (wrong?.result === result && wrong.lane === lane) {
           shape.classList.add("wrong");
+          const parts = held[register].cells.filter(({ byte }) => this.flow.laneOf(byte) === index);
+          for (const part of parts) shapeOf(part).classList.add("amiss");
           this.rest = trace;
         }
       });
     });
-    moveWithArrows([...drawn.shapes.values()]);
+    moveWithArrows(rows.flatMap(({ cells }) => cells.map(shapeOf)));
     return drawn.element;
   }
 

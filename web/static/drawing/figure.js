@@ -29,11 +29,13 @@ export async function figure(candidate, { wrong, values, onRouting } = {}) {
   onRouting?.(routing);
 
   const canvas = html("div", {}, new Drawing(routing, wrong).element);
+  const firstCase = JSON.stringify(chosen);
+  const isFirstCase = () => JSON.stringify(chosen) === firstCase;
   let edition = 0;
   const redraw = async () => {
     const mine = ++edition;
     const drawn = await explain(candidate, chosen).then(
-      (next) => next && new Drawing(next).element,
+      (next) => next && new Drawing(next, isFirstCase() ? wrong : wrong && {}).element,
       (error) => failure(error, redraw),
     );
     if (mine === edition) fill(canvas, drawn);

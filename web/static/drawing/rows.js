@@ -45,6 +45,8 @@ export class Rows {
       rows.map((row, index) => this.#row(row, top(index))),
       this.traced,
     );
+    // With its shape known, a drawing that is off screen need not be laid out.
+    this.element.style.aspectRatio = `${gutter + width + 2} / ${height}`;
   }
 
   /**

@@ -1,14 +1,22 @@
 // Check mine: proves a pasted program, or marks the lane that it gets wrong.
 
-import { linkTo, remember, requestIn } from "../address.js";
-import { call, Problem } from "../api.js";
+import { requestIn } from "../address.js";
+import { candidates } from "../answer/anatomy.js";
+import { checkLink } from "../answer/links.js";
+import { requestWords } from "../answer/units.js";
+import { call, mistake } from "../api.js";
+import { draftOf } from "../ask/draft.js";
 import { AskForm } from "../ask/form.js";
-import { fill, html } from "../dom.js";
+import { chosenIn } from "../ask/read.js";
+import { fill, html, showOnly } from "../dom.js";
 import { figure } from "../drawing/figure.js";
-import { loadTargets } from "../targets.js";
-import { card, failure, labelled, load } from "../widgets.js";
+import { isObject, parseJson } from "../json.js";
+import { Subject } from "../subject.js";
+import { card, labelled, load, unasked } from "../widgets.js";
 
-/** @import { Candidate, Program, Request } from "../types.js" */
+/** @import { Draft } from "../ask/draft.js" */
+/** @import { Asking } from "../subject.js" */
+/** @import { Candidate, Request } from "../types.js" */
 
 const EXAMPLE = {
   target: "aie2p",
@@ -18,61 +26,57 @@ const EXAMPLE = {
 };
 
 /**
- * In an address, `order` is the request's field, so the order that was chosen has another name.
- * @param {Candidate} candidate
- */
-export function checkLink({ request, program, order, nest }) {
-  return linkTo({ view: "check", ...request, program, chosen_order: order, nest });
-}
-
-/**
  * A program as JSON, a step to a line. What goes with it makes it part of a document.
- * @param {Candidate} candidate
+ * @param {Omit<Candidate, "request">} candidate
  * @returns {string}
  */
-function programText({ request, program, ...rest }) {
+function programText({ program, ...rest }) {
   const beside = JSON.stringify(rest).slice(1, -1);
-  if (beside) return `{${beside}, "program":\n${programText({ request, program })}}`;
+  if (beside) return `{${beside}, "program":\n${programText({ program })}}`;
   if (!Array.isArray(program?.steps)) return JSON.stringify(program) ?? "";
   const steps = program.steps.map((step) => `  ${JSON.stringify(step)}`).join(",\n");
   return `{"steps": [\n${steps}\n], "result": ${JSON.stringify(program.result)}}`;
 }
 
 /**
- * Takes a program, or a document that holds one, such as an answer.
+ * Takes a program, or a document that holds some, such as an answer.
  * @param {string} text
- * @param {Request} asked For a text that holds no request.
- * @returns {Candidate}
  */
-function parsePasted(text, asked) {
+function parsePasted(text) {
+  const pasted = parseJson(text, "program");
+  if (!isObject(pasted))
+    throw mistake("program", 'give an object, such as {"steps": [], "result": "src0"}');
+  const isDocument = ["program", "loops", "request"].some((name) => name in pasted);
+  const whole = isDocument ? pasted : { program: pasted };
+  if (!isObject(whole.request ?? {})) throw mistake("program", "its “request” is not an object");
+  const hasBodies =
+    Array.isArray(whole.loops) && whole.loops.length > 0 && whole.loops.every(isObject);
+  if (!hasBodies && !whole.program) throw mistake("program", "this text holds none");
+  return /** @type {any} */ ({ ...whole, loops: hasBodies ? whole.loops : undefined });
+}
+
+/**
+ * The request that a text holds, as JSON, or "" if it holds none.
+ * @param {string} text
+ */
+function requestText(text) {
   try {
-    const pasted = JSON.parse(text.trim());
-    const {
-      request = asked,
-      program,
-      order,
-      nest,
-    } = pasted?.program ? pasted : { program: pasted };
-    return { request, program, order, nest };
-  } catch (cause) {
-    throw new Problem({ code: "invalid_request", field: "program", detail: `${cause}` });
+    const { request } = parsePasted(text);
+    return request ? JSON.stringify(request) : "";
+  } catch {
+    return undefined;
   }
 }
 
-/** @param {Candidate} candidate */
-async function judge(candidate) {
-  const verdict = await call("v1/verify", candidate);
-  const { result, lane, result_index = 0, wanted, got } = verdict;
-  const isProven = result === "equivalent";
-  const words = isProven
-    ? html("span", { class: "optimal" }, "Proven: it gives these lanes for every input")
-    : html("span", { class: "refuted" }, `Wrong at lane ${lane}`);
-  const wrong = isProven ? undefined : { result: result_index, lane };
-  return [
-    html("p", { class: "headline", role: "status" }, words),
-    !isProven && html("p", {}, `It should hold ${wanted}, but holds ${got}.`),
-    await figure(candidate, { wrong, values: valuesIn(`${wanted}`) }),
-  ];
+/**
+ * A pasted request fills in the form, once. From then on it is the form that is judged.
+ * @param {Draft} draft
+ * @param {string} program
+ * @returns {Draft}
+ */
+function withProgram(draft, program) {
+  const held = requestText(program) ?? draft.held;
+  return { ...(held && held !== draft.held && draftOf(JSON.parse(held))), program, held };
 }
 
 /**
@@ -84,43 +88,90 @@ function valuesIn(wanted) {
   return Object.fromEntries(pairs.map(([, name, value]) => [name, Number(value)]));
 }
 
-/** @param {URLSearchParams} query */
-export async function checkView(query) {
-  /** @type {Request & {program: Program, chosen_order?: number[][], nest?: number}} */
-  const linked = Object.keys(requestIn(query)).length
-    ? /** @type {any} */ (requestIn(query))
-    : EXAMPLE;
-  const { program, chosen_order: order, nest, ...request } = linked;
-  const first = { request, program, order, nest };
-  const text = html("textarea", { rows: 13, spellcheck: "false", wrap: "off" });
-  const outcome = html("div", { class: "stack" });
-  /** @param {Request} asked */
-  const check = (asked) => {
-    const produce = async () => {
-      const candidate = parsePasted(text.value, asked);
-      if (candidate.request !== asked) form.write(candidate.request);
-      remember(checkLink(candidate));
-      return judge(candidate);
-    };
-    load(outcome, produce, "Proving…");
-  };
-  const form = new AskForm(await loadTargets(), "Check the program", {
-    onRequest: check,
-    onFailure: (problem) =>
-      fill(
-        outcome,
-        failure(problem, () => form.submit()),
-      ),
-  });
-  form.write(request);
-  text.value = programText(first);
-  if (program) load(outcome, () => judge(first), "Proving…");
-  else fill(outcome, html("p", { class: "empty" }, "Paste a program to have it checked."));
-  const mine = card(
-    "Your program",
-    labelled("Program, as JSON", text),
-    html("p", { class: "hint" }, "A whole answer will do, or a file for “lanewright verify”."),
+/**
+ * @param {string} kind
+ * @param {string} words
+ * @param {Request} request
+ */
+function headline(kind, words, request) {
+  const line = html(
+    "p",
+    { class: "headline", role: "status" },
+    html("span", { class: kind }, words),
   );
-  const asked = card("What it should do", form.element);
-  return [html("div", { class: "columns" }, mine, asked), card("Outcome", outcome)];
+  return html("div", {}, line, html("p", { class: "hint" }, requestWords(request)));
+}
+
+/** @param {Candidate[]} all One program, or the body of each nest of loops. */
+async function judge(all) {
+  for (const candidate of all) {
+    const { result, lane, result_index, wanted, got } = await call("v1/verify", candidate);
+    if (result === "equivalent") continue;
+    const { request, nest } = candidate;
+    const whose = request.results && nest === undefined ? `result ${result_index}` : "the result";
+    const where = nest === undefined ? "" : `, in the body of nest ${nest + 1}`;
+    return [
+      headline("refuted", `Wrong at lane ${lane} of ${whose}${where}`, request),
+      html("p", {}, `It should hold ${wanted}, but holds ${got}.`),
+      await figure(candidate, { wrong: { result: result_index, lane }, values: valuesIn(wanted) }),
+    ];
+  }
+  const bodies = all.length > 1 && `All ${all.length} bodies are proven, and the first is drawn.`;
+  return [
+    headline("optimal", "Proven: it gives these lanes for every input", all[0].request),
+    bodies && html("p", {}, bodies),
+    await figure(all[0]),
+  ];
+}
+
+/** @param {Asking} asking */
+function outcomeOf({ draft, publish }) {
+  if (!draft.program.trim()) return unasked("Paste a program to have it checked.");
+  const produce = async () => {
+    const pasted = parsePasted(draft.program);
+    const { request } = await chosenIn(draft);
+    const all = candidates(pasted, request).map((one) => ({
+      nest: pasted.nest ?? undefined,
+      ...one,
+    }));
+    publish(checkLink(all[0]));
+    const lacksRequest = pasted.key && !pasted.request;
+    const doubt = "This answer does not say what was asked, so it is judged against the form.";
+    return [lacksRequest && html("p", { class: "doubt" }, doubt), ...(await judge(all))];
+  };
+  return load(html("div", { class: "stack" }), produce, "Proving…");
+}
+
+/** @param {Draft} draft */
+function hintFor(draft) {
+  if (!draft.held) return "A whole answer will do, or a file for “lanewright verify”.";
+  const pasted = Object.entries(draftOf(JSON.parse(draft.held)));
+  return pasted.every(([name, value]) => draft[name] === value)
+    ? "The request in this text has filled in the form."
+    : "The form now differs from the request in this text. It is the form that is judged.";
+}
+
+/**
+ * @param {URLSearchParams} query
+ * @param {AbortSignal} left
+ */
+export async function checkView(query, left) {
+  /** @type {Record<string, any>} */
+  const linked = Object.keys(requestIn(query)).length ? requestIn(query) : EXAMPLE;
+  const { program, chosen_order: order, nest, ...request } = linked;
+  const first = { ...draftOf(request), program: programText({ program, order, nest }) };
+  const subject = new Subject(first, outcomeOf, left);
+
+  const text = html("textarea", { rows: 13, spellcheck: "false", wrap: "off" });
+  text.addEventListener("input", () => subject.edit(withProgram(subject.draft, text.value)));
+  const [hint, shown] = [html("p", { class: "hint" }), html("div")];
+  const prompt = unasked("Press “Check the program” for a verdict on what is above.");
+  subject.watch(() => {
+    if (text.value !== subject.draft.program) text.value = subject.draft.program;
+    fill(hint, hintFor(subject.draft));
+    showOnly(shown, subject.outcome ?? prompt);
+  });
+  const mine = card("Your program", labelled("Program, as JSON", text), hint);
+  const asked = card("What it should do", new AskForm(subject, "Check the program").element);
+  return [html("div", { class: "columns" }, mine, asked), card("Outcome", shown)];
 }

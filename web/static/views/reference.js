@@ -2,7 +2,8 @@
 
 import { call } from "../api.js";
 import { html } from "../dom.js";
-import { button, card, table } from "../widgets.js";
+import { copyable, curlCommand } from "../shell.js";
+import { card, table } from "../widgets.js";
 
 /** @import { Leaf } from "../dom.js" */
 /** @typedef {Record<string, any>} Part An object of the OpenAPI document. */
@@ -34,9 +35,7 @@ function joined(parts, separator) {
 function typeOf(schema = {}) {
   if (schema.$ref) {
     const name = schema.$ref.split("/").pop();
-    return [
-      button(name, () => document.getElementById(`schema-${name}`)?.focus(), { class: "link" }),
-    ];
+    return [html("a", { href: `?view=api#schema-${name}` }, name)];
   }
   if (schema.enum)
     return joined(
@@ -95,24 +94,87 @@ function bodies(content = {}) {
   return joined(typed, ", ");
 }
 
+/** @typedef {{method: string, path: string, operation: Part}} Route */
+
+/** @param {Part} [content] */
+function exampleIn(content = {}) {
+  return Object.values(content)[0]?.example;
+}
+
+/** @param {Route} route */
+function commandFor({ path, operation: { parameters = [], requestBody } }) {
+  const query = new URLSearchParams();
+  let filled = `.${path}`;
+  for (const { name, example, in: place } of parameters) {
+    if (place === "path") filled = filled.replace(`{${name}}`, example);
+    else if (example !== undefined) query.set(name, example);
+  }
+  return curlCommand(query.size ? `${filled}?${query}` : filled, exampleIn(requestBody?.content));
+}
+
 /**
- * @param {string} route
- * @param {Part} operation
+ * A command that runs as it stands: it comes after any whose reply links to its route.
+ * @param {Route} route
+ * @param {Route[]} routes
  */
-function operationCard(route, { summary, description, parameters = [], requestBody, responses }) {
+function exampleOf(route, routes) {
+  const leadsHere = (/** @type {Route} */ { operation }) =>
+    Object.values(operation.responses[200].links ?? {}).some(
+      (link) => link.operationId === route.operation.operationId,
+    );
+  const before = routes.filter(leadsHere).map((earlier) => `${commandFor(earlier)} > /dev/null\n`);
+  const reply = exampleIn(route.operation.responses[200].content);
+  return [
+    html("h3", {}, "Example"),
+    html("div", { class: "code example" }, copyable(before.join("") + commandFor(route))),
+    html("h3", {}, "An excerpt of its reply"),
+    html(
+      "pre",
+      { class: "reply", tabindex: 0 },
+      typeof reply === "string" ? reply : JSON.stringify(reply, null, 2),
+    ),
+  ];
+}
+
+/** @param {Route} route */
+function routeLink({ method, path, operation }) {
+  return html(
+    "a",
+    { href: `?view=api#${operation.operationId}` },
+    `${method.toUpperCase()} ${path}`,
+  );
+}
+
+/**
+ * @param {Route} route
+ * @param {Route[]} routes
+ */
+function routeCard(route, routes) {
+  const {
+    operationId,
+    summary,
+    description,
+    parameters = [],
+    requestBody,
+    responses,
+  } = route.operation;
   const { default: _, ...own } = responses;
   const replies = Object.entries(own).map(([status, reply]) => [
     status,
-    bodies(reply.content),
+    status === "200" ? bodies(reply.content) : typeOf({ $ref: "Error" }),
     prose(reply.description),
   ]);
-  return card(
-    route,
+  const link = routeLink(route);
+  const element = card(
+    link.text,
     html("p", {}, prose([summary, description].filter(Boolean).join(" "))),
     requestBody && html("p", {}, "Body: ", bodies(requestBody.content)),
     fieldTable("Parameter", parameters),
-    table(`Replies to ${route}`, ["Status", "Body", "Meaning"], replies),
+    exampleOf(route, routes),
+    table(`Replies to ${link.text}`, ["Status", "Body", "Meaning"], replies),
   );
+  element.firstElementChild?.replaceChildren(link);
+  return Object.assign(element, { id: operationId, tabIndex: -1 });
 }
 
 /**
@@ -147,19 +209,14 @@ export async function referenceView() {
   const { info, paths, components } = await call("openapi.json");
   const rank = (/** @type {string} */ path) => FIRST_PATHS.findIndex((it) => path.startsWith(it));
   const ordered = Object.entries(paths).sort(([a], [b]) => rank(a) - rank(b));
-  const operations = ordered.flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, operation]) =>
-      Object.assign(operationCard(`${method.toUpperCase()} ${path}`, operation), { tabIndex: -1 }),
-    ),
-  );
-  const contents = operations.map((one) =>
-    button(one.ariaLabel, () => one.focus(), { class: "link" }),
+  const routes = ordered.flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({ method, path, operation })),
   );
   const source = html("a", { href: "openapi.json" }, "openapi.json");
   return html(
     "div",
     { class: "reference" },
-    html("div", { class: "contents" }, contents),
+    html("div", { class: "contents" }, routes.map(routeLink)),
     html(
       "div",
       { class: "stack" },
@@ -172,7 +229,7 @@ export async function referenceView() {
         typeOf({ $ref: "Error" }),
         prose(": a problem document, whose `code` names the failure."),
       ),
-      operations,
+      routes.map((route) => routeCard(route, routes)),
       html("h1", {}, "Types"),
       Object.entries(components.schemas).map(schemaCard),
     ),

@@ -1,0 +1,40 @@
+// The page offers whatever /v1/targets lists.
+
+import assert from "node:assert/strict";
+import { eventually, flow } from "./harness.js";
+import { ask, drawsResult, field, headlines, press, queried, shows } from "./parts.js";
+
+flow("a choice of CPU ranks programs by throughput", {}, async (page, server) => {
+  await page.goto("/?target=neon&element=i32&mask=1,0,3,2");
+  await field(page, "CPU").selectOption("neoverse-v2");
+  await press(page, "Find a program");
+  const request = { target: "neon", cpu: "neoverse-v2", element: "i32", mask: [1, 0, 3, 2] };
+  const { cost } = await server.post("/v1/sequences", request);
+  await eventually(headlines(page), [`${cost.throughput / 100} cycles a trip fastest possible`]);
+  await field(page, "Target").selectOption("aie2");
+  await press(page, "Find a program");
+  await eventually(queried(page, "cpu"), null);
+});
+
+flow("one permutation is shown on every target", {}, async (page, server) => {
+  await page.goto("/?target=aie2p&element=i32&mask=0,0");
+  await page.getByText("See it on every target").click();
+  await shows(page, "From 2 lanes of i32");
+  await ask(page, "1,0,3,2");
+  await shows(page, "From 4 lanes of i32");
+  await eventually(() => page.locator(".waiting").count(), 0);
+  const { targets } = await (await fetch(`${server.url}/v1/targets`)).json();
+  const rows = await field(page, "Every target").locator("tbody tr").allInnerTexts();
+  for (const { name, cpu = "" } of targets) {
+    assert.ok(
+      rows.some((row) => new RegExp(`^${name}\\b.*${cpu}.*(possible|best known)`).test(row)),
+      `${name} ${cpu}`,
+    );
+  }
+  assert.match(
+    rows.find((row) => row.startsWith("neon")),
+    /128\s+1\s.*1 rev$/,
+  );
+  await page.getByRole("link", { name: "sve 256" }).click();
+  await drawsResult(page, [1, 0, 3, 2]);
+});
