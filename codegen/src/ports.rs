@@ -87,6 +87,17 @@ impl Core {
         self.busiest(&Vec::from_iter(busy), least(&|timing| timing.micro_ops))
     }
 
+    /// No block is faster whose instructions must do `work` in all, if each does at most what is
+    /// listed with its timing.
+    pub fn floor_for_work(&self, work: u32, timings: &[(u32, &Timing)]) -> u32 {
+        let least = |measure: &dyn Fn(&Timing) -> u32| {
+            let each = timings.iter().map(|&(own, timing)| (work * measure(timing)).div_ceil(own));
+            each.min().unwrap_or(0)
+        };
+        let busy = (0..self.widths.len()).map(|group| least(&|timing| timing.cycles_on(group)));
+        self.busiest(&Vec::from_iter(busy), least(&|timing| timing.micro_ops))
+    }
+
     fn busiest(&self, busy: &[u32], micro_ops: u32) -> u32 {
         let groups = busy.iter().zip(&self.widths).chain([(&micro_ops, &self.dispatch_width)]);
         groups.map(|(cycles, &width)| (TRIPS * cycles).div_ceil(width)).max().unwrap_or(0)

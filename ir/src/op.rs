@@ -25,6 +25,11 @@ pub trait Operation: PlainData {
     /// The `op` of a program's step.
     fn name(&self) -> &'static str;
 
+    /// What it does, in one sentence. Its operands are called a, b, and so on.
+    fn summary(&self) -> &'static str {
+        ""
+    }
+
     /// Checks that the target has it, and that its constants are in range.
     fn check(&self, target: Target) -> Result<(), String>;
 

@@ -32,8 +32,8 @@ pub trait Hardware: Sync {
     /// Each target at each of its vector lengths, the shortest first.
     fn targets(&self) -> Vec<Target>;
 
-    /// The processors that a request may name.
-    fn cpus(&self) -> Vec<&'static str> {
+    /// The processors that a request for the target may name.
+    fn cpus(&self, _: Target) -> Vec<&'static str> {
         Vec::new()
     }
 
@@ -91,7 +91,7 @@ impl Target {
 
     /// See [`Hardware::cpus`].
     pub fn cpus(self) -> Vec<&'static str> {
-        self.hardware().cpus()
+        self.hardware().cpus(self)
     }
 
     /// The target of the same name with a request's `vector_bits` and `cpu`.

@@ -2,7 +2,8 @@
 //!
 //! Predicates are expanded to vectors first, and compared with zero afterwards.
 
-use std::collections::{BTreeSet, HashMap};
+use lanewright_ir::SharedSteps;
+use std::collections::BTreeSet;
 
 use lanewright_ir::{
     Baseline, Byte, Carrier, Circuit, InstructionSet, Op, Problem, Value, whole_lane,
@@ -13,34 +14,27 @@ use super::{Aarch64, Form, Instruction, is_sve};
 
 impl Baseline for Aarch64 {
     fn build(&self, problem: &Problem, lane_bytes: usize) -> Option<Circuit> {
-        let mut builder = Builder { problem, circuit: Circuit::default(), made: HashMap::new() };
+        let mut builder = Builder { problem, steps: SharedSteps::default() };
         for result in 0..problem.results().len() {
             let lengths = [problem].into_iter().chain(problem.longer());
             let lengths: Vec<&[Byte]> =
                 lengths.filter_map(|length| length.results().nth(result)).collect();
             let output = builder.result(&lengths, lane_bytes)?;
-            builder.circuit.outputs.push(output);
+            builder.steps.circuit.outputs.push(output);
         }
-        Some(builder.circuit)
+        Some(builder.steps.circuit)
     }
 }
 
 struct Builder<'a> {
     problem: &'a Problem,
-    circuit: Circuit,
-    made: HashMap<(Op, Vec<Value>), Value>,
+    steps: SharedSteps,
 }
 
 impl Builder<'_> {
-    fn once(&mut self, op: impl Into<Op>, args: &[Value]) -> Value {
-        let op = op.into();
-        let entry = self.made.entry((op.clone(), args.to_vec()));
-        *entry.or_insert_with(|| self.circuit.push(op, args))
-    }
-
     fn source(&mut self, register: usize) -> Value {
         match self.problem.source_carrier {
-            Carrier::Predicate => self.once(Instruction::Cpy {}, &[Value::Input(register)]),
+            Carrier::Predicate => self.steps.push(Instruction::Cpy {}, &[Value::Input(register)]),
             _ => Value::Input(register),
         }
     }
@@ -62,7 +56,7 @@ impl Builder<'_> {
         }
         let carrier = self.problem.result_carrier;
         if registers.is_empty() {
-            return Some(self.once(Instruction::Zero { form: Form::of(carrier) }, &[]));
+            return Some(self.steps.push(Instruction::Zero { form: Form::of(carrier) }, &[]));
         }
         let everything = InstructionSet::full(self.problem.target());
         let lookups = plan_lookups(self.problem.instructions(), lengths, &registers);
@@ -75,7 +69,7 @@ impl Builder<'_> {
             None => self.insert_lanes(&lanes, lane_bytes),
         };
         Some(match carrier {
-            Carrier::Predicate => self.once(Instruction::Cmpne {}, &[vector]),
+            Carrier::Predicate => self.steps.push(Instruction::Cmpne {}, &[vector]),
             _ => vector,
         })
     }
@@ -84,7 +78,7 @@ impl Builder<'_> {
         lookups.into_iter().fold(None, |kept, (op, tables)| {
             let tables = tables.iter().map(|&register| self.source(register));
             let args: Vec<Value> = kept.into_iter().chain(tables).collect();
-            Some(self.once(op, &args))
+            Some(self.steps.push(op, &args))
         })
     }
 
@@ -109,9 +103,9 @@ impl Builder<'_> {
         missing(start).fold(Value::Input(start), |so_far, to| match lanes[to] {
             Byte::Source(index) => {
                 let (source, from) = self.place(index, lane_bytes);
-                self.once(Instruction::Ins { bits, to: to as u8, from }, &[so_far, source])
+                self.steps.push(Instruction::Ins { bits, to: to as u8, from }, &[so_far, source])
             }
-            _ => self.once(Instruction::InsZero { bits, lane: to as u8 }, &[so_far]),
+            _ => self.steps.push(Instruction::InsZero { bits, lane: to as u8 }, &[so_far]),
         })
     }
 
@@ -122,16 +116,17 @@ impl Builder<'_> {
             let spread = match lane {
                 Byte::Source(index) => {
                     let (source, lane) = self.place(index, lane_bytes);
-                    self.once(Instruction::Dup { bits, lane, form: Form::Full }, &[source])
+                    self.steps.push(Instruction::Dup { bits, lane, form: Form::Full }, &[source])
                 }
-                Byte::Zero => self.once(Instruction::Zero { form: Form::Full }, &[]),
+                Byte::Zero => self.steps.push(Instruction::Zero { form: Form::Full }, &[]),
                 _ => continue,
             };
             let takers =
                 (0..target.register_bytes()).filter(|byte| lanes[byte / lane_bytes] == lane);
             let taken: u64 = takers.map(|byte| 1 << byte).sum();
             let select = constants::select(target, Carrier::Vector, filled, taken)?;
-            composed = Some(composed.map_or(spread, |so_far| self.once(select, &[so_far, spread])));
+            composed =
+                Some(composed.map_or(spread, |so_far| self.steps.push(select, &[so_far, spread])));
             filled |= taken;
         }
         composed

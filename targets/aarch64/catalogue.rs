@@ -1,5 +1,6 @@
 //! Which instructions NEON and SVE have, under the names that `without` takes.
 
+use lanewright_ir::Amount;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 
@@ -7,7 +8,8 @@ use lanewright_ir::{Operation, SelectMask, Target};
 
 use super::Instruction::{self, *};
 use super::constants::{PREFIX_LANES, most_tables};
-use super::{Form, Lanes, Lookup, Resize, Shift, is_sve};
+use super::row::Tie;
+use super::{Constants, Form, Lanes, Lookup, Resize, Shift, Tables, is_sve};
 
 const LANE_BITS: [u8; 4] = [64, 32, 16, 8];
 const WIDE_BITS: [u8; 3] = [64, 32, 16];
@@ -29,48 +31,68 @@ impl Catalogue {
     fn new(target: Target) -> Self {
         let mut ordered = if is_sve(target) { sve(target.register_bytes() as u8) } else { neon() };
         // A destructive instruction may cost a copy, so the others are preferred.
-        ordered.sort_by_key(|instruction| instruction.overwrites_first(target));
+        ordered.sort_by_key(|instruction| instruction.row(is_sve(target)).tie != Tie::Free);
         let lookups = [("tbl", false), ("tbx", true)].into_iter().flat_map(|(name, merging)| {
             (1..=most_tables(target, merging)).map(move |tables| format!("{name}:{tables}"))
         });
         let select = if is_sve(target) { "sel" } else { "bsl" };
-        let names = ordered.iter().map(name).chain(lookups).chain([select.to_owned()]).collect();
+        let names =
+            ordered.iter().filter_map(name).chain(lookups).chain([select.to_owned()]).collect();
         Self { members: ordered.iter().cloned().collect(), ordered, names }
-    }
-}
-
-impl Instruction {
-    /// Whether its result must take the register of its first operand.
-    pub(super) fn overwrites_first(&self, target: Target) -> bool {
-        match self {
-            Ins { .. } | InsZero { .. } | Insr { .. } | Splice { .. } => true,
-            Tbx(_) | TbxBy(_) | Bsl { .. } | Sli(_) | Sri(_) | Shrn2(_) | Shrnt(_) => true,
-            Ext { .. } => is_sve(target),
-            // NEON's immediates stop at 32 bits. A wider mask is in a register of its own.
-            And { bits, .. } => is_sve(target) || *bits < 64,
-            _ => false,
-        }
     }
 }
 
 /// Every instruction but the lookups and whole registers' selects, in order of preference.
 pub(super) fn fixed(target: Target) -> &'static [Instruction] {
-    &CATALOGUES[&target].ordered
+    &CATALOGUES[&target.on(None)].ordered
 }
 
 pub(super) fn names(target: Target) -> Vec<String> {
-    CATALOGUES[&target].names.iter().cloned().collect()
+    CATALOGUES[&target.on(None)].names.iter().cloned().collect()
 }
 
-pub(super) fn name(instruction: &Instruction) -> String {
-    match instruction {
-        Tbl(lookup) | Tbx(lookup) => format!("{}:{}", instruction.name(), lookup.tables),
-        _ => instruction.name().to_owned(),
+/// Those, and one instruction for each size and form of the others.
+pub(super) fn samples(target: Target) -> impl Iterator<Item = Instruction> {
+    let (mask, mut all) = (SelectMask(1), Vec::new());
+    for form in [Form::Full, Form::Half, Form::Predicate] {
+        all.extend([Bsl { mask, form }, Sel { mask, form }]);
+    }
+    for bits in LANE_BITS {
+        let lanes = |bytes: usize| vec![0; bytes / usize::from(bits / 8)];
+        for tables in 1..=4 {
+            for (form, bytes) in [(Form::Full, target.register_bytes()), (Form::Half, 8)] {
+                let lookup = Lookup { tables, bits, indices: lanes(bytes), form };
+                all.extend([Tbl(lookup.clone()), Tbx(lookup)]);
+            }
+            all.extend([TblBy, TbxBy].map(|make| make(Tables { tables, bits })));
+        }
+        let constants = Constants { bits, lanes: lanes(target.register_bytes()) };
+        all.extend([Sub(constants.clone()), Orr(constants), Uqshl { bits, by: 1 }]);
+        let start = Box::new(Amount { parameter: "n".into(), times: 1, plus: 0, mask: None });
+        all.extend([0, 1].map(|step| Index { bits, start: start.clone(), step }));
+    }
+    all.retain(|instruction| check(instruction, target).is_ok());
+    // A select with zeros may be carried out as one of these.
+    let clearing = [Form::Full, Form::Half].map(|form| And { bits: 64, keep: 1, form });
+    all.extend(clearing.into_iter().filter(|_| !is_sve(target)));
+    fixed(target).iter().cloned().chain(all)
+}
+
+/// The entry that it needs, if `without` can leave it out.
+pub(super) fn name(instruction: &Instruction) -> Option<String> {
+    let row = instruction.row(false);
+    match (row.tables, row.tie) {
+        (0, _) => (!instruction.is_run_time()).then(|| instruction.name().to_owned()),
+        (tables, Tie::Free) => Some(format!("tbl:{tables}")),
+        (tables, _) => Some(format!("tbx:{tables}")),
     }
 }
 
 pub(super) fn check(instruction: &Instruction, target: Target) -> Result<(), String> {
-    let catalogue = &CATALOGUES[&target];
+    if instruction.is_run_time() {
+        return check_at_run_time(instruction, target);
+    }
+    let catalogue = &CATALOGUES[&target.on(None)];
     let known = match instruction {
         Tbl(lookup) | Tbx(lookup) => lookup_fits(lookup, target),
         Bsl { mask, form: Form::Half } => mask.0 >> 8 == 0,
@@ -80,15 +102,42 @@ pub(super) fn check(instruction: &Instruction, target: Target) -> Result<(), Str
         _ if catalogue.members.contains(instruction) => return Ok(()),
         _ => false,
     };
-    match (catalogue.names.contains(&name(instruction)), known) {
+    let name = name(instruction).unwrap_or_else(|| instruction.name().to_owned());
+    match (catalogue.names.contains(&name), known) {
         (true, true) => Ok(()),
         (true, false) => Err(format!(
             "{target} has no {} with {}",
             instruction.name(),
             instruction.describe(target)
         )),
-        (false, _) => Err(format!("{target} has no {}", name(instruction))),
+        (false, _) => Err(format!("{target} has no {name}")),
     }
+}
+
+fn check_at_run_time(instruction: &Instruction, target: Target) -> Result<(), String> {
+    let sve = is_sve(target);
+    let has_lanes = |bits: u8| bits == 8 || sve && matches!(bits, 16 | 32 | 64);
+    let exists = match *instruction {
+        Index { bits, ref start, step } => {
+            start.check()?;
+            if start.plus.unsigned_abs() > 4095 {
+                return Err(format!("plus is {}, outside -4095..4095 on {target}", start.plus));
+            }
+            has_lanes(bits) && (step == 0 || sve && (-16..16).contains(&step))
+        }
+        Sub(Constants { bits, ref lanes }) | Orr(Constants { bits, ref lanes }) => {
+            has_lanes(bits) && lanes.len() * usize::from(bits / 8) == target.register_bytes()
+        }
+        Uqshl { bits, by } => !sve && matches!(bits, 16 | 32 | 64) && by < bits,
+        TblBy(Tables { tables, bits }) | TbxBy(Tables { tables, bits }) => {
+            let most = most_tables(target, matches!(instruction, TbxBy(_)));
+            has_lanes(bits) && (1..=most).contains(&tables.into())
+        }
+        _ => false,
+    };
+    let lacks =
+        || format!("{target} has no {} with {}", instruction.name(), instruction.describe(target));
+    exists.then_some(()).ok_or_else(lacks)
 }
 
 fn lookup_fits(lookup: &Lookup, target: Target) -> bool {

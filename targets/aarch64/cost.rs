@@ -1,32 +1,24 @@
-//! What a program costs on a Neoverse V2, read off its machine code.
+//! What a program costs on its processor, read off its machine code.
 
 use lanewright_ir::{
-    Bundle, Byte, Carrier, Circuit, Cost, CostModel, InstructionSet, Loops, MachineInstruction,
-    Moves, Node, Objective, Op, Pick, Problem, Question, Schedule, Target,
+    Bundle, Circuit, Cost, CostModel, InstructionSet, Loops, MachineInstruction, Moves, Node,
+    Objective, Op, Pick, Problem, Question, Schedule, Target,
 };
 
 use super::constants::OUTSIDE;
+use super::floor::INSTRUCTION_BYTES;
 use super::machine::argument_name;
-use super::{
-    Aarch64, Form, Instruction, MachineCode, Passing, catalogue, is_sve, order, semantics,
-};
+use super::timings::Timing;
+use super::{Aarch64, Form, Instruction, MachineCode, Passing, copies, floor, is_sve, timings};
 
-const INSTRUCTION_BYTES: u32 = 4;
-/// The least that a table costs: NEON's load of 8 indices. SVE's address and widening load cost more.
-const TABLE_BYTES: u32 = INSTRUCTION_BYTES + 8;
-const PERMUTE_CYCLES: u32 = 2;
-/// A `movi` of the mask, then the select.
-const IMMEDIATE_SELECT_CYCLES: u32 = 2 * PERMUTE_CYCLES;
-/// A load of the indices, then the lookup.
-const LOOKUP_CYCLES: u32 = 9;
-
-pub(super) fn cost_of(code: &MachineCode) -> Cost {
-    let times = code.times();
+fn cost_of(target: Target, circuit: &Circuit, code: &MachineCode) -> Cost {
+    let core = timings::core(target);
+    let times = code.times(core);
     let inline_cycles = times[..times.len() - 1].iter().map(|&(_, end)| end).max().unwrap_or(0);
     let (vectors, others) = code.live_registers();
     Cost {
         ops: code.lines.iter().filter(|line| line.node.is_some()).count() as u32,
-        throughput: code.throughput(),
+        throughput: code.throughput(core, copies::in_a_loop(target, circuit)),
         constants: code.tables.len() as u32,
         inline_cycles,
         cycles: inline_cycles + 1,
@@ -43,16 +35,19 @@ fn callers_code(question: &Question, canonical: &Circuit) -> MachineCode {
 
 impl CostModel for Aarch64 {
     fn cost(&self, problem: &Problem, circuit: &Circuit) -> Cost {
-        cost_of(&MachineCode::new(problem, &problem.sources(), circuit))
+        cost_of(problem.target(), circuit, &MachineCode::new(problem, &problem.sources(), circuit))
     }
 
     fn callers_cost(&self, question: &Question, circuit: &Circuit) -> Cost {
-        cost_of(&callers_code(question, circuit))
+        cost_of(question.target(), circuit, &callers_code(question, circuit))
     }
 
     fn copies(&self, question: &Question, circuit: &Circuit) -> usize {
         let lines = callers_code(question, circuit).lines;
-        lines.iter().filter(|line| line.node.is_none() && line.text.starts_with("mov ")).count()
+        lines
+            .iter()
+            .filter(|line| [Timing::COPY, Timing::COPY_PREDICATE].contains(&line.timing))
+            .count()
     }
 
     fn schedule(&self, question: &Question, circuit: &Circuit) -> Schedule {
@@ -63,15 +58,15 @@ impl CostModel for Aarch64 {
             Passing::Memory if is_sve(target) => format!("[{pointer}, #{number}, mul vl]"),
             Passing::Memory => format!("[{pointer}, #{}]", number * target.register_bytes()),
         };
-        let mut bundles = vec![Bundle::default(); cost_of(&code).cycles as usize];
-        let (last, times) = (bundles.len() - 1, code.times());
+        let mut bundles = vec![Bundle::default(); cost_of(target, circuit, &code).cycles as usize];
+        let (last, times) = (bundles.len() - 1, code.times(timings::core(target)));
         for (index, (line, (start, _))) in code.lines.iter().zip(&times).enumerate() {
             let bundle =
                 &mut bundles[if index + 1 == times.len() { last } else { *start as usize }];
             let step = line.node.map(|node| format!("v{node}"));
             bundle.bytes += INSTRUCTION_BYTES;
             bundle.instructions.push(MachineInstruction {
-                slot: line.unit().to_owned(),
+                slot: <&str>::from(line.timing.unit).to_owned(),
                 text: line.text.clone(),
                 step,
             });
@@ -120,74 +115,20 @@ impl CostModel for Aarch64 {
     }
 
     fn own_order(&self, target: Target, circuit: &Circuit) -> Option<Vec<usize>> {
-        order::sparing_copies(target, circuit)
+        copies::sparing_copies(target, circuit)
     }
 
     fn floor(&self, problem: &Problem, ops_bound: u32) -> u32 {
-        match problem.objective() {
-            Objective::Bytes => INSTRUCTION_BYTES * (ops_bound + 1),
-            Objective::Throughput => 100 * ops_bound / 6,
-            _ => cycles_floor(problem, ops_bound),
-        }
+        floor::floor(problem, ops_bound)
     }
 
     fn lavish_floor(&self, problem: &Problem, ops_bound: u32) -> u32 {
-        let set = problem.instructions();
-        let select = Aarch64.select(set, Carrier::Vector, 0, 0);
-        let has_immediates = !is_sve(set.target()) && select.is_some();
-        match problem.objective() {
-            Objective::Throughput => self.floor(problem, ops_bound),
-            Objective::Bytes if has_immediates => {
-                self.floor(problem, instructions_with_movi(problem, ops_bound))
-            }
-            Objective::Bytes => self.floor(problem, ops_bound.max(1)) + TABLE_BYTES,
-            _ if has_immediates => IMMEDIATE_SELECT_CYCLES,
-            _ => LOOKUP_CYCLES,
-        }
+        floor::lavish(problem, ops_bound)
     }
 
     fn frugal(&self, objective: Objective) -> &'static [&'static [&'static str]] {
-        match objective {
-            Objective::Ops => &[],
-            _ => &[&["tbl", "tbx", "bsl"]],
-        }
+        floor::frugal(objective)
     }
-}
-
-/// The fewest instructions of a program with no table that makes a mask by `movi`. That may stand
-/// in for a register of zeros, and neither it nor its select takes a byte to another place.
-fn instructions_with_movi(problem: &Problem, ops_bound: u32) -> u32 {
-    let width = problem.target().register_bytes();
-    let moved = problem.results().flat_map(|bytes| bytes.iter().enumerate());
-    let moved = Vec::from_iter(moved.filter_map(|(to, &byte)| match byte {
-        Byte::Source(index) => Some((to, index as usize % width)).filter(|(to, from)| to != from),
-        _ => None,
-    }));
-    let moves_all = |instruction: &Instruction| {
-        moved.iter().all(|&(to, from)| semantics::source_byte(instruction, width, to) == Some(from))
-    };
-    let movers = match catalogue::fixed(problem.target()) {
-        _ if moved.is_empty() => 0,
-        fixed if fixed.iter().any(moves_all) => 1,
-        _ => 2,
-    };
-    (ops_bound + 1 - u32::from(wants_zeros(problem))).max(2 + movers)
-}
-
-fn wants_zeros(problem: &Problem) -> bool {
-    problem.results().flatten().any(|&byte| byte == Byte::Zero)
-}
-
-/// Without lookups, an op has two operands and takes two cycles, so each result is the root of
-/// fewer than 2^depth ops. Only a register of zeros, and a select of predicates, is quicker.
-fn cycles_floor(problem: &Problem, ops_bound: u32) -> u32 {
-    if problem.source_carrier() == Carrier::Predicate {
-        return ops_bound.min(PERMUTE_CYCLES);
-    }
-    let zeros = u32::from(wants_zeros(problem));
-    let each = ops_bound.saturating_sub(zeros).div_ceil(problem.results().len() as u32);
-    let depth = u32::BITS - each.leading_zeros();
-    (PERMUTE_CYCLES * depth).clamp(ops_bound.min(1), LOOKUP_CYCLES)
 }
 
 /// A lookup or a select whose constant serves only the demanded bytes.

@@ -1,11 +1,8 @@
 //! NEON and SVE instructions, as programs spell them. Operands are called a, b, and so on.
 
-use Instruction::*;
-use lanewright_ir::{Amount, Carrier, Label, Operation, Pick, SelectMask, Target, is_default};
+use lanewright_ir::{Amount, Carrier, SelectMask, Target, is_default};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-
-use super::{Constants, Tables, catalogue, run_time, semantics};
 
 /// The registers that an instruction works on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
@@ -97,9 +94,35 @@ impl Lookup {
     }
 }
 
+/// One constant for each lane of that width.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Constants {
+    pub bits: u8,
+    #[schema(value_type = Vec<u32>)]
+    pub lanes: Vec<u8>,
+}
+
+/// A lookup of lanes that wide in that many registers. Its last operand holds the indices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Tables {
+    pub tables: u8,
+    pub bits: u8,
+}
+
 /// An AArch64 instruction with its constant operands.
 #[derive(
-    Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, strum::IntoStaticStr,
+    Clone,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::IntoStaticStr,
+    strum::EnumMessage,
 )]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
@@ -109,15 +132,15 @@ pub enum Instruction {
     Zip1(Lanes),
     /// The high halves of a and b, interleaved.
     Zip2(Lanes),
-    /// The even lanes of a:b.
+    /// The even lanes of a:b, deinterleaved.
     Uzp1(Lanes),
-    /// The odd lanes of a:b.
+    /// The odd lanes of a:b, deinterleaved.
     Uzp2(Lanes),
-    /// The even lanes of a and b, interleaved.
+    /// The even lanes of a and b, interleaved: the first row of each 2×2 transpose.
     Trn1(Lanes),
-    /// The odd lanes of a and b, interleaved.
+    /// The odd lanes of a and b, interleaved: the second row of each 2×2 transpose.
     Trn2(Lanes),
-    /// One register's worth of a:b, from that offset.
+    /// One register's worth of a:b from that offset, which rotates if a is b.
     Ext {
         bytes: u8,
         #[serde(default, skip_serializing_if = "is_default")]
@@ -131,7 +154,7 @@ pub enum Instruction {
         #[serde(default, skip_serializing_if = "is_default")]
         form: Form,
     },
-    /// One lane, repeated.
+    /// One lane, broadcast.
     Dup {
         bits: u8,
         lane: u8,
@@ -208,7 +231,7 @@ pub enum Instruction {
     Cpy {},
     /// A predicate: the bytes that are not zero.
     Cmpne {},
-    /// Lane i is `start + i * step`. NEON has only bytes and a step of 0.
+    /// Lane i is `start + i * step`, where NEON has only bytes and a step of 0.
     Index { bits: u8, start: Box<Amount>, step: i8 },
     /// Each lane less its constant.
     Sub(Constants),
@@ -226,105 +249,5 @@ impl Instruction {
     /// The immediate of an `and` that keeps those bytes.
     pub fn byte_mask(keep: u8) -> u64 {
         (0..8).filter(|byte| keep >> byte & 1 == 1).map(|byte| 0xff << (8 * byte)).sum()
-    }
-
-    pub fn form(&self) -> Form {
-        use Instruction::*;
-        match self {
-            Zip1(lanes) | Zip2(lanes) | Uzp1(lanes) | Uzp2(lanes) | Trn1(lanes) | Trn2(lanes)
-            | Uunpklo(lanes) | Uunpkhi(lanes) => lanes.form,
-            Shl(shift) | Ushr(shift) | Sli(shift) | Sri(shift) => shift.form,
-            Tbl(lookup) | Tbx(lookup) => lookup.form,
-            Ext { form, .. }
-            | Rev { form, .. }
-            | Dup { form, .. }
-            | Bsl { form, .. }
-            | Sel { form, .. }
-            | And { form, .. }
-            | Zero { form } => *form,
-            _ => Form::Full,
-        }
-    }
-
-    pub fn operands(&self) -> &'static [Carrier] {
-        use Instruction::*;
-        let count = match self {
-            Zero { .. } | Index { .. } => 0,
-            TblBy(lookup) => usize::from(lookup.tables) + 1,
-            TbxBy(lookup) => usize::from(lookup.tables) + 2,
-            Zip1(_) | Zip2(_) | Uzp1(_) | Uzp2(_) | Trn1(_) | Trn2(_) | Sli(_) | Sri(_) => 2,
-            Shrn2(_) | Shrnt(_) | Ext { .. } | Ins { .. } | Insr { .. } | Splice { .. } => 2,
-            Bsl { .. } | Sel { .. } => 2,
-            Tbl(lookup) => usize::from(lookup.tables),
-            Tbx(lookup) => usize::from(lookup.tables) + 1,
-            _ => 1,
-        };
-        let carriers: &[Carrier; 6] = match (self, self.form()) {
-            (Cpy {}, _) | (_, Form::Predicate) => &[Carrier::Predicate; 6],
-            _ => &[Carrier::Vector; 6],
-        };
-        &carriers[..count.min(carriers.len())]
-    }
-}
-
-impl Operation for Instruction {
-    fn name(&self) -> &'static str {
-        self.into()
-    }
-
-    fn check(&self, target: Target) -> Result<(), String> {
-        if self.is_run_time() {
-            run_time::check(self, target)
-        } else {
-            catalogue::check(self, target)
-        }
-    }
-
-    fn needs(&self) -> Vec<String> {
-        if self.is_run_time() {
-            Vec::from_iter(run_time::needs(self))
-        } else {
-            vec![catalogue::name(self)]
-        }
-    }
-
-    fn operand_carriers(&self, _: usize) -> &'static [Carrier] {
-        self.operands()
-    }
-
-    fn result_carrier(&self) -> Carrier {
-        match (self, self.form()) {
-            (Self::Cmpne {}, _) | (_, Form::Predicate) => Carrier::Predicate,
-            _ => Carrier::Vector,
-        }
-    }
-
-    fn picks(&self, target: Target, _: usize) -> Option<Vec<Pick>> {
-        semantics::picks(self, target.register_bytes())
-    }
-
-    fn compute(&self, target: Target, args: &[&[Label]], amount: u32) -> Vec<Label> {
-        let width = target.register_bytes();
-        semantics::compute(self, args, amount.into(), width)
-            .unwrap_or_else(|| vec![Label::Unknown; width])
-    }
-
-    fn describe(&self, _: Target) -> String {
-        match self {
-            Self::Index { bits, start, step } => format!("bits {bits}, start {start}, step {step}"),
-            _ => self.fields_in_words(),
-        }
-    }
-
-    fn amount(&self) -> Option<&Amount> {
-        if let Self::Index { start, .. } = self { Some(start) } else { None }
-    }
-
-    fn amount_mut(&mut self) -> Option<&mut Amount> {
-        if let Self::Index { start, .. } = self { Some(start) } else { None }
-    }
-
-    fn is_run_time(&self) -> bool {
-        matches!(self, Index { .. } | Sub(_) | Orr(_) | Uqshl { .. } | TblBy(_) | TbxBy(_))
     }
 }

@@ -3,15 +3,21 @@
 mod baseline;
 mod catalogue;
 mod constants;
+mod copies;
 mod cost;
 mod definitions;
+mod floor;
 mod instruction;
 mod machine;
-mod order;
+mod operation;
+mod place;
 mod print;
 mod recipes;
 mod repertoire;
-mod run_time;
+mod row;
+mod rows;
+mod timings;
+
 mod semantics;
 
 use lanewright_ir::json::from_value;
@@ -20,9 +26,9 @@ use lanewright_ir::{
 };
 use utoipa::openapi::{RefOr, Schema};
 
-pub use instruction::{Form, Instruction, Lanes, Lookup, Resize, Shift};
+pub use instruction::{Constants, Form, Instruction, Lanes, Lookup, Resize, Shift, Tables};
 pub use machine::{MachineCode, Passing};
-pub use run_time::{Constants, Tables};
+pub use timings::timed_instructions;
 
 pub static FAMILY: Family = crate::family!(Aarch64);
 pub const NEON: Target = Target::new(&FAMILY, "neon", 16);
@@ -39,6 +45,10 @@ fn is_sve(target: Target) -> bool {
 impl Hardware for Aarch64 {
     fn targets(&self) -> Vec<Target> {
         vec![NEON, SVE128, SVE256, SVE512]
+    }
+
+    fn cpus(&self, target: Target) -> Vec<&'static str> {
+        timings::CPUS[..if is_sve(target) { 1 } else { timings::CPUS.len() }].to_vec()
     }
 
     fn index_bytes(&self) -> usize {

@@ -6,8 +6,8 @@ use lanewright_ir::Target;
 
 use super::Line;
 use super::registers::{File, Register};
-use super::timing::Timing;
 use crate::aarch64::is_sve;
+use crate::aarch64::timings::Timing;
 
 /// The whole function, and the bytes of stack that it takes.
 pub(super) fn enclose(target: Target, body: Vec<Line>, results: &[Register]) -> (Vec<Line>, usize) {

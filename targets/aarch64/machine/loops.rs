@@ -10,10 +10,10 @@ use super::masks::Masks;
 use super::memory::Memory;
 use super::pointers::{Pointers, Variable};
 use super::registers::{Content, File, Register};
-use super::timing::Timing;
 use super::{Line, MachineCode, Passing, frame};
 use crate::aarch64::Instruction;
 use crate::aarch64::constants::Ptrue;
+use crate::aarch64::timings::Timing;
 
 /// How many vector registers may be given over to constants, if the body fits in the rest.
 const HOISTED_VECTORS: [usize; 4] = [24, 16, 8, 0];
@@ -131,7 +131,7 @@ impl<'a> Walk<'a> {
         }
         for (level, (counter, &count)) in self.counters.iter().zip(counts).enumerate() {
             lines.extend(counter.set(count));
-            lines.push(plain(format!("{}:", FIRST_LABEL + level)));
+            lines.push(Line { is_label: true, ..plain(format!("{}:", FIRST_LABEL + level)) });
         }
         lines.extend(body);
         for (level, counter) in self.counters.iter().enumerate().rev() {

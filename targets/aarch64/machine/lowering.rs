@@ -1,5 +1,6 @@
 //! One pass over the circuit, which gives each value a register and spends few copies on it.
 
+use crate::aarch64::row::{Tie, letter};
 use std::collections::BTreeMap;
 
 use lanewright_ir::{Circuit, Node, Sources, Target, Value};
@@ -7,8 +8,8 @@ use lanewright_ir::{Circuit, Node, Sources, Target, Value};
 use super::masks::Masks;
 use super::memory::Memory;
 use super::registers::{Content, File, Register, Registers};
-use super::timing::Timing;
 use super::{Line, MachineCode, Passing, frame};
+use crate::aarch64::timings::Timing;
 use crate::aarch64::{Instruction, is_sve};
 
 pub(super) struct Lowering {
@@ -69,7 +70,7 @@ impl Lowering {
         let mut hints =
             BTreeMap::from_iter(returned.iter().rev().map(|&(place, value)| (value, place)));
         for (index, node) in nodes.rev() {
-            let overwrites = node.op.get::<Instruction>().overwrites_first(target);
+            let overwrites = node.op.get::<Instruction>().row(is_sve(target)).tie != Tie::Free;
             if let Some(&hint) = hints.get(&Value::Node(index))
                 && overwrites
                 && last_reads[&node.args[0]] == index
@@ -168,12 +169,13 @@ impl Lowering {
             &Content::Mask(bytes) => {
                 let text =
                     format!("movi v{}.2d, #{:#x}", register.number, Instruction::byte_mask(bytes));
-                let line = Line::new(text, Timing::PERMUTE, Some(register), &[]);
+                let line = Line::new(text, Timing::MASK, Some(register), &[]);
                 self.lines.push(Line { node: Some(self.now), ..line });
             }
             Content::Ptrue(ptrue) => {
-                let text = super::spelling::ptrue(register, *ptrue);
-                self.lines.push(Line::new(text, Timing::PREDICATE, Some(register), &[]));
+                let pattern = ptrue.lanes.map(|lanes| format!(", vl{lanes}")).unwrap_or_default();
+                let text = format!("ptrue p{}.{}{pattern}", register.number, letter(ptrue.bits));
+                self.lines.push(Line::new(text, Timing::PTRUE, Some(register), &[]));
             }
         }
         self.registers.write(register, content);
@@ -181,9 +183,9 @@ impl Lowering {
 
     pub fn copy(&mut self, to: Register, from: Register) {
         let (lanes, timing) = match to.file {
-            File::Predicate => ("b", Timing::PREDICATE_LOGIC),
-            _ if is_sve(self.target) => ("d", Timing::PERMUTE),
-            _ => ("16b", Timing::PERMUTE),
+            File::Predicate => ("b", Timing::COPY_PREDICATE),
+            _ if is_sve(self.target) => ("d", Timing::COPY),
+            _ => ("16b", Timing::COPY),
         };
         let text =
             format!("mov {}.{lanes}, {}.{lanes}", to.name(self.target), from.name(self.target));

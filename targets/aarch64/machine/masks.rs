@@ -1,6 +1,6 @@
 //! NEON masks that `movi` makes with no load.
 //!
-//! A `movi` counts as an op where a load does not, so `ops` keeps the load.
+//! A `movi` counts as an op where a load does not, so the objectives for loops keep the load.
 
 use std::collections::BTreeSet;
 
@@ -18,7 +18,10 @@ pub(super) enum Masks {
 
 impl Masks {
     pub fn under(objective: Objective) -> Self {
-        if objective == Objective::Ops { Self::Loaded } else { Self::Immediate }
+        match objective {
+            Objective::Ops | Objective::Throughput => Self::Loaded,
+            Objective::Bytes | Objective::InlineCycles => Self::Immediate,
+        }
     }
 
     /// The bytes that `movi` must set in each half of the register.

@@ -7,11 +7,11 @@ use lanewright_ir::Value;
 use super::lowering::Lowering;
 use super::pointers::{self, TEMPORARY, Variable};
 use super::registers::{Content, File, Register, Table};
-use super::spelling::letter;
-use super::timing::Timing;
 use super::{Line, MachineCode};
 use crate::aarch64::constants::Ptrue;
 use crate::aarch64::is_sve;
+use crate::aarch64::row::letter;
+use crate::aarch64::timings::Timing;
 
 const SOURCES: Variable = Variable::Register(0);
 const RESULTS: Variable = Variable::Register(1);
@@ -45,6 +45,12 @@ impl Memory {
             self.end - bytes.len() as isize
         })
     }
+}
+
+/// Whether a function that is not in loop form keeps the address of a buffer there.
+pub(super) fn is_pointer(register: Register) -> bool {
+    let is_argument = [SOURCES, RESULTS].contains(&Variable::Register(register.number));
+    register.file == File::Scalar && is_argument || register == TEMPORARY
 }
 
 fn label(offset: isize) -> String {

@@ -11,16 +11,16 @@ mod operands;
 mod pointers;
 mod registers;
 mod run_time;
-mod spelling;
+
 mod timing;
 
 use std::collections::BTreeSet;
 
 use lanewright_ir::{Byte, Carrier, Circuit, Problem, Sources, Target};
 
+use super::timings::Timing;
 use masks::Masks;
 use registers::{File, Register};
-use timing::Timing;
 
 /// How a function takes its sources and gives its results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,14 +45,15 @@ pub(super) struct Line {
     pub text: String,
     /// The circuit's node that it is an op of, unless it is a copy, a load or a `ptrue`.
     pub node: Option<usize>,
+    is_label: bool,
     reads: Vec<Register>,
     writes: Option<Register>,
-    timing: Timing,
+    pub timing: Timing,
 }
 
 impl Line {
     fn new(text: String, timing: Timing, writes: Option<Register>, reads: &[Register]) -> Self {
-        Self { text, node: None, reads: reads.to_vec(), writes, timing }
+        Self { text, node: None, is_label: false, reads: reads.to_vec(), writes, timing }
     }
 }
 
@@ -82,8 +83,10 @@ impl MachineCode {
     }
 
     /// Its instructions and labels, down to the return.
-    pub fn lines(&self) -> impl Iterator<Item = &str> {
-        self.lines.iter().map(|line| line.text.as_str())
+    pub fn text(&self) -> String {
+        let indented =
+            |line: &Line| format!("{}{}\n", if line.is_label { "" } else { "\t" }, line.text);
+        self.lines.iter().map(indented).collect()
     }
 
     /// The constants that follow the code, end to end.
@@ -97,7 +100,7 @@ impl MachineCode {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        4 * self.lines().filter(|line| !line.ends_with(':')).count()
+        4 * self.lines.iter().filter(|line| !line.is_label).count()
             + self.tables.iter().map(Vec::len).sum::<usize>()
     }
 
@@ -108,7 +111,11 @@ impl MachineCode {
             if let Some(written) = &line.writes {
                 live.remove(written);
             }
-            live.extend(line.reads.iter().copied());
+            // Pointers to the caller's buffers hold no constant, and a limit must not depend on them.
+            let is_counted = |register: &Register| {
+                self.passing == Passing::Registers || !memory::is_pointer(*register)
+            };
+            live.extend(line.reads.iter().copied().filter(is_counted));
             let count = live.iter().filter(|register| register.file == File::Vector).count();
             (vectors, others) = (vectors.max(count), others.max(live.len() - count));
         }

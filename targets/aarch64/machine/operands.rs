@@ -5,85 +5,114 @@ use lanewright_ir::{Operation, SelectMask, Value};
 use super::Line;
 use super::lowering::Lowering;
 use super::registers::{Content, File, Register, Table};
-use super::spelling::{self, Operands};
-use super::timing::Timing;
 use crate::aarch64::constants::{OUTSIDE, Ptrue};
+use crate::aarch64::row::{Extra, Kind, Row, Slot, Tie};
+use crate::aarch64::timings::Timing;
 use crate::aarch64::{Form, Instruction, Lookup, is_sve};
 
 /// Most instructions can be governed only by p0 to p7.
 const GOVERNING: usize = 8;
 
+#[derive(Default)]
+pub(super) struct Operands {
+    pub args: Vec<Register>,
+    /// The indices, the mask, the governing predicate or the amount.
+    pub constant: Option<Register>,
+}
+
 impl Lowering {
     pub fn execute(&mut self, instruction: &Instruction, args: &[Value]) {
-        let mut operands = self.gather(instruction, args);
-        let file = File::of(instruction.result_carrier());
-        let result = match self.overwritten(instruction, args, &operands) {
-            Some(operand) => {
+        let mut row = instruction.row(is_sve(self.target));
+        if instruction.is_run_time() && row.tables == 0 {
+            self.keep_clear_of_tables();
+        }
+        let mut operands = self.gather(&mut row, args);
+        let (tie, asm) = self.encoding(&row, args, &operands);
+        let result = match tie {
+            Tie::Operand(operand) => {
                 operands.args[operand] = self.overwritable(args[operand], operands.args[operand]);
                 self.release_dead(args);
                 operands.args[operand]
             }
-            None if matches!(instruction, Instruction::Bsl { .. }) => {
+            Tie::Constant => {
                 self.release_dead(args);
                 operands.constant.expect("a select has a mask")
             }
-            None => {
+            Tie::Free | Tie::Pair => {
                 self.make_room();
                 self.release_dead(args);
                 self.registers.unpin_all();
-                self.destination(file)
+                self.destination(File::of(row.carrier(Slot::Result)))
             }
         };
         self.registers.unpin_all();
         self.registers.settle(Value::Node(self.now), result);
-        let text = spelling::instruction(instruction, self.target, result, &operands);
+
+        let text = row.assembly(asm, |slot, letter| {
+            let register = match slot {
+                Slot::Result => result,
+                Slot::Operand(operand) => operands.args[operand],
+                Slot::Constant => operands.constant.expect("its row names a constant"),
+            };
+            letter
+                .map_or_else(|| register.name(self.target), |it| format!("{it}{}", register.number))
+        });
         let reads: Vec<_> = operands.args.iter().copied().chain(operands.constant).collect();
         let line = Line::new(text, Timing::of(instruction, self.target), Some(result), &reads);
         self.lines.push(Line { node: Some(self.now), ..line });
     }
 
-    fn gather(&mut self, instruction: &Instruction, args: &[Value]) -> Operands {
-        use Instruction::*;
-        if instruction.is_run_time() {
-            return self.gather_at_run_time(instruction, args);
-        }
-        if let Tbl(lookup) | Tbx(lookup) = instruction {
+    /// It may widen the lanes of a select, so that `ptrue` can make the predicate.
+    fn gather(&mut self, row: &mut Row, args: &[Value]) -> Operands {
+        let vector =
+            |this: &mut Self, content| this.fetch(content, File::Vector, File::Vector.size());
+        if let Kind::Lookup(lookup) = row.kind {
             return self.gather_lookup(lookup, args);
         }
-        let files = instruction.operands().iter().map(|&carrier| File::of(carrier));
-        let fetch =
-            |(&arg, file): (&Value, File)| self.fetch(Content::Value(arg), file, file.size());
+        let window = match row.tables {
+            0 => Vec::new(),
+            _ => self.fill_in_order(&args[row.table_operands()]),
+        };
+        let fetch = |(operand, &arg): (usize, &Value)| {
+            if let Some(table) = row.table_operands().position(|table| table == operand) {
+                return window[table];
+            }
+            let file = File::of(row.carrier(Slot::Operand(operand)));
+            self.fetch(Content::Value(arg), file, file.size())
+        };
         let mut operands =
-            Operands { args: args.iter().zip(files).map(fetch).collect(), ..Operands::default() };
-        let governed =
-            |this: &mut Self, ptrue| this.fetch(Content::Ptrue(ptrue), File::Predicate, GOVERNING);
-        operands.constant = match *instruction {
-            Rev { within: Some(_), .. } | Cmpne {} if is_sve(self.target) => {
-                Some(governed(self, Ptrue::ALL))
+            Operands { args: args.iter().enumerate().map(fetch).collect(), constant: None };
+
+        operands.constant = match (row.kind, row.extra) {
+            (Kind::Select(mask), _) if row.is_sve => {
+                Some(self.gather_predicate(mask.0, row, &mut operands))
             }
-            Splice { bits, lanes } => Some(governed(self, Ptrue { bits, lanes: Some(lanes) })),
-            Sel { mask, form } => Some(self.gather_predicate(mask.0, form, &mut operands)),
-            Bsl { mask, form } => Some(self.gather_mask(mask, form, args, &operands)),
-            And { bits: 64, keep, .. } if !is_sve(self.target) => {
-                Some(self.fetch(Content::Mask(keep), File::Vector, File::Vector.size()))
+            (Kind::Select(mask), _) => Some(self.gather_mask(mask, row.form, args, &operands)),
+            (_, Some(Extra::Ptrue(ptrue))) => {
+                Some(self.fetch(Content::Ptrue(ptrue), File::Predicate, GOVERNING))
             }
-            _ => None,
+            (_, Some(Extra::Ones(bytes))) => Some(vector(self, Content::Mask(bytes))),
+            (_, Some(Extra::Lanes(constants))) => {
+                let (bytes, lane_bits) = (constants.lanes.clone(), constants.bits);
+                let table = Table { file: File::Vector, bytes, lane_bits, scalable: false };
+                Some(vector(self, Content::Table(table)))
+            }
+            (_, Some(Extra::Amount(amount))) => Some(self.amount(amount, row.bits)),
+            (_, None) => None,
         };
         operands
     }
 
-    /// The operand whose register the result takes, if the instruction needs one.
-    fn overwritten(
-        &self,
-        instruction: &Instruction,
-        args: &[Value],
-        operands: &Operands,
-    ) -> Option<usize> {
-        match instruction {
-            Instruction::Bsl { .. } => self.select_victim(args, operands),
-            Instruction::Ext { .. } | Instruction::Splice { .. } if operands.is_pair() => None,
-            _ => instruction.overwrites_first(self.target).then_some(0),
-        }
+    /// The encoding that suits the registers in which the operands are.
+    fn encoding(&self, row: &Row, args: &[Value], operands: &Operands) -> (Tie, &'static str) {
+        let wanted = match (row.kind, &operands.args[..]) {
+            (Kind::Select(_), _) if !row.is_sve => {
+                self.select_victim(args, operands).map_or(Tie::Constant, Tie::Operand)
+            }
+            (_, [a, b]) if b.number == a.number + 1 => Tie::Pair,
+            _ => row.tie,
+        };
+        row.encodings().find(|&(tie, _)| tie == wanted).unwrap_or((row.tie, row.asm))
     }
 
     /// `bit` and `bif` overwrite an operand. Where that would cost a copy, `bsl` takes the mask.
@@ -132,8 +161,8 @@ impl Lowering {
     }
 
     /// Leaves the operand that active lanes take last.
-    fn gather_predicate(&mut self, mask: u64, form: Form, operands: &mut Operands) -> Register {
-        let (target, file) = (self.target, File::Predicate);
+    fn gather_predicate(&mut self, mask: u64, row: &mut Row, operands: &mut Operands) -> Register {
+        let (target, file, form) = (self.target, File::Predicate, row.form);
         let inverse = mask ^ u64::MAX >> (64 - target.register_bytes());
         let patterns = Ptrue::all(target)
             .flat_map(|ptrue| ptrue.selects(target, form).map(move |use_| (ptrue, use_)));
@@ -142,7 +171,7 @@ impl Lowering {
             .find(|&(_, (_, active))| active == mask || active == inverse)
         {
             Some((ptrue, (bits, active))) => {
-                operands.select_bits = bits;
+                row.bits = bits;
                 if active != mask {
                     operands.args.reverse();
                 }
@@ -180,11 +209,7 @@ impl Lowering {
             kept.iter().map(|&kept| self.fetch(Content::Value(kept), File::Vector, size)).collect();
         window.sort();
         args.extend(window);
-        Operands {
-            args,
-            constant: Some(self.fetch(Content::Table(table), File::Vector, size)),
-            ..Operands::default()
-        }
+        Operands { args, constant: Some(self.fetch(Content::Table(table), File::Vector, size)) }
     }
 
     /// Pins consecutive registers that hold these values, and gives each value's.

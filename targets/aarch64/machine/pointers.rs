@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Line;
 use super::registers::{File, Register};
-use super::timing::Timing;
+use crate::aarch64::timings::Timing;
 
 const ARGUMENT_REGISTERS: usize = 8;
 /// Scratch registers that no other part of a function uses.

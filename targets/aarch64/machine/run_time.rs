@@ -4,45 +4,15 @@ use lanewright_ir::{Amount, Arithmetic, Value};
 
 use super::Line;
 use super::lowering::Lowering;
-use super::registers::{Content, File, Register, Table};
-use super::spelling::Operands;
-use super::timing::Timing;
-use crate::aarch64::{Constants, Instruction};
+use super::registers::{Content, File, Register};
+
+use crate::aarch64::timings::Timing;
 
 const AMOUNT: Register = Register { file: File::Scalar, number: 10 };
 
 impl Lowering {
-    pub fn gather_at_run_time(&mut self, instruction: &Instruction, args: &[Value]) -> Operands {
-        let fetch =
-            |this: &mut Self, content| this.fetch(content, File::Vector, File::Vector.size());
-        if !matches!(instruction, Instruction::TblBy(_) | Instruction::TbxBy(_)) {
-            self.keep_clear_of_tables();
-        }
-        let (args, constant) = match *instruction {
-            Instruction::Index { bits, ref start, .. } => {
-                (Vec::new(), Some(self.amount(start, bits)))
-            }
-            Instruction::TblBy(lookup) | Instruction::TbxBy(lookup) => {
-                let (kept, rest) = args.split_at(args.len() - 1 - usize::from(lookup.tables));
-                let (&indices, tables) = rest.split_last().expect("a lookup has indices");
-                let window = self.fill_in_order(tables);
-                let kept =
-                    Vec::from_iter(kept.iter().map(|&kept| fetch(self, Content::Value(kept))));
-                ([kept, window].concat(), Some(fetch(self, Content::Value(indices))))
-            }
-            Instruction::Sub(Constants { bits, ref lanes })
-            | Instruction::Orr(Constants { bits, ref lanes }) => {
-                let (file, bytes) = (File::Vector, lanes.clone());
-                let table = Content::Table(Table { file, bytes, lane_bits: bits, scalable: false });
-                (vec![fetch(self, Content::Value(args[0]))], Some(fetch(self, table)))
-            }
-            _ => (vec![fetch(self, Content::Value(args[0]))], None),
-        };
-        Operands { args, constant, ..Operands::default() }
-    }
-
     /// Sends the indices in hand to a high register, since tables want the ones next to the sources.
-    fn keep_clear_of_tables(&mut self) {
+    pub fn keep_clear_of_tables(&mut self) {
         let registers = (0..File::Vector.size()).rev().map(|number| File::Vector.register(number));
         let mut unsaved = registers.take_while(|register| !register.is_callee_saved(self.target));
         if let Some(register) = unsaved.find(|&register| self.registers.is_free(register)) {
@@ -51,7 +21,7 @@ impl Lowering {
     }
 
     /// The scalar register that holds an amount. Parameter i arrives in `w`i.
-    fn amount(&mut self, amount: &Amount, bits: u8) -> Register {
+    pub fn amount(&mut self, amount: &Amount, bits: u8) -> Register {
         let mut from = File::Scalar.register(amount.position());
         let spelt = amount.steps().map(|(operation, constant)| match operation {
             Arithmetic::ShiftLeft => ("lsl", constant),
@@ -74,7 +44,7 @@ impl Lowering {
 
     /// Pins consecutive registers that hold these values in this order, as indices that are
     /// computed cannot be renumbered.
-    fn fill_in_order(&mut self, values: &[Value]) -> Vec<Register> {
+    pub fn fill_in_order(&mut self, values: &[Value]) -> Vec<Register> {
         let window = |first: usize| (first..).map(|at| File::Vector.register(at)).zip(values);
         let lines = |(register, &value): (Register, &Value)| {
             let (unsaved, ..) = self.registers.reluctance(register);

@@ -44,8 +44,7 @@ fn function(
         text += &format!("\t.variant_pcs {name}\n");
     }
     text += &format!("\t.p2align 2\n{name}:\n");
-    let indent = |line: &str| if line.ends_with(':') { "" } else { "\t" };
-    text.extend(code.lines().map(|line| format!("{}{line}\n", indent(line))));
+    text += &code.text();
     for (index, table) in code.tables().iter().enumerate() {
         let label =
             if index == 0 { format!("{}:", MachineCode::TABLES_LABEL) } else { String::new() };

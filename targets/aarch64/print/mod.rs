@@ -10,6 +10,7 @@ mod run_time;
 mod sve_acle;
 mod sve_llvm;
 
+use super::row::Ir;
 use std::collections::BTreeMap;
 
 use lanewright_codegen::{Function, LoopFunction, Printer, parameters};
@@ -36,8 +37,21 @@ impl Printer for Aarch64 {
         loops::loops(format, function)
     }
 
-    fn spellings(&self, _: Target, _: &Op) -> BTreeMap<Format, String> {
-        BTreeMap::new()
+    fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String> {
+        let row = op.get::<Instruction>().row(is_sve(target));
+        let cpp = row.fill(row.cpp, |letter| match letter {
+            'a' | 'b' => Some(letter.into()),
+            'c' => Some("constant".into()),
+            't' => Some("tables".into()),
+            _ => None,
+        });
+        let llvm = match row.llvm {
+            Ir::Shuffle if row.operands.is_empty() => "zeroinitializer".to_owned(),
+            Ir::Shuffle | Ir::Splat => "shufflevector".to_owned(),
+            Ir::Plain(text) => text.split(" $").next().unwrap_or_default().to_owned(),
+            Ir::Call(name, _) => format!("llvm.{}", row.fill(name, |_| None)),
+        };
+        BTreeMap::from([(Format::Asm, row.sample()), (Format::Cpp, cpp), (Format::Llvm, llvm)])
     }
 }
 

@@ -25,7 +25,7 @@ fn question(
     objective: &str,
 ) -> Question {
     let request = json!({
-        "target": target.name(), "vector_bits": target.vector_bits(), "element": element,
+        "target": target.name(), "vector_bits": target.vector_bits(), "cpu": target.cpu(), "element": element,
         "source_lanes": target.register_bytes() / target.lane_bytes(element.parse().unwrap()),
         "sources": sources, "mask": mask, "without": without, "objective": objective,
     });
@@ -125,14 +125,42 @@ pub fn every_instruction(target: Target, carrier: Carrier, rng: &mut impl Rng) -
 
 /// Any graph at all: shared and dead values, repeated results, and too many sources for registers.
 pub fn random_program(target: Target, carrier: Carrier, rng: &mut impl Rng) -> Case {
-    let repertoire = repertoire(target, carrier);
-    let special = with_random_constants(target, &repertoire, rng);
     let (sources, longest) =
         (rng.random_range(1..=9), if carrier == Carrier::Predicate { 8 } else { 20 });
+    let mut circuit = random_steps(target, carrier, sources, rng.random_range(0..longest), rng);
+    let inputs = (0..sources.min(8)).map(|input| Value::Input(sources - 1 - input));
+    let values = Vec::from_iter(inputs.chain((0..circuit.nodes.len()).map(Value::Node)));
+    let recent = &values[circuit.nodes.len() / 2..];
+    circuit.outputs = (0..rng.random_range(1..=8)).map(|_| *recent.choose(rng).unwrap()).collect();
+    planted(target, carrier, sources, &circuit, ["ops", "bytes"].choose(rng).unwrap())
+}
+
+/// A few steps, of which the last one or two are the results.
+pub fn short_program(
+    target: Target,
+    carrier: Carrier,
+    objective: &str,
+    rng: &mut impl Rng,
+) -> Case {
+    let (sources, steps) = (rng.random_range(1..=4), rng.random_range(1..=3));
+    let mut circuit = random_steps(target, carrier, sources, steps, rng);
+    circuit.outputs = (0..steps).rev().take(rng.random_range(1..=2)).map(Value::Node).collect();
+    planted(target, carrier, sources, &circuit, objective)
+}
+
+fn random_steps(
+    target: Target,
+    carrier: Carrier,
+    sources: usize,
+    steps: usize,
+    rng: &mut impl Rng,
+) -> Circuit {
+    let repertoire = repertoire(target, carrier);
+    let special = with_random_constants(target, &repertoire, rng);
     let mut values: Vec<Value> =
         (0..sources.min(8)).map(|input| Value::Input(sources - 1 - input)).collect();
     let mut circuit = Circuit::default();
-    for _ in 0..rng.random_range(0..longest) {
+    for _ in 0..steps {
         let op = if rng.random_bool(0.3) {
             special.choose(rng).unwrap()
         } else {
@@ -142,9 +170,7 @@ pub fn random_program(target: Target, carrier: Carrier, rng: &mut impl Rng) -> C
             op.operand_carriers(0).iter().map(|_| *values.choose(rng).unwrap()).collect();
         values.push(circuit.push(op.clone(), args));
     }
-    let recent = &values[circuit.nodes.len() / 2..];
-    circuit.outputs = (0..rng.random_range(1..=8)).map(|_| *recent.choose(rng).unwrap()).collect();
-    planted(target, carrier, sources, &circuit, ["ops", "bytes"].choose(rng).unwrap())
+    circuit
 }
 
 /// NEON selects among sources, zeros and each other, by a few masks that `movi` can make.

@@ -7,6 +7,7 @@ mod machine;
 mod model;
 mod run_time;
 mod scalable;
+mod timings;
 
 use lanewright_ir::{Carrier, Format, Target};
 use lanewright_targets::aarch64::{NEON, SVE128, SVE256, SVE512};
