@@ -27,7 +27,7 @@ pub fn timings(triple: &str, cpu: &str, instructions: &[(String, String)]) -> St
     let rows = Vec::from_iter(rows.filter(|row| !row.is_empty()));
     assert_eq!(rows.len(), instructions.len());
 
-    let (mut groups, mut forms) = (Vec::new(), BTreeMap::new());
+    let (mut groups, mut forms, mut strays) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
     for ((form, text), row) in instructions.iter().zip(rows) {
         let mut line = Vec::from_iter(row.split_whitespace().take(2)).join(" ");
         let used = row[column..].split_whitespace().next().unwrap().split(',');
@@ -40,8 +40,9 @@ pub fn timings(triple: &str, cpu: &str, instructions: &[(String, String)]) -> St
                     .unwrap();
             }
         }
-        assert_eq!(forms.entry(form).or_insert(line.clone()), &line, "{text} on {cpu}");
-    }
+        if *forms.entry(form).or_insert(line.clone()) != line { strays.insert(form, text); }
+}
+assert!(strays.is_empty(), "on {cpu}, these differ from others of their form: {strays:#?}");
     let summary = report(triple, cpu, "nop\n", &["-iterations=1"]);
     let dispatch = summary.lines().find_map(|line| line.strip_prefix("Dispatch Width:")).unwrap();
     let ports = Vec::from_iter(groups.iter().map(|name| widths[name])).join(" ");

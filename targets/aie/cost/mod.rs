@@ -32,7 +32,7 @@ use machine::Generation;
 use masks::Preference;
 
 pub use encoding::constant_words;
-pub use loops::{Block, schedule_loops};
+pub use loops::schedule_loops;
 
 fn called_by(question: &Question) -> Convention<'_> {
     Convention::new(question.problem(), Some(question))
