@@ -25,8 +25,9 @@ macro_rules! family {
 
 pub mod aarch64;
 pub mod aie;
+pub mod x86;
 
-static FAMILIES: &[&Family] = &[&aie::FAMILY, &aarch64::FAMILY];
+static FAMILIES: &[&Family] = &[&aie::FAMILY, &aarch64::FAMILY, &x86::FAMILY];
 
 /// One target of each family.
 pub fn families() -> impl Iterator<Item = Target> {

@@ -1,15 +1,21 @@
 //! What the targets' printers share: functions under a name, their headings and their parameters.
 
+mod body;
+pub mod c;
 mod heading;
+pub mod inline;
+pub mod llvm;
 mod loops;
 mod names;
 pub mod parameters;
 pub mod ports;
+pub mod streams;
 
 use std::collections::{BTreeMap, HashSet};
 
 use lanewright_ir::{Circuit, Cost, Element, Format, Op, Question, RequestError, Target};
 
+pub use body::{Body, Looped, Passing, Place, Step};
 pub use loops::LoopFunction;
 pub use names::{DEFAULT_NAME, check_name};
 
@@ -124,4 +130,20 @@ fn print(format: Format, functions: &[Function]) -> Result<String, RequestError>
         check_format(target, format, name)?;
     }
     target.interface::<dyn Printer>().module(format, functions)
+}
+
+/// The items with commas between them.
+pub fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
+}
+
+/// A spelling with each `$` and the letter after it replaced.
+pub fn fill(spelling: &str, mut meaning: impl FnMut(char) -> String) -> String {
+    let mut parts = spelling.split('$');
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        text += &meaning(char::from(part.as_bytes()[0]));
+        text += &part[1..];
+    }
+    text
 }

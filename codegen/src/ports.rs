@@ -60,8 +60,10 @@ impl Core {
         Some(Self { name, dispatch_width: dispatch_width.parse().ok()?, widths, forms })
     }
 
-    pub fn timing(&self, form: &str) -> &Timing {
-        self.forms.get(form).unwrap_or_else(|| panic!("{} has no timing for {form}", self.name))
+    pub fn find(&self, form: &str) -> Option<&Timing> { self.forms.get(form) }
+
+pub fn timing(&self, form: &str) -> &Timing {
+        self.find(form).unwrap_or_else(|| panic!("{} has no timing for {form}", self.name))
     }
 
     /// Cycles for 100 trips of a block: those of its busiest group of ports, or of its dispatch.

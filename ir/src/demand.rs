@@ -5,8 +5,8 @@ use crate::{Byte, Circuit, Pick, Problem, Value};
 impl Problem {
     /// For each node, the bytes that the result depends on, one bit each.
     pub fn demanded_bytes(&self, circuit: &Circuit) -> Vec<u64> {
+        let whole = u64::MAX >> (64 - self.target().register_bytes());
         if self.run_time().is_some() {
-            let whole = u64::MAX >> (64 - self.target().register_bytes());
             return vec![whole; circuit.nodes.len()];
         }
         let mut demanded = vec![0; circuit.nodes.len()];
@@ -23,7 +23,8 @@ impl Problem {
         for (index, node) in circuit.nodes.iter().enumerate().rev() {
             let wanted = demanded[index];
             let Some(picks) = node.op.picks(self.target(), node.args.len()) else {
-                node.args.iter().for_each(|&arg| demand(&mut demanded, arg, wanted));
+                let read = if node.op.is_bytewise() { wanted } else { whole };
+                node.args.iter().for_each(|&arg| demand(&mut demanded, arg, read));
                 continue;
             };
             for (_, pick) in picks.into_iter().enumerate().filter(|(at, _)| wanted >> at & 1 == 1) {

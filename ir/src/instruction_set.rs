@@ -20,6 +20,10 @@ pub trait Catalogue: Sync {
     /// Reads a step's `op` and constant operands.
     fn parse(&self, written: serde_json::Value) -> Result<Op, RequestError>;
 
+    /// Every instruction that the target has. Where a constant has too many values to list, such as
+    /// a mask or a table, there is one instruction for each of its sizes.
+    fn samples(&self, target: Target) -> Vec<Op>;
+
     /// The schemas of its steps, the one for any step first.
     fn schemas(&self) -> Vec<(String, RefOr<Schema>)>;
 }

@@ -64,4 +64,4 @@ pub use shape::ShapeName;
 pub use sources::{MAX_REGISTERS, SourceRegister, Sources};
 pub use spans::Spans;
 pub use target::{Family, Hardware, Target};
-pub use template::{Field, Instance, Rule, Template, WriteMask};
+pub use template::{Field, Instance, Rule, Template};

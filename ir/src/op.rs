@@ -54,6 +54,12 @@ pub trait Operation: PlainData {
         vec![Label::Unknown; target.register_bytes()]
     }
 
+    /// Whether each byte of a result that it [computes](Self::compute) depends only on the operands'
+    /// bytes in the same place.
+    fn is_bytewise(&self) -> bool {
+        true
+    }
+
     /// Its constant operands in words, for a listing.
     fn describe(&self, _: Target) -> String {
         self.fields_in_words()

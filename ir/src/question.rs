@@ -151,6 +151,11 @@ impl Question {
 
     /// Adds a length, whose source registers take the numbers that they already have here.
     pub fn adopt(&mut self, longer: Self) {
+        // A name with a lane count in it, such as a rotation by 7 of 8, is another request's.
+        let name = |question: &Self| question.shape().map(|shape| shape.expression);
+        if name(self) != name(&longer) {
+            self.shape = None;
+        }
         let mut problem = longer.problem.clone();
         let width = problem.target().register_bytes();
         for byte in &mut problem.bytes {

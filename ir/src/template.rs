@@ -7,15 +7,21 @@ use crate::Pick;
 pub struct Template {
     /// Names it to [`Moves::instantiate`](crate::Moves::instantiate).
     pub id: usize,
+    /// Not counting the one that a merging write mask keeps.
+    pub operands: usize,
     /// No two share a byte. A byte that none has is of no use.
     pub fields: Vec<Field>,
     pub rule: Rule,
     /// The lane that one bit of its write mask governs, if it takes one.
     pub mask_bytes: Option<usize>,
+    /// Whether unwritten lanes come from a further operand, before the others. If not, they are zero.
+    pub merges: bool,
     /// How many bytes it writes. It clears the rest, with a write mask too.
     pub width: usize,
     /// Its throughput when it is all that a loop does.
     pub weight: u32,
+    /// The size of the table that it reads.
+    pub table_bytes: usize,
 }
 
 /// Result bytes that one part of the constant moves together, all by the same distance.
@@ -49,15 +55,6 @@ pub struct Instance {
     pub template: usize,
     /// For each result byte. [`Pick::Unknown`] leaves it free.
     pub picks: Vec<Pick>,
-    pub write_mask: Option<WriteMask>,
-}
-
-/// Keeps an instruction from writing some lanes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WriteMask {
-    /// The bytes that must be written, and those that must not be.
-    pub written: u64,
+    /// The bytes that its write mask must leave unwritten.
     pub kept: u64,
-    /// Unwritten lanes are cleared. Otherwise they come from a further operand, before the others.
-    pub zeroing: bool,
 }

@@ -94,7 +94,7 @@ impl Draft {
     /// Orders the drafts of one plan. Loops that cost no less keep to their plainest form.
     pub fn rank(&self, cost: Cost, objective: Objective) -> impl Ord + Copy + use<> {
         let others = matches!(self.frame, Frame::Flat(_)).then(|| cost.rank(objective));
-        (cost.by(objective), others, self.has_blemish(cost))
+        (cost.by(objective), self.has_blemish(cost), others)
     }
 
     /// Whether another draft that is no cheaper may still be better: an order that needs no table.

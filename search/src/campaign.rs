@@ -1,5 +1,7 @@
 //! One search of a problem: each effort in turn, over each instruction set worth trying.
 
+use crate::options::EFFORTS;
+use crate::sketch_campaign;
 use std::sync::Arc;
 
 use lanewright_ir::{Carrier, Effort, InstructionSet, Objective, Problem};
@@ -20,12 +22,6 @@ use crate::model::task::Context;
 use crate::options::{Options, Outcome};
 use crate::ranking::Ranking;
 
-/// Each effort's allowance of work.
-const EFFORTS: [(Effort, u64); 3] = [
-    (Effort::Quick, 10_000_000),
-    (Effort::Standard, 1_000_000_000),
-    (Effort::Thorough, 15_000_000_000),
-];
 /// Work spent, once the length is settled, on equally short programs that may cost less.
 const ALTERNATIVES_WORK: u64 = 1_000_000;
 /// Even a quick search spends this much before it gives up on having any answer.
@@ -78,6 +74,9 @@ fn run_here(problem: &Problem, options: &Options, is_parallel: bool) -> Outcome 
             "these carriers need {missing}, which the request leaves out"
         ));
     }
+    if !tables.repertoire.templates.is_empty() {
+        return sketch_campaign::run(&frame, &tables, options);
+    }
     Campaign { options, frame, tables, ranking: Ranking::new(problem, options), is_parallel }.run()
 }
 
@@ -115,9 +114,7 @@ impl Campaign<'_> {
             }
             self.ranking.complete(effort);
         }
-        self.ranking
-            .standing()
-            .map_or(Outcome::NotFound { completed: self.ranking.completed() }, Outcome::Found)
+        self.ranking.outcome()
     }
 
     fn context<'a>(&'a self, machine: &'a Machine) -> Context<'a> {

@@ -1,9 +1,9 @@
 //! Separates a problem into a task and a frame: the conversions that its carriers force.
 
-use lanewright_ir::{Byte, Carrier, Conversion, Moves, Problem, Repertoire};
+use lanewright_ir::{Carrier, Conversion, Moves, Problem, Repertoire};
 
 use crate::bounds::counting;
-use crate::model::content::{Goal, Label, bits};
+use crate::model::content::{Goal, bits};
 use crate::model::simd::Simd;
 use crate::model::task::Task;
 
@@ -27,7 +27,7 @@ impl<'a> Frame<'a> {
         let aliases: Vec<_> =
             problem.results().map(|bytes| problem.alias(bytes).filter(|_| same_carrier)).collect();
         let unmet = problem.results().zip(&aliases).filter(|(_, alias)| alias.is_none());
-        let goals = unmet.map(|(bytes, _)| goal_of(bytes));
+        let goals = unmet.map(|(bytes, _)| Goal::of_bytes(bytes));
         let (mut task, sources) = Task::new(problem.source_registers(), Vec::new()).part(goals);
         let foreign = |carrier| {
             Some(carrier).filter(|&carrier| carrier != repertoire.carrier && !task.goals.is_empty())
@@ -67,6 +67,19 @@ impl<'a> Frame<'a> {
         entry.map(|it| it.name).or(constant).or(exit.map(|it| it.name))
     }
 
+    /// The task as a problem of its own, on vectors and with no limits.
+    pub fn inner(&self) -> Problem {
+        let width = self.problem.target().register_bytes();
+        Problem {
+            source_carrier: Carrier::Vector,
+            result_carrier: Carrier::Vector,
+            source_registers: self.task.sources,
+            bytes: self.task.goals.iter().flat_map(|goal| goal.bytes(width)).collect(),
+            limits: Default::default(),
+            ..self.problem.clone()
+        }
+    }
+
     /// The problem's result register for one of the task's goals.
     pub fn result_of(&self, goal: usize) -> usize {
         (0..self.aliases.len())
@@ -74,16 +87,4 @@ impl<'a> Frame<'a> {
             .nth(goal)
             .unwrap_or(goal)
     }
-}
-
-fn goal_of(bytes: &[Byte]) -> Goal {
-    let width = bytes.len() as u32;
-    let label = |(position, byte): (usize, &Byte)| match *byte {
-        Byte::Source(index) => {
-            Some((position, Label { from: (index / width) as u8, at: (index % width) as u8 }))
-        }
-        Byte::Zero => Some((position, Label::ZERO)),
-        Byte::Any => None,
-    };
-    bytes.iter().enumerate().filter_map(label).collect()
 }

@@ -29,6 +29,7 @@ mod ranking;
 mod refit;
 mod run_time;
 mod scalable;
+mod sketch_campaign;
 
 use lanewright_ir::Problem;
 

@@ -26,6 +26,22 @@ impl<'a> Lowering<'a> {
         self.finish(values)
     }
 
+    /// The same for a circuit of the frame's [inner](Frame::inner) problem.
+    pub fn framed(mut self, inner: &Circuit) -> Option<Circuit> {
+        let mut values = Vec::with_capacity(inner.nodes.len());
+        for Node { op, args } in &inner.nodes {
+            let args =
+                args.iter().map(|&arg| self.value(arg, &values)).collect::<Option<Vec<_>>>()?;
+            values.push(self.add(op.clone(), &args)?);
+        }
+        let outputs = inner
+            .outputs
+            .iter()
+            .map(|&output| self.value(output, &values))
+            .collect::<Option<_>>()?;
+        self.finish(outputs)
+    }
+
     /// Adds an instruction, unless it is there already.
     pub fn add(&mut self, op: Op, args: &[Value]) -> Option<Value> {
         let node = Node { op, args: args.to_vec() };

@@ -52,3 +52,10 @@ pub enum Outcome {
 
 /// The whole search, as given to the modules that cut a problem into other problems.
 pub(crate) type Search = fn(&Problem, &Options) -> Outcome;
+
+/// Each effort's allowance of work.
+pub(crate) const EFFORTS: [(Effort, u64); 3] = [
+    (Effort::Quick, 10_000_000),
+    (Effort::Standard, 1_000_000_000),
+    (Effort::Thorough, 15_000_000_000),
+];

@@ -1,5 +1,6 @@
 //! Ranks finished circuits by the problem's objective, and tells the caller of each improvement.
 
+use crate::options::Outcome;
 use std::cell::RefCell;
 
 use lanewright_ir::{Circuit, Cost, Effort, Problem};
@@ -82,8 +83,13 @@ impl<'a> Ranking<'a> {
         self.state.borrow_mut().work += work;
     }
 
-    pub fn completed(&self) -> Option<Effort> {
-        self.state.borrow().completed
+    pub fn outcome(&self) -> Outcome {
+        self.standing()
+            .map_or(Outcome::NotFound { completed: self.state.borrow().completed }, Outcome::Found)
+    }
+
+    pub fn is_optimal(&self) -> bool {
+        self.standing().is_some_and(|it| it.cost == it.lower_bound)
     }
 
     pub fn shortest(&self) -> Option<u32> {

@@ -1,47 +1,23 @@
 //! Bearer tokens and the rate limit: who may call the API, and how often.
 
-use std::fmt;
+use crate::token::known_token;
 use std::net::{IpAddr, SocketAddr};
-use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use axum::extract::{ConnectInfo, Request, State};
+use axum::http::HeaderValue;
 use axum::http::header::AUTHORIZATION;
-use axum::http::{HeaderMap, HeaderValue};
 use axum::middleware::Next;
 use axum::response::Response;
 use lanewright_engine::{Caller, Error, ErrorCode};
 use moka::sync::Cache;
-use sha2::{Digest, Sha256};
-use subtle::ConstantTimeEq;
 
 use crate::problem::Refusal;
 use crate::{App, HttpSettings};
 
 const MAX_COUNTED_CLIENTS: u64 = 100_000;
-
-/// A bearer token. Only its hash is kept, so it cannot be logged and its length cannot be timed.
-#[derive(Clone)]
-pub struct Token([u8; 32]);
-
-impl FromStr for Token {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.trim() {
-            "" => Err("a token cannot be empty"),
-            token => Ok(Self(Sha256::digest(token).into())),
-        }
-    }
-}
-
-impl fmt::Debug for Token {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Token(..)")
-    }
-}
 
 /// An address, and which token it sent: clients behind one proxy differ only in the latter.
 type Client = (IpAddr, Option<usize>);
@@ -77,12 +53,6 @@ pub(crate) async fn guard(
     let caller = identify(&app.settings, token, request.headers().get(AUTHORIZATION))?;
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)
-}
-
-fn known_token(tokens: &[Token], headers: &HeaderMap) -> Option<usize> {
-    let (scheme, text) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    let sent = text.parse::<Token>().ok().filter(|_| scheme.eq_ignore_ascii_case("bearer"))?;
-    tokens.iter().position(|token| token.0.ct_eq(&sent.0).into())
 }
 
 fn identify(

@@ -20,6 +20,7 @@ mod sequences;
 mod settings;
 mod stream;
 mod targets;
+mod token;
 mod verify;
 
 use std::io;
@@ -33,8 +34,8 @@ use tokio_util::task::AbortOnDropHandle;
 use utoipa::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 
-pub use access::Token;
 pub use settings::HttpSettings;
+pub use token::Token;
 
 type App = Arc<AppState>;
 type Routes = OpenApiRouter<App>;

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use crate::access::Token;
+use crate::token::Token;
 
 /// The HTTP service's limits and access rules.
 #[derive(Clone, Debug, clap::Args)]

@@ -35,3 +35,9 @@ pub fn repeat(part: BV, bits: u32) -> BV {
 pub fn unknown(bits: u32) -> BV {
     BV::fresh_const("unknown", bits)
 }
+
+/// The definition of a gather: the entry of `table` that `index` names, or zero if there is none.
+pub fn pick(index: &BV, table: &[BV]) -> BV {
+    let choose = |rest: BV, (at, entry): (u64, &BV)| index.eq(at).ite(entry, &rest);
+    (0..).zip(table).fold(BV::from_u64(0, table[0].get_size()), choose)
+}

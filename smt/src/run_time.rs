@@ -1,6 +1,7 @@
 //! Proves a program with run-time operands: once for each combination of its parameters' values,
 //! and each time for all data and all indices.
 
+use crate::bits::pick;
 use std::time::Duration;
 
 use lanewright_ir::{Case, Circuit, Lane, RunTimeShapes, Value};
@@ -85,12 +86,6 @@ fn encoding<'a>(claim: &'a Claim, case: &Case) -> Encoding<'a> {
         encoding.inputs.extend(gathered.map(|(register, lanes)| (register, join(lanes))));
     }
     encoding
-}
-
-/// The definition of a gather: the entry of `table` that `index` names, or zero if there is none.
-pub(crate) fn pick(index: &BV, table: &[BV]) -> BV {
-    let choose = |rest: BV, (at, entry): (u64, &BV)| index.eq(at).ite(entry, &rest);
-    (0..).zip(table).fold(BV::from_u64(0, table[0].get_size()), choose)
 }
 
 fn number(lane: Lane) -> Option<usize> {

@@ -1,5 +1,6 @@
 //! What a program costs on its processor, read off its machine code.
 
+use lanewright_codegen::Passing;
 use lanewright_ir::{
     Bundle, Circuit, Cost, CostModel, InstructionSet, Loops, MachineInstruction, Moves, Node,
     Objective, Op, Pick, Problem, Question, Schedule, Target,
@@ -9,7 +10,7 @@ use super::constants::OUTSIDE;
 use super::floor::INSTRUCTION_BYTES;
 use super::machine::argument_name;
 use super::timings::Timing;
-use super::{Aarch64, Form, Instruction, MachineCode, Passing, copies, floor, is_sve, timings};
+use super::{Aarch64, Form, Instruction, MachineCode, copies, floor, is_sve, timings};
 
 fn cost_of(target: Target, circuit: &Circuit, code: &MachineCode) -> Cost {
     let core = timings::core(target);

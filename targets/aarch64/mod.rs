@@ -27,7 +27,7 @@ use lanewright_ir::{
 use utoipa::openapi::{RefOr, Schema};
 
 pub use instruction::{Constants, Form, Instruction, Lanes, Lookup, Resize, Shift, Tables};
-pub use machine::{MachineCode, Passing};
+pub use machine::{MachineCode, most_arguments};
 pub use timings::timed_instructions;
 
 pub static FAMILY: Family = crate::family!(Aarch64);
@@ -79,6 +79,11 @@ impl Catalogue for Aarch64 {
 
     fn parse(&self, written: serde_json::Value) -> Result<Op, RequestError> {
         from_value::<Instruction>(&written).map(Op::from)
+    }
+
+    fn samples(&self, target: Target) -> Vec<Op> {
+        let samples = catalogue::samples(target).map(Op::from);
+        samples.filter(|op| op.check(target).is_ok()).collect()
     }
 
     fn schemas(&self) -> Vec<(String, RefOr<Schema>)> {

@@ -221,6 +221,12 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// The same as a language types it. None has lanes of 128 bits.
+    pub fn typed_lanes(&self, slot: Slot) -> (u8, bool) {
+        let (bits, is_half) = self.lanes(slot);
+        (if bits == 128 { 8 } else { bits }, is_half)
+    }
+
     /// A spelling with its letters replaced: by `own`, or else from the row.
     pub fn fill(&self, spelling: &str, mut own: impl FnMut(char) -> Option<String>) -> String {
         let ([i, j], bits) = (self.immediates, u32::from(self.bits));
@@ -245,14 +251,7 @@ impl<'a> Row<'a> {
             'V' => format!("{scale}v{}i{}", 64 / bits, 2 * bits),
             _ => unreachable!("${letter} means nothing in {spelling}"),
         };
-        let mut parts = spelling.split('$');
-        let mut text = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let letter = char::from(part.as_bytes()[0]);
-            text += &own(letter).unwrap_or_else(|| known(letter));
-            text += &part[1..];
-        }
-        text
+        lanewright_codegen::fill(spelling, |letter| own(letter).unwrap_or_else(|| known(letter)))
     }
 
     /// An encoding in GNU syntax. `name` gives a register's name, with that first letter if any.

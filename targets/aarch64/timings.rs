@@ -67,7 +67,7 @@ impl Timing {
             Form::Full if row.bits == 64 && instruction.amount().is_some() => (" 64", Unit::Vector),
             Form::Full => ("", Unit::Vector),
             Form::Half if row.bits == 64 => (" scalar", Unit::Vector),
-Form::Half => (" half", Unit::Vector),
+            Form::Half => (" half", Unit::Vector),
             Form::Predicate => (" predicate", Unit::Integer),
         };
         Self { form: (form + suffix).into(), unit }

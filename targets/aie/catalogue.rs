@@ -186,3 +186,25 @@ pub(crate) fn select(bits: u8, first: u64, second: u64) -> Option<Instruction> {
     }
     Some(Instruction::Select { bits, mask: SelectMask(mask) })
 }
+
+/// See [`Catalogue::samples`](lanewright_ir::Catalogue::samples).
+pub(crate) fn samples(target: Target) -> Vec<Instruction> {
+    use Instruction::*;
+    let mut all = Vec::from_iter(fixed_moves(target).into_iter().map(|(op, _)| op));
+    for into in [Carrier::Vector, Carrier::Accumulator].map(Some) {
+        all.extend(shuffle_modes(target).iter().map(|mode| Shuffle { mode: mode.number, into }));
+    }
+    for bits in SCALAR_BITS {
+        let mask = SelectMask(u64::MAX >> (64 - 512 / u32::from(bits)));
+        all.extend([Select { bits, mask }, Splat { bits, value: u32::MAX >> (32 - bits) }]);
+    }
+    all.extend([SelectBy {}, LessThan {}, IsZero {}, ToVector {}, ToAccumulator {}]);
+    let amount =
+        || Box::new(lanewright_ir::Amount { parameter: "n".into(), times: 1, plus: 0, mask: None });
+    all.extend([ShiftBy { bytes: amount() }, SelectIf { amount: amount() }]);
+    all.extend(LANE_BITS.into_iter().flat_map(|bits| {
+        [BroadcastBy { bits, lane: amount() }, LoadLane { bits, lane: 0, table_lanes: 1 }]
+    }));
+    all.retain(|op| check(op, target).is_ok());
+    all
+}

@@ -61,6 +61,10 @@ impl Catalogue for Aie {
         from_value::<Instruction>(&written).map(Op::from)
     }
 
+    fn samples(&self, target: Target) -> Vec<Op> {
+        catalogue::samples(target).into_iter().map(Op::from).collect()
+    }
+
     fn schemas(&self) -> Vec<(String, RefOr<Schema>)> {
         crate::schemas_of::<Instruction>()
     }

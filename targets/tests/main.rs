@@ -10,6 +10,8 @@ mod run_time_cases;
 mod run_time_proofs;
 mod sources;
 mod verdicts;
+#[path = "../x86/tests/mod.rs"]
+mod x86;
 
 use lanewright_ir::{Program, Question, RequestError};
 use lanewright_request::Request;

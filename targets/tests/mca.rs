@@ -40,9 +40,11 @@ pub fn timings(triple: &str, cpu: &str, instructions: &[(String, String)]) -> St
                     .unwrap();
             }
         }
-        if *forms.entry(form).or_insert(line.clone()) != line { strays.insert(form, text); }
-}
-assert!(strays.is_empty(), "on {cpu}, these differ from others of their form: {strays:#?}");
+        if *forms.entry(form).or_insert(line.clone()) != line {
+            strays.insert(form, text);
+        }
+    }
+    assert!(strays.is_empty(), "on {cpu}, these differ from others of their form: {strays:#?}");
     let summary = report(triple, cpu, "nop\n", &["-iterations=1"]);
     let dispatch = summary.lines().find_map(|line| line.strip_prefix("Dispatch Width:")).unwrap();
     let ports = Vec::from_iter(groups.iter().map(|name| widths[name])).join(" ");

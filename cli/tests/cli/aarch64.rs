@@ -50,7 +50,8 @@ fn a_widened_quarter_is_one_op_whether_or_not_it_is_reversed() {
 #[test]
 fn bottom_and_top_halves_need_no_table_and_no_copy() {
     for bits in LENGTHS {
-        let halves = answer(sve(bits, json!({"results": widened_parts(2, "concat")})));
+        let fields = json!({"results": widened_parts(2, "concat"), "objective": "inline_cycles"});
+        let halves = answer(sve(bits, fields));
         assert_eq!(optimal_ops(&halves).len(), 2);
         let cost = &halves["cost"];
         assert_eq!(
@@ -73,7 +74,8 @@ fn a_lookup_wins_in_a_loop_and_loses_when_run_once() {
         request["objective"] = json!(objective);
         answer(request)
     };
-    assert_eq!(optimal_ops(&reversal("ops")), ["tbl"]);
+    // The default processor runs a `tbx` of one table twice as often as a `tbl`.
+    assert_eq!(optimal_ops(&reversal("ops")), ["tbx"]);
     for (objective, cost) in [("bytes", 12), ("inline_cycles", 4)] {
         let answer = reversal(objective);
         assert_eq!((optimal_ops(&answer).len(), &answer["cost"][objective]), (2, &json!(cost)));
@@ -85,7 +87,7 @@ fn a_short_table_beats_a_long_program_in_bytes() {
     let mut request = llc::request("i8", 1, &[5, 0, 7, 2, 2, 6, 1, 4]);
     request["objective"] = json!("bytes");
     let answer = answer(request);
-    assert_eq!((optimal_ops(&answer), &answer["cost"]["bytes"]), (vec!["tbl"], &json!(20)));
+    assert_eq!((optimal_ops(&answer), &answer["cost"]["bytes"]), (vec!["tbx"], &json!(20)));
 }
 
 #[test]

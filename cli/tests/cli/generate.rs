@@ -244,7 +244,7 @@ fn a_free_order_is_locked_with_its_program_and_only_while_it_is_free() {
         project.edit("m.jsonl", stricter, r#""any""#);
     }
     project.edit("m.lock", "[[3,1,2,0]]", "[[3,3,2,0]]");
-    assert!(project.generate("-o p.h", 2).stderr.contains("order of lanes"));
+    assert!(project.generate("-o p.h", 2).stderr.contains("order: is not one that"));
 }
 
 #[test]

@@ -246,7 +246,10 @@ pub fn compile_cpp(source: &str) -> PathBuf {
     let flags = "-std=c++17 -fno-exceptions -fno-rtti -D_GLIBCXX_ASSERTIONS -Iinclude -Werror -Wall -Wextra -Wpedantic -Wconversion -Wshadow";
     let mut compiler = Command::new("c++");
     compiler.current_dir(checkout("")).args(flags.split_whitespace());
-    let run = Run::of(compiler.args([source, "-lsqlite3", "-o"]).arg(&program));
+    // Another test process may be running the program, so it is replaced and not overwritten.
+    let fresh = program.with_extension(std::process::id().to_string());
+    let run = Run::of(compiler.args([source, "-lsqlite3", "-o"]).arg(&fresh));
     assert_eq!(run.status, 0, "{}", run.stderr);
+    std::fs::rename(fresh, &program).unwrap();
     program
 }

@@ -210,7 +210,8 @@ fn every_route_has_an_example_that_runs_and_lists_its_need_of_a_token() {
             assert_eq!(reply.status, 200, "{path}: {}", reply.text);
             let is_text = shown.is_string() && reply.json.is_null();
             assert!(is_text || !shown.is_null() && is_excerpt(&shown, &reply.json), "{path}");
-            let is_guarded = server.send(&method, &url, &[], &body).status == 401;
+            let is_guarded =
+                server.send(&method, &url, &[("connection", "close")], &body).status == 401;
             assert_eq!(operation["responses"]["401"].is_object(), is_guarded, "{path}");
         }
     }

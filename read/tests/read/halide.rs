@@ -29,7 +29,7 @@ fn types_are_followed_through_expressions() {
     for (expression, summary) in [
         ("shuffle(t, t*x2(2.000000f), 3, 0)", "2×2 f32 [3,0]"),
         ("slice_vectors(t, t, 3, -1, 3)", "1×2 f32 [1,0,1]"),
-        ("concat_vectors(uint8x2(t), (uint8x3)f(t, 1))", "2×3 i8 [0,1,3,4,5]"),
+        ("concat_vectors(uint8x2(t), (uint8x3)f(t, 1))", "2+3 i8 [0,1,2,3,4]"),
         ("interleave_vectors((uint8x2)v, x2((uint8)0))", "1×2 i8 [0,-2,1,-2]"),
         ("shuffle(select(t < t, t, x2(0.500000f)), 1, 1, 0)", "1×2 f32 [1,1,0]"),
         ("shuffle(t <= x2(1.000000f), 1, 0)", "1×2 i1 [1,0]"),

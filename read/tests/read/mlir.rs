@@ -9,7 +9,7 @@ fn each_operation_is_read_as_written_and_in_every_form_that_mlir_opt_prints() {
         assert_eq!(
             summaries(&found[..6]),
             [
-                "2×4 i16 [7,-1,0]",
+                "2+4 i16 [5,-1,0]",
                 "1×6 f32 [3,4,5,-2,-2,-2]",
                 "1×6 f32 [0,3,1,4,2,5]",
                 "1×6 f32 [0,-2,1,-2,2,-2,3,-2,4,-2,5,-2]",
@@ -65,7 +65,7 @@ fn type_aliases_are_followed() {
     assert_eq!(
         summaries(&items(text)),
         [
-            "2×2 bf16 [3,0]",
+            "1+2 bf16 [2,0]",
             "2×2 bf16 [0,2,1,3]",
             "1×4 i4 [2,3]",
             "vector.shuffle: its type is an alias that the text does not define",

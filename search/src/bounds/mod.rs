@@ -4,6 +4,7 @@ pub(crate) mod counting;
 pub(crate) mod entropy;
 pub(crate) mod exhaustion;
 pub(crate) mod feasibility;
+pub(crate) mod sketches;
 #[cfg(test)]
 mod tests;
 

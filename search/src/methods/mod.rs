@@ -6,12 +6,15 @@ pub(crate) mod bit_moves;
 pub(crate) mod cover;
 pub(crate) mod graft;
 pub(crate) mod incumbent;
+pub(crate) mod midpoints;
 pub(crate) mod network;
 pub(crate) mod parts;
 pub(crate) mod peephole;
 pub(crate) mod perfect_shuffles;
 pub(crate) mod portfolio;
 
+pub(crate) mod resubstitution;
+pub(crate) mod sketching;
 pub(crate) mod widening;
 
 use std::sync::OnceLock;

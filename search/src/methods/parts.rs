@@ -10,10 +10,15 @@ use crate::model::task::{Context, Task};
 
 /// Groups of results that share no source with the others.
 pub(crate) fn independent_groups(task: &Task) -> Vec<Vec<usize>> {
+    linked(task.goals.iter().map(|goal| goal.sources()))
+}
+
+/// The same, given the sources of each result, one bit each.
+pub(crate) fn linked(each: impl Iterator<Item = u64>) -> Vec<Vec<usize>> {
     let mut groups: Vec<(u64, Vec<usize>)> = Vec::new();
-    for (result, goal) in task.goals.iter().enumerate() {
-        let (mut sources, mut results) = (goal.sources(), vec![result]);
-        for (theirs, others) in groups.extract_if(.., |(theirs, _)| *theirs & goal.sources() != 0) {
+    for (result, own) in each.enumerate() {
+        let (mut sources, mut results) = (own, vec![result]);
+        for (theirs, others) in groups.extract_if(.., |(theirs, _)| *theirs & own != 0) {
             sources |= theirs;
             results.extend(others);
         }

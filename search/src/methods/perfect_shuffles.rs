@@ -64,6 +64,18 @@ pub(crate) fn search(
     sequence.with_zeros(context, task)
 }
 
+/// A perfect shuffle that solves the task when it is repeated: its own task, how often it runs, and
+/// the registers that it starts from.
+pub(crate) fn repeats(
+    task: &Task,
+    width: usize,
+    meter: &mut Meter,
+) -> Option<(Task, usize, Vec<Value>)> {
+    let lanes = Lanes { task, width, lane: task.lane_bytes(width) };
+    let (shuffle, count, inputs) = lanes.find_repeats(u32::MAX, meter)?;
+    Some((lanes.task_of(&shuffle), count, inputs))
+}
+
 impl Lanes<'_> {
     /// The shuffle that solves the task in fewest repeats, their count, and the registers that it
     /// starts from.

@@ -1,5 +1,6 @@
 //! What a register holds, or must hold, as a label for each byte.
 
+use lanewright_ir::Byte;
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
@@ -56,6 +57,29 @@ impl Goal {
     /// Asks for what `content` holds in those bytes.
     pub fn of(simd: Simd, content: &Content, cared: u64) -> Self {
         Self { wanted: simd.blend(&Self::ANYTHING.wanted, content, cared), cared }
+    }
+
+    pub fn of_bytes(bytes: &[Byte]) -> Self {
+        let width = bytes.len() as u32;
+        let label = |(position, byte): (usize, &Byte)| match *byte {
+            Byte::Source(index) => {
+                Some((position, Label { from: (index / width) as u8, at: (index % width) as u8 }))
+            }
+            Byte::Zero => Some((position, Label::ZERO)),
+            Byte::Any => None,
+        };
+        bytes.iter().enumerate().filter_map(label).collect()
+    }
+
+    /// The reverse, for a register of `width` bytes.
+    pub fn bytes(&self, width: usize) -> impl Iterator<Item = Byte> {
+        (0..width).map(move |position| match self.wanted.label(position) {
+            _ if self.cared >> position & 1 == 0 => Byte::Any,
+            Label::ZERO => Byte::Zero,
+            Label { from, at } => {
+                Byte::Source((usize::from(from) * width + usize::from(at)) as u32)
+            }
+        })
     }
 
     pub fn only(&self, simd: Simd, bytes: u64) -> Self {

@@ -7,6 +7,7 @@ pub(crate) mod moves;
 pub(crate) mod pairs;
 pub(crate) mod sequence;
 pub(crate) mod simd;
+pub(crate) mod sketch;
 pub(crate) mod tables;
 pub(crate) mod task;
 pub(crate) mod tidy;

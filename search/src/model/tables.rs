@@ -1,6 +1,7 @@
 //! The repertoire and the machine of an instruction set, built when first needed and kept for the
 //! process.
 
+use crate::model::sketch::Kit;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use lanewright_ir::{Carrier, InstructionSet, Repertoire};
@@ -19,9 +20,21 @@ pub(crate) struct Tables {
     /// Its moves are numbered as the machine's are.
     pub repertoire: Repertoire,
     machine: OnceLock<Machine>,
+    pub kit: Kit,
+    /// The tables of the same set with more of its templates' instances as moves.
+    pub enlarged: OnceLock<Box<Self>>,
 }
 
 impl Tables {
+    pub fn new(repertoire: Repertoire) -> Self {
+        Self {
+            repertoire,
+            machine: OnceLock::new(),
+            kit: Kit::default(),
+            enlarged: OnceLock::new(),
+        }
+    }
+
     /// The tables for sources on that carrier.
     pub fn of(
         set: &InstructionSet,
@@ -32,7 +45,7 @@ impl Tables {
         let key = (set.clone(), carrier);
         let cached = known().get(&key).cloned();
         cached.unwrap_or_else(|| {
-            let tables = Self { repertoire: repertoire(), machine: OnceLock::new() };
+            let tables = Self::new(repertoire());
             let mut known = known();
             if known.len() >= MOST_SETS {
                 known.retain(|(set, _), _| set.left_out().next().is_none());

@@ -93,7 +93,7 @@ impl<'a> Meanings<'a> {
             let each = 0..index_bytes + table_lanes;
             let parameters = Vec::from_iter(each.clone().map(|at| parameter(at, 8)));
             let (index, table) = parameters.split_at(index_bytes);
-            let body = crate::run_time::pick(&join(index), table);
+            let body = crate::bits::pick(&join(index), table);
             let steers = each.map(|at| at < index_bytes).collect();
             self.functions.push(Function { parameters, steers, body });
             self.functions.len() - 1

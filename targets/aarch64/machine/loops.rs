@@ -1,6 +1,7 @@
 //! The loop form: a pointer for each buffer and pace, a counter for each loop, and the constants
 //! loaded once before them.
 
+use lanewright_codegen::streams::{Stream, advance, stream, streams};
 use std::collections::{BTreeMap, HashSet};
 
 use lanewright_ir::{Address, Circuit, Limits, Loops, Nest};
@@ -20,9 +21,6 @@ const HOISTED_VECTORS: [usize; 4] = [24, 16, 8, 0];
 const HOISTED_PREDICATES: [usize; 3] = [1, 2, 3];
 /// The local labels below this one are the tables'.
 const FIRST_LABEL: usize = 2;
-
-/// Addresses in one buffer that move together: the buffer's number, and their steps.
-type Stream<'a> = (usize, &'a [i64]);
 
 impl MachineCode {
     /// Lowers loops to a function that takes a pointer to each source, then one to the results.
@@ -45,21 +43,6 @@ impl MachineCode {
         let (lines, stack_bytes) = (pointers.enclose(lines), saved_bytes + pointers.bytes);
         Self { lines, tables: memory.tables, passing: Passing::Memory, stack_bytes, fits }
     }
-}
-
-fn stream(address: &Address, sources: usize) -> Stream<'_> {
-    (address.source.unwrap_or(sources), &address.steps)
-}
-
-/// The streams that move, each with the lowest register that it reaches on the first trip.
-fn streams(nest: &Nest, sources: usize) -> BTreeMap<Stream<'_>, usize> {
-    let mut starts = BTreeMap::new();
-    let moves = |address: &&Address| address.steps.iter().any(|&step| step != 0);
-    for address in nest.loads.iter().chain(&nest.stores).filter(moves) {
-        let start = starts.entry(stream(address, sources)).or_insert(address.register);
-        *start = address.register.min(*start);
-    }
-    starts
 }
 
 /// One nest's way through memory.
@@ -136,8 +119,7 @@ impl<'a> Walk<'a> {
         lines.extend(body);
         for (level, counter) in self.counters.iter().enumerate().rev() {
             for (&(_, steps), &(pointer, _)) in &self.streams {
-                let inner = steps.get(level + 1).map_or(0, |step| step * counts[level + 1] as i64);
-                lines.extend(pointer.set_to_sum(pointer, (steps[level] - inner) * bytes));
+                lines.extend(pointer.set_to_sum(pointer, advance(steps, counts, level) * bytes));
             }
             lines.extend(counter.count_down());
             lines.push(plain(format!("b.ne {}b", FIRST_LABEL + level)));

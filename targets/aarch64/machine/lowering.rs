@@ -40,7 +40,10 @@ pub(super) fn lower(
     masks: Masks,
     is_wanted: impl Fn(usize) -> bool,
 ) -> MachineCode {
-    let (passing, file) = (Passing::of(sources, circuit.outputs.len()), File::of(sources.carrier));
+    let (passing, file) = (
+        Passing::within(super::most_arguments(sources.carrier), sources, circuit.outputs.len()),
+        File::of(sources.carrier),
+    );
     let returned =
         (0..circuit.outputs.len()).filter(|&at| passing == Passing::Registers && is_wanted(at));
     let returned = Vec::from_iter(returned.map(|at| (file.register(at), circuit.outputs[at])));

@@ -14,6 +14,7 @@ mod run_time;
 
 mod timing;
 
+use lanewright_codegen::Passing;
 use std::collections::BTreeSet;
 
 use lanewright_ir::{Byte, Carrier, Circuit, Problem, Sources, Target};
@@ -22,21 +23,9 @@ use super::timings::Timing;
 use masks::Masks;
 use registers::{File, Register};
 
-/// How a function takes its sources and gives its results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passing {
-    /// Source register i arrives in register i, and result register i leaves in it.
-    Registers,
-    /// There are too many for that: it reads them from one pointer and writes them to another.
-    Memory,
-}
-
-impl Passing {
-    pub fn of(sources: &Sources, result_registers: usize) -> Self {
-        let most = File::of(sources.carrier).arguments();
-        let fits = sources.registers.total().max(result_registers) <= most;
-        if fits { Self::Registers } else { Self::Memory }
-    }
+/// How many registers of that carrier the calling convention passes each way.
+pub fn most_arguments(carrier: Carrier) -> usize {
+    File::of(carrier).arguments()
 }
 
 /// One machine instruction.

@@ -1,206 +1,186 @@
-//! A header of ACLE intrinsics, for C and C++. Between steps, every vector is one of bytes.
+//! NEON and SVE in C, with ACLE's intrinsics.
 
-use lanewright_codegen::parameters;
-use lanewright_ir::{Carrier, Element, Op, Operation};
+use lanewright_codegen::{Body, Step, c, listed, parameters};
+use lanewright_ir::{Carrier, Element};
 
-use super::loops::Looped;
-use super::{Body, Place, listed, name, neon_acle, run_time, sve_acle};
-use crate::aarch64::Passing;
+use super::constant::Constant;
+use super::{is_scalable, pinned};
+use crate::aarch64::constants::Ptrue;
+use crate::aarch64::row::{Row, Slot};
+use crate::aarch64::{Aarch64, Instruction, is_sve};
 
-/// The table that one step reads, if any.
-pub(super) struct Step {
-    pub table_name: String,
-    pub table: Vec<u8>,
+/// The kind and the width of a function's lanes.
+fn lanes(body: &Body) -> (&'static str, usize) {
+    let element = body.function.question.element();
+    let is_float = matches!(element, Element::F16 | Element::F32 | Element::F64);
+    (if is_float { "float" } else { "uint" }, 8 * body.target.lane_bytes(element))
 }
 
-impl Step {
-    /// Has the table defined, and gives its name.
-    pub fn table(&mut self, bytes: Vec<u8>) -> &str {
-        self.table = bytes;
-        &self.table_name
-    }
-}
-
-pub(super) fn module(bodies: &[Body]) -> String {
-    includes(bodies) + &bodies.iter().map(function).collect::<String>()
-}
-
-pub(super) fn loops(looped: &Looped) -> String {
-    let interface = Interface::new(&looped.bodies[0]);
-    let nest = |(body, counts): (&Body, &[usize])| {
-        let wrap = |lines: Vec<String>, opening: String| {
-            [opening].into_iter().chain(lines.iter().map(indented)).chain(["}".into()]).collect()
-        };
-        let heads = counts.iter().enumerate().rev();
-        let heads =
-            heads.map(|(k, count)| format!("for (int i{k} = 0; i{k} < {count}; i{k}++) {{"));
-        let block = counts.is_empty().then(|| "{".to_owned());
-        heads.chain(block).fold(statements(body, &interface), wrap)
-    };
-    let unread = looped.unread_sources().map(|source| format!("(void)src{source};"));
-    let lines = unread.chain(looped.nests().flat_map(nest));
-    let lines: String = lines.map(|line| indented(line) + "\n").collect();
-    let (name, scalar) = (looped.function.name, &interface.scalar);
-    let sources = listed(looped.sources().map(|source| format!("const {scalar} *src{source}")));
-    format!(
-        "{}\n{}static inline void {name}({sources}, {scalar} *out) {{\n{lines}}}\n",
-        includes(&looped.bodies),
-        looped.comment("//")
-    )
-}
-
-fn indented(line: impl std::fmt::Display) -> String {
-    format!("    {line}")
-}
-
-fn includes(bodies: &[Body]) -> String {
-    match bodies.iter().find(|body| !body.is_scalable()) {
-        Some(body) if !body.is_sve() => "#include <arm_neon.h>\n".to_owned(),
-        fixed => format!("#include <arm_sve.h>\n{}", fixed.map(length_guard).unwrap_or_default()),
-    }
-}
-
-fn length_guard(body: &Body) -> String {
-    let bits = 8 * body.target.register_bytes();
-    format!(
-        "\n#if __ARM_FEATURE_SVE_BITS && __ARM_FEATURE_SVE_BITS != {bits}\n\
-         #error \"these permutations are for {bits}-bit vectors\"\n#endif\n"
-    )
-}
-
-/// The type in which a function takes and gives its registers.
-struct Interface {
-    suffix: String,
-    scalar: String,
-    vector: String,
-    is_sve: bool,
-}
-
-impl Interface {
-    fn new(body: &Body) -> Self {
-        let element = body.function.question.element();
-        let (bits, is_sve) = (8 * body.target.lane_bytes(element), body.is_sve());
-        let kind = if matches!(element, Element::F16 | Element::F32 | Element::F64) {
-            "float"
-        } else {
-            "uint"
-        };
-        let vector = match (body.on_predicates(), is_sve) {
-            (true, _) => "svbool_t".to_owned(),
-            (false, true) => format!("sv{kind}{bits}_t"),
-            (false, false) => format!("{kind}{bits}x{}_t", 128 / bits),
-        };
-        let scalar = if body.on_predicates() { vector.clone() } else { format!("{kind}{bits}_t") };
-        Self { suffix: format!("{}{bits}", &kind[..1]), scalar, vector, is_sve }
-    }
-
-    fn cast(&self, value: &str, from: &str, to: &str) -> String {
-        match (from == to, self.is_sve) {
-            (true, _) => value.to_owned(),
-            (false, true) => format!("svreinterpret_{to}({value})"),
-            (false, false) => format!("vreinterpretq_{to}_{from}({value})"),
+fn reinterpreted(is_sve: bool, value: &str, from: &str, to: &str, is_half: bool) -> String {
+    match (from == to, is_sve) {
+        (true, _) => value.to_owned(),
+        (false, true) => format!("svreinterpret_{to}({value})"),
+        (false, false) => {
+            format!("vreinterpret{}_{to}_{from}({value})", if is_half { "" } else { "q" })
         }
     }
+}
 
-    fn holder(&self, carrier: Carrier) -> &'static str {
-        match (carrier, self.is_sve) {
-            (Carrier::Predicate, _) => "svbool_t",
-            (_, true) => "svuint8_t",
-            (_, false) => "uint8x16_t",
-        }
-    }
-
-    fn place(&self, qualifier: &str, place: &Place) -> String {
-        let term = |(k, step): (usize, i64)| {
-            format!(" {} {} * i{k}", if step < 0 { '-' } else { '+' }, step.abs())
-        };
-        let (pointer, register) = (&place.pointer, place.register);
-        let terms: String = place.terms().map(term).collect();
-        let index =
-            if terms.is_empty() { register.to_string() } else { format!("({register}{terms})") };
-        match (self.scalar == self.vector, self.is_sve) {
-            (true, _) => format!(
-                "*({qualifier}svbool_t *)(({qualifier}uint8_t *){pointer} + {index} * svcntd())"
+impl c::Dialect for Aarch64 {
+    fn includes(&self, bodies: &[Body]) -> String {
+        match bodies.iter().find(|body| !is_scalable(body)) {
+            Some(body) if !is_sve(body.target) => "#include <arm_neon.h>\n".to_owned(),
+            Some(body) => format!(
+                "#include <arm_sve.h>\n\n#if __ARM_FEATURE_SVE_BITS && __ARM_FEATURE_SVE_BITS != {0}\n\
+                 #error \"these permutations are for {0}-bit vectors\"\n#endif\n",
+                body.target.bits()
             ),
-            (false, true) => format!("svptrue_b8(), ({qualifier}uint8_t *){pointer}, {index}"),
-            (false, false) => format!("({qualifier}uint8_t *){pointer} + 16 * {index}"),
+            None => "#include <arm_sve.h>\n".to_owned(),
         }
     }
-}
 
-fn function(body: &Body) -> String {
-    let interface = Interface::new(body);
-    let lines: String =
-        statements(body, &interface).iter().map(|line| indented(line) + "\n").collect();
-    format!("\n{}static inline {} {{\n{lines}}}\n", body.comment("//"), signature(body, &interface))
-}
-
-fn statements(body: &Body, interface: &Interface) -> Vec<String> {
-    let holder = interface.holder(body.function.question.sources().carrier);
-    let inputs = body.inputs().into_iter().map(|input| receive(body, interface, holder, input));
-    let steps = body.steps().flat_map(|(result, instruction, args)| {
-        let mut step = Step { table_name: format!("{result}_table"), table: Vec::new() };
-        let value = match body.is_sve() {
-            _ if instruction.is_run_time() => run_time::acle(body, instruction, &args, &mut step),
-            true => sve_acle::expression(instruction, &args, body.target, &mut step),
-            false => neon_acle::expression(instruction, &args, &mut step),
+    /// A compiler that knows the vector length drops it.
+    fn guard(&self, body: &Body) -> Option<String> {
+        let is_wrong = match is_scalable(body) {
+            true => "svcntb() > 64 || svcntb() == 48".to_owned(),
+            false => format!("svcntb() != {}", body.target.register_bytes()),
         };
-        let holder = interface.holder(Op::from(instruction.clone()).result_carrier());
-        let table = format!(
-            "static const uint8_t {}[] __attribute__((aligned(2))) = {{{}}};",
-            step.table_name,
-            listed(&step.table)
-        );
-        (!step.table.is_empty())
-            .then_some(table)
-            .into_iter()
-            .chain([format!("{holder} {result} = {value};")])
-    });
-    let outputs = (0..body.circuit.outputs.len()).map(|output| give(body, interface, output));
-    parameters::unread(body.function).chain(inputs).chain(steps).chain(outputs).collect()
-}
+        is_sve(body.target).then(|| format!("if ({is_wrong}) __builtin_trap();"))
+    }
 
-fn signature(body: &Body, Interface { scalar, vector, .. }: &Interface) -> String {
-    let (name, results) = (&body.function.name, body.circuit.outputs.len());
-    let sources =
-        body.inputs().into_iter().map(|input| format!("{vector} {}", body.parameter(input)));
-    let sources = sources.chain(parameters::declarations(body.function.question));
-    match (body.passing, results) {
-        (Passing::Memory, _) => format!("void {name}(const {scalar} *src, {scalar} *out)"),
-        (_, 1) => format!("{vector} {name}({})", listed(sources)),
-        _ => {
-            let outputs = (0..results).map(|output| format!("{vector} *out{output}"));
-            format!("void {name}({})", listed(sources.chain(outputs)))
+    fn interface(&self, body: &Body) -> [String; 2] {
+        let (kind, bits) = lanes(body);
+        match (body.carrier(), is_sve(body.target)) {
+            (Carrier::Predicate, _) => ["svbool_t".to_owned(), "svbool_t".to_owned()],
+            (_, true) => [format!("{kind}{bits}_t"), format!("sv{kind}{bits}_t")],
+            (_, false) => [format!("{kind}{bits}_t"), format!("{kind}{bits}x{}_t", 128 / bits)],
         }
     }
-}
 
-fn receive(body: &Body, interface: &Interface, holder: &str, input: usize) -> String {
-    let (place, value) =
-        (interface.place("const ", &body.source_place(input)), lanewright_ir::Value::Input(input));
-    let is_read = || {
-        body.circuit.outputs.contains(&value)
-            || body.circuit.nodes.iter().any(|node| node.args.contains(&value))
-    };
-    let source = match body.passing {
-        Passing::Registers if !is_read() => return format!("(void){};", body.parameter(input)),
-        Passing::Registers => interface.cast(&body.parameter(input), &interface.suffix, "u8"),
-        Passing::Memory if body.on_predicates() => place,
-        Passing::Memory if body.is_sve() => format!("svld1_vnum_u8({place})"),
-        Passing::Memory => format!("vld1q_u8({place})"),
-    };
-    format!("{holder} {} = {source};", name(value))
-}
-
-fn give(body: &Body, interface: &Interface, output: usize) -> String {
-    let (place, value) =
-        (interface.place("", &body.result_place(output)), name(body.circuit.outputs[output]));
-    let typed = interface.cast(&value, "u8", &interface.suffix);
-    match body.passing {
-        Passing::Registers if body.circuit.outputs.len() == 1 => format!("return {typed};"),
-        Passing::Registers => format!("*out{output} = {typed};"),
-        Passing::Memory if body.on_predicates() => format!("{place} = {value};"),
-        Passing::Memory if body.is_sve() => format!("svst1_vnum_u8({place}, {value});"),
-        Passing::Memory => format!("vst1q_u8({place}, {value});"),
+    fn holder(&self, body: &Body, carrier: Carrier) -> String {
+        let vector = if is_sve(body.target) { "svuint8_t" } else { "uint8x16_t" };
+        if carrier == Carrier::Predicate { "svbool_t" } else { vector }.to_owned()
     }
+
+    fn cast(&self, body: &Body, value: &str, is_inward: bool) -> String {
+        let (kind, bits) = lanes(body);
+        let own = format!("{}{bits}", &kind[..1]);
+        let (from, to) = if is_inward { (&*own, "u8") } else { ("u8", &*own) };
+        reinterpreted(is_sve(body.target), value, from, to, false)
+    }
+
+    fn load(&self, body: &Body, pointer: &str, register: &str) -> String {
+        match (body.carrier(), is_sve(body.target)) {
+            (Carrier::Predicate, _) => {
+                format!("*(const svbool_t *)((const uint8_t *){pointer} + {register} * svcntd())")
+            }
+            (_, true) => {
+                format!("svld1_vnum_u8(svptrue_b8(), (const uint8_t *){pointer}, {register})")
+            }
+            (_, false) => format!("vld1q_u8((const uint8_t *){pointer} + 16 * {register})"),
+        }
+    }
+
+    fn store(&self, body: &Body, pointer: &str, register: &str, value: &str) -> String {
+        match (body.carrier(), is_sve(body.target)) {
+            (Carrier::Predicate, _) => {
+                format!("*(svbool_t *)((uint8_t *){pointer} + {register} * svcntd()) = {value};")
+            }
+            (_, true) => {
+                format!("svst1_vnum_u8(svptrue_b8(), (uint8_t *){pointer}, {register}, {value});")
+            }
+            (_, false) => format!("vst1q_u8((uint8_t *){pointer} + 16 * {register}, {value});"),
+        }
+    }
+
+    fn step(&self, body: &Body, Step { name, op, args }: &Step, holder: &str) -> Vec<String> {
+        let instruction: &Instruction = op.get();
+        let (row, mut lines) = (instruction.row(is_sve(body.target)), Vec::new());
+        let mut constant = constant(body, &row, &format!("{name}_table"), &mut lines);
+        if let Some(inline) = pinned::inline(body, instruction, &row) {
+            let values = Vec::from_iter(args.iter().cloned().chain(constant));
+            lines.extend([format!("{holder} {name};"), inline.in_c(name, &values, false)]);
+            return lines;
+        }
+        if let Some(hiding) = pinned::hiding(body, &row) {
+            let hidden = format!("{name}_indices");
+            lines.extend([
+                format!("{holder} {hidden};"),
+                hiding.in_c(&hidden, constant.as_slice(), false),
+            ]);
+            constant = Some(hidden);
+        }
+        let operand = |slot| match slot {
+            Slot::Operand(operand) => view(&row, slot, &args[operand]),
+            Slot::Constant if op.amount().is_some() => constant.clone().unwrap_or_default(),
+            Slot::Constant | Slot::Result => {
+                view(&row, slot, constant.as_deref().unwrap_or_default())
+            }
+        };
+        let tables = || listed(row.table_operands().map(Slot::Operand).map(operand));
+        let value = row.fill(row.cpp, |letter| match (letter, row.tables) {
+            ('t', 1) => Some(tables()),
+            ('t', _) if row.is_sve => Some(format!("svcreate2({})", tables())),
+            // Parentheses keep the braces' commas from a compiler whose intrinsics are macros.
+            ('t', count) => Some(format!("((uint8x16x{count}_t){{{{{}}}}})", tables())),
+            _ => row.slot(letter).map(operand),
+        });
+        lines.push(format!("{holder} {name} = {};", as_register(&row, &value)));
+        lines
+    }
+}
+
+/// The suffix of the type that an instruction sees there, and whether that is half a register.
+fn seen(row: &Row, slot: Slot) -> (String, bool) {
+    let (bits, is_half) = row.typed_lanes(slot);
+    (format!("u{}", if row.carrier(slot) == Carrier::Predicate { 8 } else { bits }), is_half)
+}
+
+fn view(row: &Row, slot: Slot, register: &str) -> String {
+    let (suffix, is_half) = seen(row, slot);
+    let bytes = if is_half { format!("vget_low_u8({register})") } else { register.to_owned() };
+    reinterpreted(row.is_sve, &bytes, "u8", &suffix, is_half)
+}
+
+fn as_register(row: &Row, result: &str) -> String {
+    let (suffix, is_half) = seen(row, Slot::Result);
+    let bytes = reinterpreted(row.is_sve, result, &suffix, "u8", is_half);
+    if is_half { format!("vcombine_u8({bytes}, vdup_n_u8(0))") } else { bytes }
+}
+
+/// An expression for the row's constant. The table that it reads is added to `lines`.
+fn constant(body: &Body, row: &Row, table: &str, lines: &mut Vec<String>) -> Option<String> {
+    Some(match Constant::of(row, body.target)? {
+        Constant::Lanes { bytes, bits, is_scalable } => {
+            lines.push(c::table(table, 2, &bytes));
+            let part = if is_scalable {
+                format!(" + (svcntb() - 16) / {}", bits / 8)
+            } else {
+                String::new()
+            };
+            match (row.is_sve, bits) {
+                (false, _) => format!("vld1q_u8({table})"),
+                (true, 8) => format!("svld1(svptrue_b8(), {table}{part})"),
+                (true, _) => {
+                    format!("svreinterpret_u8(svld1ub_u{bits}(svptrue_b8(), {table}{part}))")
+                }
+            }
+        }
+        // GCC 12 miscompiles a select of predicates by a compare, so the mask is loaded as it is.
+        Constant::Predicate(bytes) => {
+            lines.push(c::table(table, 2, &bytes));
+            format!("*(const svbool_t *){table}")
+        }
+        Constant::Ptrue(Ptrue { lanes: None, .. }) => "svptrue_b8()".to_owned(),
+        Constant::Ptrue(Ptrue { bits, lanes: Some(lanes) }) => {
+            format!("svptrue_pat_b{bits}(SV_VL{lanes})")
+        }
+        Constant::Amount(amount) => {
+            format!(
+                "(uint{}_t)(uint32_t)({})",
+                row.bits,
+                parameters::expression(body.function.question, amount)
+            )
+        }
+    })
 }

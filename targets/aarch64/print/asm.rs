@@ -1,26 +1,32 @@
 //! GNU assembly, with each function's tables straight after it, where one `ldr` reaches them.
 
+use lanewright_codegen::{Body, Looped, listed};
 use lanewright_ir::RequestError;
 
-use super::loops::Looped;
-use super::{Body, listed};
-use crate::aarch64::MachineCode;
+use super::is_scalable;
+use crate::aarch64::{MachineCode, is_sve};
+
+/// Traps unless a register holds 2, 4 or 8 doublewords. No argument arrives in x9 or x10.
+const LENGTH_CHECK: &str =
+    "\tcntd x9\n\tmov x10, #0x114\n\tlsr x10, x10, x9\n\ttbnz x10, #0, . + 8\n\tbrk #1\n";
 
 pub(super) fn module(bodies: &[Body]) -> Result<String, RequestError> {
     let function = |body: &Body| {
         let question = body.function.question;
         let code = MachineCode::new(question.problem(), question.sources(), &body.circuit);
-        function(body.function.name, &body.comment("//"), &code, body.is_sve())
+        function(body.function.name, &body.assembly_comment("//"), &code, body)
     };
     let functions = bodies.iter().map(function).collect::<Result<String, _>>()?;
-    Ok(file(&functions, bodies.iter().any(Body::is_sve)))
+    Ok(file(&functions, bodies.iter().any(|body| is_sve(body.target))))
 }
 
 pub(super) fn loops(looped: &Looped) -> Result<String, RequestError> {
-    let circuits = Vec::from_iter(looped.bodies.iter().map(|body| body.circuit.clone()));
-    let code = MachineCode::of_loops(looped.function.loops, &circuits);
-    let is_sve = looped.bodies[0].is_sve();
-    Ok(file(&function(looped.function.name, &looped.comment("//"), &code, is_sve)?, is_sve))
+    let (code, body) =
+        (MachineCode::of_loops(looped.function.loops, &looped.circuits()), &looped.bodies[0]);
+    Ok(file(
+        &function(looped.function.name, &looped.comment("//"), &code, body)?,
+        is_sve(body.target),
+    ))
 }
 
 fn file(functions: &str, is_sve: bool) -> String {
@@ -32,7 +38,7 @@ fn function(
     name: &str,
     comment: &str,
     code: &MachineCode,
-    is_sve: bool,
+    body: &Body,
 ) -> Result<String, RequestError> {
     if !code.fits() {
         let detail =
@@ -40,10 +46,13 @@ fn function(
         return Err(RequestError::invalid("emit", detail));
     }
     let mut text = format!("\n{comment}\t.globl {name}\n\t.type {name}, @function\n");
-    if is_sve {
+    if is_sve(body.target) {
         text += &format!("\t.variant_pcs {name}\n");
     }
     text += &format!("\t.p2align 2\n{name}:\n");
+    if is_scalable(body) {
+        text += LENGTH_CHECK;
+    }
     text += &code.text();
     for (index, table) in code.tables().iter().enumerate() {
         let label =

@@ -1,244 +1,191 @@
-//! LLVM IR. Between steps, every vector is one of bytes.
+//! NEON and SVE in LLVM IR.
 
-use std::collections::BTreeSet;
-use std::fmt;
+use lanewright_codegen::Body;
+use lanewright_codegen::listed;
+use lanewright_codegen::llvm::{Builder, Dialect, Typed};
+use lanewright_ir::{Carrier, Op};
 
-use lanewright_codegen::parameters;
-use lanewright_ir::{Carrier, Element, Op, Operation, Value};
+use super::constant::Constant;
+use super::{is_scalable, pinned};
+use crate::aarch64::row::{Argument, Ir, Row, Slot, View};
+use crate::aarch64::{Aarch64, Form, Instruction, is_sve};
 
-use super::loops::Looped;
-use super::{Body, Place, listed, name, neon_llvm, run_time, sve_llvm};
-use crate::aarch64::Passing;
+const PREDICATE: &str = "<vscale x 16 x i1>";
 
-/// An operand with its type.
-#[derive(Clone)]
-pub(super) struct Typed {
-    pub kind: String,
-    pub value: String,
+/// One `scalar` for each lane of a register that is that wide.
+fn lanes_of(is_sve: bool, bits: u8, scalar: u8) -> String {
+    format!("<{}{} x i{scalar}>", if is_sve { "vscale x " } else { "" }, 128 / bits)
 }
 
-impl Typed {
-    pub fn new(kind: impl Into<String>, value: impl ToString) -> Self {
-        Self { kind: kind.into(), value: value.to_string() }
-    }
-}
-
-impl fmt::Display for Typed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.kind, self.value)
-    }
-}
-
-/// A module under construction.
-#[derive(Default)]
-pub(super) struct Builder {
-    text: String,
-    globals: Vec<String>,
-    declarations: BTreeSet<String>,
-    /// The function under way. Its tables take its name, so that modules can be joined.
-    function: String,
-    /// Starts the names in one nest of loops.
-    scope: String,
-    /// Values are named after the step that they belong to.
-    step: String,
-    parts: usize,
-}
-
-impl Builder {
-    fn begin(&mut self, step: String) {
-        (self.step, self.parts) = (step, 0);
+impl Dialect for Aarch64 {
+    fn triple(&self) -> &'static str {
+        "aarch64-unknown-linux-gnu"
     }
 
-    pub fn define(&mut self, kind: &str, instruction: String) -> Typed {
-        let value = format!("%{}{}.{}", self.scope, self.step, self.parts);
-        self.text += &format!("  {value} = {instruction}\n");
-        self.parts += 1;
-        Typed::new(kind, value)
-    }
-
-    pub fn cast(&mut self, value: &Typed, kind: &str) -> Typed {
-        if value.kind == kind {
-            value.clone()
-        } else {
-            self.define(kind, format!("bitcast {value} to {kind}"))
+    fn attributes(&self, body: &Body) -> String {
+        let scale = body.target.register_bytes() / 16;
+        let longest = if is_scalable(body) { 16 } else { scale };
+        match is_sve(body.target) {
+            true => format!(" vscale_range({scale},{longest}) \"target-features\"=\"+sve2\""),
+            false => String::new(),
         }
     }
 
-    pub fn call(&mut self, kind: &str, intrinsic: &str, args: &[Typed]) -> Typed {
-        let kinds = listed(args.iter().map(|arg| &arg.kind));
-        self.declarations.insert(format!("declare {kind} @llvm.{intrinsic}({kinds})\n"));
-        self.define(kind, format!("call {kind} @llvm.{intrinsic}({})", listed(args)))
-    }
-
-    /// The address of those constant bytes.
-    pub fn table(&mut self, bytes: &[u8]) -> Typed {
-        let (name, values) = (
-            format!("@{}.table.{}", self.function, self.globals.len()),
-            listed(bytes.iter().map(|byte| format!("i8 {byte}"))),
-        );
-        self.globals.push(format!(
-            "{name} = private unnamed_addr constant [{} x i8] [{values}]\n",
-            bytes.len()
-        ));
-        Typed::new("ptr", name)
-    }
-
-    pub fn load(&mut self, kind: &str, address: &Typed) -> Typed {
-        self.define(kind, format!("load {kind}, {address}, align 1"))
-    }
-
-    fn register_at(&mut self, kind: &str, place: &Place) -> Typed {
-        let index = place.terms().fold(Typed::new("i64", place.register), |sum, (k, step)| {
-            let term = self.define("i64", format!("mul nsw i64 %{}i{k}, {step}", self.scope));
-            self.define("i64", format!("add nsw {sum}, {}", term.value))
-        });
-        self.define("ptr", format!("getelementptr {kind}, ptr %{}, {index}", place.pointer))
-    }
-
-    /// Writes loops with those counts around whatever `inside` writes.
-    fn repeat(&mut self, counts: &[usize], inside: impl FnOnce(&mut Self)) {
-        let indices = Vec::from_iter((0..counts.len()).map(|k| format!("{}i{k}", self.scope)));
-        for i in &indices {
-            self.text += &format!(
-                "  br label %{i}.before\n{i}.before:\n  br label %{i}.top\n{i}.top:\n  \
-                 %{i} = phi i64 [0, %{i}.before], [%{i}.next, %{i}.bottom]\n"
-            );
-        }
-        inside(self);
-        for (i, count) in indices.iter().zip(counts).rev() {
-            self.text += &format!(
-                "  br label %{i}.bottom\n{i}.bottom:\n  %{i}.next = add nuw nsw i64 %{i}, 1\n  \
-                 %{i}.more = icmp ult i64 %{i}.next, {count}\n  \
-                 br i1 %{i}.more, label %{i}.top, label %{i}.after\n{i}.after:\n"
-            );
+    fn guard(&self, body: &Body, builder: &mut Builder) {
+        if is_scalable(body) {
+            let scale = builder.call("i32", "vscale.i32", &[]);
+            let is_served = builder.define("i1", format!("icmp ule {scale}, 4"));
+            builder.require(&is_served);
         }
     }
 
-    fn open(&mut self, comment: &str, declaration: &str, body: &Body) {
-        self.function = body.function.name.to_owned();
-        let attributes = if body.is_sve() { sve_llvm::attributes(body) } else { String::new() };
-        self.text += &format!("\n{comment}define {declaration} nounwind{attributes} {{\n");
+    fn register_type(&self, body: &Body, bytes: usize, scalar: &str) -> String {
+        format!("<{}{} x {scalar}>", if is_sve(body.target) { "vscale x " } else { "" }, 16 / bytes)
     }
 
-    fn finish(self) -> String {
-        let Self { text, globals, declarations, .. } = self;
-        let rest: String = globals.into_iter().chain(declarations).collect();
-        let gap = if rest.is_empty() { "" } else { "\n" };
-        format!("target triple = \"aarch64-unknown-linux-gnu\"\n{text}{gap}{rest}")
-    }
-}
-
-pub(super) fn module(bodies: &[Body]) -> String {
-    let mut builder = Builder::default();
-    for body in bodies {
-        let (result, parameters) = signature(body, &interface(body));
-        let declaration = format!("{result} @{}({parameters})", body.function.name);
-        builder.open(&body.comment(";"), &declaration, body);
-        let returned = statements(body, &result, &mut builder);
-        builder.text += &format!("  ret {returned}\n}}\n");
-    }
-    builder.finish()
-}
-
-pub(super) fn loops(looped: &Looped) -> String {
-    let mut builder = Builder::default();
-    let sources = listed(looped.sources().map(|source| format!("ptr %src{source}")));
-    let declaration = format!("void @{}({sources}, ptr noalias %out)", looped.function.name);
-    builder.open(&looped.comment(";"), &declaration, &looped.bodies[0]);
-    for (number, (body, counts)) in looped.nests().enumerate() {
-        builder.scope = format!("nest{number}.");
-        builder.repeat(counts, |builder| _ = statements(body, "void", builder));
-    }
-    builder.text += "  ret void\n}\n";
-    builder.finish()
-}
-
-fn register_type(body: &Body, bytes: usize, scalar: &str) -> String {
-    format!("<{}{} x {scalar}>", if body.is_sve() { "vscale x " } else { "" }, 16 / bytes)
-}
-
-/// The type in which a function takes and gives its registers.
-fn interface(body: &Body) -> String {
-    let element = body.function.question.element();
-    let bytes = body.target.lane_bytes(element);
-    let integer = format!("i{}", 8 * bytes);
-    let scalar = match element {
-        Element::I1 => "i1",
-        Element::F16 => "half",
-        Element::Bf16 => "bfloat",
-        Element::F32 => "float",
-        Element::F64 => "double",
-        _ => &integer,
-    };
-    register_type(body, bytes, scalar)
-}
-
-fn signature(body: &Body, interface: &str) -> (String, String) {
-    let sources =
-        body.inputs().into_iter().map(|input| format!("{interface} %{}", body.parameter(input)));
-    let scalars = parameters::identifiers(body.function.question).into_iter();
-    let sources = listed(sources.chain(scalars.map(|name| format!("i32 %{name}"))));
-    match (body.passing, body.circuit.outputs.len()) {
-        (Passing::Memory, _) => {
-            ("void".to_owned(), "ptr noalias %src, ptr noalias %out".to_owned())
+    fn step(&self, body: &Body, op: &Op, args: &[Typed], builder: &mut Builder) -> Typed {
+        let instruction: &Instruction = op.get();
+        let row = instruction.row(is_sve(body.target));
+        let register = match op.result_carrier() {
+            Carrier::Predicate => PREDICATE.to_owned(),
+            _ => lanes_of(row.is_sve, 8, 8),
+        };
+        if let Some(inline) = pinned::inline(body, instruction, &row) {
+            let constant = constant(body, &row, builder).map(|it| whole_predicate(builder, it));
+            return inline.in_llvm(builder, &register, &[args, constant.as_slice()].concat());
         }
-        (_, 1) => (interface.to_owned(), sources),
-        (_, results) => (format!("{{ {} }}", listed(vec![interface; results])), sources),
-    }
-}
-
-/// Writes the loads, the steps and the stores, and gives the operand of `ret`.
-fn statements(body: &Body, result: &str, builder: &mut Builder) -> String {
-    let interface = interface(body);
-    let holder =
-        |carrier| register_type(body, 1, if carrier == Carrier::Predicate { "i1" } else { "i8" });
-    let mut values = std::collections::HashMap::new();
-    for input in body.inputs() {
-        builder.begin(name(Value::Input(input)));
-        let source = match body.passing {
-            Passing::Registers => Typed::new(&interface, format!("%{}", body.parameter(input))),
-            Passing::Memory => {
-                let address = builder.register_at(&interface, &body.source_place(input));
-                builder.load(&interface, &address)
+        match row.llvm {
+            Ir::Shuffle if args.is_empty() => Typed::new(register, "zeroinitializer"),
+            Ir::Shuffle => {
+                builder.pick(&op.picks(body.target, args.len()).expect("it is a map"), args)
             }
-        };
-        let bytes = builder.cast(&source, &holder(body.function.question.sources().carrier));
-        values.insert(name(Value::Input(input)), bytes);
+            Ir::Splat | Ir::Plain(_) | Ir::Call(..) => {
+                let mut constant = constant(body, &row, builder);
+                if let Some(hiding) = pinned::hiding(body, &row) {
+                    constant = Some(hiding.in_llvm(builder, &register, constant.as_slice()));
+                }
+                let result = typed_step(&row, args, constant, builder);
+                match row.typed_lanes(Slot::Result) {
+                    (_, true) => {
+                        let zeros = Typed::new(&result.kind, "zeroinitializer");
+                        builder.shuffle(&result, &zeros, &Vec::from_iter(0..16))
+                    }
+                    (_, false) => whole_predicate(builder, result),
+                }
+            }
+        }
     }
-    for (step, instruction, args) in body.steps() {
-        builder.begin(step.clone());
-        let args: Vec<Typed> = args.iter().map(|arg| values[arg].clone()).collect();
-        let value = match body.is_sve() {
-            _ if instruction.is_run_time() => run_time::llvm(body, instruction, &args, builder),
-            true => sve_llvm::execute(instruction, &args, body.target, builder),
-            false => neon_llvm::execute(instruction, &args, builder),
-        };
-        values.insert(
-            step,
-            builder.cast(&value, &holder(Op::from(instruction.clone()).result_carrier())),
-        );
-    }
-    builder.begin("result".to_owned());
-    let outputs =
-        body.circuit.outputs.iter().map(|&value| builder.cast(&values[&name(value)], &interface));
-    give(body, &outputs.collect::<Vec<_>>(), result, builder)
 }
 
-fn give(body: &Body, outputs: &[Typed], result: &str, builder: &mut Builder) -> String {
-    match (body.passing, outputs) {
-        (Passing::Registers, [only]) => only.to_string(),
-        (Passing::Registers, _) => {
-            let pack = |so_far, (index, output)| {
-                builder.define(result, format!("insertvalue {so_far}, {output}, {index}"))
+/// A predicate of wide lanes as one of bytes. Any other value stays as it is.
+fn whole_predicate(builder: &mut Builder, value: Typed) -> Typed {
+    match value.kind.strip_prefix("<vscale x ").and_then(|rest| rest.strip_suffix(" x i1>")) {
+        None | Some("16") => value,
+        Some(lanes) => {
+            let name = format!("aarch64.sve.convert.to.svbool.nxv{lanes}i1");
+            builder.call(PREDICATE, &name, std::slice::from_ref(&value))
+        }
+    }
+}
+
+fn type_in(row: &Row, slot: Slot) -> String {
+    match (row.carrier(slot), row.typed_lanes(slot)) {
+        (Carrier::Predicate, _) if row.view(slot) == View::Wide => lanes_of(true, 16, 1),
+        (Carrier::Predicate, _) => PREDICATE.to_owned(),
+        (_, (bits, true)) => format!("<{} x i{bits}>", 64 / bits),
+        (_, (bits, false)) => lanes_of(row.is_sve, bits, bits),
+    }
+}
+
+fn view(row: &Row, slot: Slot, value: &Typed, builder: &mut Builder) -> Typed {
+    if row.form == Form::Half && row.view(slot) == View::Own {
+        return builder.shuffle(value, value, &Vec::from_iter(0..8));
+    }
+    builder.cast(value, &type_in(row, slot))
+}
+
+/// A step that is not a `shufflevector`, on operands of its own types.
+fn typed_step(row: &Row, args: &[Typed], constant: Option<Typed>, builder: &mut Builder) -> Typed {
+    let views = args.iter().enumerate().map(|(at, arg)| view(row, Slot::Operand(at), arg, builder));
+    let (operands, kind) = (Vec::from_iter(views), type_in(row, Slot::Result));
+    let constant = constant.map(|value| match row.view(Slot::Constant) {
+        View::Own => view(row, Slot::Constant, &value, builder),
+        _ => value,
+    });
+    let (lane, immediate) = (format!("i{}", row.bits), row.immediates[0]);
+    match row.llvm {
+        Ir::Call(name, arguments) => {
+            let argument = |argument: &Argument| match argument {
+                Argument::Operands => operands.clone(),
+                Argument::FirstOperand => operands[..1].to_vec(),
+                Argument::FirstLaneOfB => {
+                    vec![builder.define(&lane, format!("extractelement {}, i64 0", operands[1]))]
+                }
+                Argument::Constant => Vec::from_iter(constant.clone()),
+                Argument::I32 => vec![Typed::new("i32", immediate)],
+                Argument::I64 => vec![Typed::new("i64", immediate)],
+                Argument::Lane => vec![Typed::new(&lane, immediate)],
+                Argument::Lanes => vec![Typed::new(&kind, format!("splat ({lane} {immediate})"))],
             };
-            outputs.iter().enumerate().fold(Typed::new(result, "poison"), pack).to_string()
+            let arguments = Vec::from_iter(arguments.iter().flat_map(argument));
+            builder.call(&kind, &row.fill(name, |_| None), &arguments)
         }
-        (Passing::Memory, _) => {
-            for (index, output) in outputs.iter().enumerate() {
-                let address = builder.register_at(&output.kind, &body.result_place(index));
-                builder.text += &format!("  store {output}, {address}, align 1\n");
-            }
-            result.to_owned()
+        Ir::Plain(text) => {
+            let text = row.fill(text, |letter| match (letter, row.slot(letter)) {
+                ('C', _) => constant.as_ref().map(|it| it.value.clone()),
+                (_, Some(Slot::Operand(operand))) => Some(operands[operand].to_string()),
+                (_, slot) => slot.and(constant.as_ref()).map(Typed::to_string),
+            });
+            builder.define(&kind, text)
+        }
+        Ir::Splat | Ir::Shuffle => {
+            let first = builder
+                .define(&kind, format!("insertelement {kind} poison, {}, i64 0", listed(constant)));
+            let mask = lanes_of(row.is_sve, row.bits, 32);
+            builder.define(
+                &kind,
+                format!("shufflevector {first}, {kind} poison, {mask} zeroinitializer"),
+            )
         }
     }
+}
+
+fn constant(body: &Body, row: &Row, builder: &mut Builder) -> Option<Typed> {
+    Some(match Constant::of(row, body.target)? {
+        Constant::Lanes { bytes, .. } if !row.is_sve => Typed::bytes(&bytes),
+        Constant::Lanes { bytes, bits, is_scalable } => {
+            let (narrow, mut address) = (lanes_of(true, bits, 8), builder.table(&bytes));
+            if is_scalable {
+                address = builder
+                    .define("ptr", format!("getelementptr i8, {address}, i64 -{}", 128 / bits));
+                address =
+                    builder.define("ptr", format!("getelementptr {narrow}, {address}, i64 1"));
+            }
+            let (mut lanes, wide) = (builder.load(&narrow, &address), lanes_of(true, bits, bits));
+            if bits > 8 {
+                lanes = builder.define(&wide, format!("zext {lanes} to {wide}"));
+            }
+            builder.cast(&lanes, &lanes_of(true, 8, 8))
+        }
+        Constant::Predicate(bytes) => {
+            let table = builder.table(&bytes);
+            builder.load(PREDICATE, &table)
+        }
+        Constant::Ptrue(ptrue) => {
+            let pattern = ptrue
+                .lanes
+                .map_or(31, |lanes| if lanes <= 8 { lanes.into() } else { 5 + lanes.ilog2() });
+            let name = format!("aarch64.sve.ptrue.nxv{}i1", 128 / row.bits);
+            builder.call(&lanes_of(true, row.bits, 1), &name, &[Typed::new("i32", pattern)])
+        }
+        Constant::Amount(amount) => {
+            let (value, lane) =
+                (builder.amount(body.function.question, amount), format!("i{}", row.bits));
+            match row.bits {
+                32 => value,
+                64 => builder.define(&lane, format!("zext {value} to {lane}")),
+                _ => builder.define(&lane, format!("trunc {value} to {lane}")),
+            }
+        }
+    })
 }

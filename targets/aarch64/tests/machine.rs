@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
 
-use lanewright_codegen::{Function, module};
+use lanewright_codegen::{Function, Passing, module};
 use lanewright_ir::{Byte, Carrier, Element, Format, Target};
-use lanewright_targets::aarch64::{NEON, Passing};
+use lanewright_targets::aarch64::{NEON, most_arguments};
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -32,7 +32,11 @@ impl Case {
     }
 
     fn passing(&self) -> Passing {
-        Passing::of(self.question.sources(), self.circuit.outputs.len())
+        Passing::within(
+            most_arguments(self.question.sources().carrier),
+            self.question.sources(),
+            self.circuit.outputs.len(),
+        )
     }
 
     /// Loads or stores those registers, each at its own number's place.

@@ -49,7 +49,7 @@ fn simulate(case: &Case) -> String {
         (machine.cycle as u32, machine.bytes, machine.stack_bytes),
         (cost.cycles, cost.bytes, cost.stack_bytes)
     );
-    assert!(text.contains(&format!(", stack_bytes {}\n", cost.stack_bytes)), "{text}");
+    assert!(text.contains(&format!(", stack_bytes {},", cost.stack_bytes)), "{text}");
     text
 }
 

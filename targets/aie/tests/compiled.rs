@@ -10,7 +10,7 @@ use lanewright_targets::aie::{AIE2, shuffle_modes};
 
 use super::programs::{Case, cases};
 
-const MODEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/emit/model");
+const MODEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/aie/tests/model");
 const CASES: u64 = 60;
 const LOOPS: usize = 20;
 /// Three sources and three results at most.

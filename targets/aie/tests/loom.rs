@@ -107,11 +107,13 @@ fn interpret(case: &Case, text: &str) -> Vec<Vec<u8>> {
     let header = lines.next().unwrap().split_once(&format!("@{}(", case.name)).unwrap().1;
     let (parameters, returns) = header.trim_end_matches(") asm {").split_once(") -> (").unwrap();
     let mut values = HashMap::new();
-    let mut registers = case.sources.iter().flatten();
+    let mut sources = case.sources.iter().map(|source| source.iter()).peekable();
     for (name, text) in parameters.split(", ").map(|it| it.split_once(": ").unwrap()) {
         let (class, size, units) = class(text);
-        let held = (size * units / case.sources[0][0].len()).clamp(1, case.sources[0].len());
-        let mut bytes: Vec<u8> = registers.by_ref().take(held).flatten().copied().collect();
+        let held = (size * units / case.sources[0][0].len()).max(1);
+        let registers = sources.peek_mut().into_iter().flat_map(|source| source.take(held));
+        let mut bytes: Vec<u8> = registers.flatten().copied().collect();
+        sources.next_if(|source| source.len() == 0);
         bytes.resize(size * units, 0xee);
         values.insert(name.to_owned(), (class, bytes));
     }

@@ -48,7 +48,7 @@ fn an_imported_row_is_withheld_until_a_longer_confirmed_one_takes_its_place() {
 fn improving_replaces_a_released_row() {
     let cache = released_cache();
     let doubtful = || cache.sql("SELECT count(*) FROM sequences WHERE unconfirmed = 1");
-    assert_eq!(doubtful(), "1");
+    assert_eq!(doubtful(), "2");
     cache.json("warm --improve --effort quick --target aie2");
     assert_eq!(doubtful(), "0");
 }

@@ -1,0 +1,3 @@
+//! Builds emitted x86 code with real toolchains, and runs it.
+
+mod timings;
