@@ -9,6 +9,8 @@ mod exit;
 mod generate;
 mod logging;
 mod meter;
+mod pass;
+mod plugin;
 mod request_flags;
 mod serve;
 mod solve;
@@ -40,7 +42,12 @@ enum Command {
     Verify(verify::Args),
     /// Turn a manifest of named permutations into one source file, with a lockfile
     Generate(Box<generate::Args>),
-    /// Fill a cache from files, families of permutations, or its own misses
+    /// Print the path of the LLVM pass plugin, and build it first if need be
+Plugin(plugin::Args),
+/// Answer the pass plugin, which starts this itself
+#[command(hide = true)]
+Pass(Box<pass::Args>),
+/// Fill a cache from files, families of permutations, or its own misses
     Warm(Box<warm::Args>),
     /// Write a cache's answers to standard output, as JSON Lines
     Export(cache::export::Args),
@@ -61,7 +68,9 @@ async fn run(command: Command) -> Outcome {
         Command::Solve(args) => solve::run(*args).await,
         Command::Verify(args) => verify::run(args).await,
         Command::Generate(args) => generate::run(*args).await,
-        Command::Warm(args) => warm::run(*args).await,
+        Command::Plugin(args) => plugin::run(&args),
+Command::Pass(args) => pass::run(*args).await,
+Command::Warm(args) => warm::run(*args).await,
         Command::Export(args) => cache::export::run(args).await,
         Command::Import(args) => cache::import::run(args).await,
         Command::Cache(args) => cache::run(args).await,

@@ -10,6 +10,7 @@ mod names;
 pub mod parameters;
 pub mod ports;
 pub mod streams;
+mod subtarget;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -17,6 +18,7 @@ use lanewright_ir::{Circuit, Cost, Element, Format, Op, Question, RequestError, 
 
 pub use body::{Body, Looped, Passing, Place, Step};
 pub use loops::LoopFunction;
+pub use subtarget::{Service, Subtarget};
 pub use names::{DEFAULT_NAME, check_name};
 
 /// A family's printers.
@@ -41,7 +43,13 @@ pub trait Printer: Sync {
         Err(RequestError::invalid("form", format!("this target prints no loops in {format}")))
     }
 
-    /// How each of the target's languages spells the instruction, where one word or line does.
+    /// What starts a comment that runs to the end of its line.
+fn comment_mark(&self, format: Format) -> &'static str { if format == Format::Llvm { ";" } else { "//" } }
+
+/// How the LLVM pass serves a function, if that is compiled for this family.
+fn service(&self, _: &Subtarget) -> Option<Service> { None }
+
+/// How each of the target's languages spells the instruction, where one word or line does.
     fn spellings(&self, _: Target, _: &Op) -> BTreeMap<Format, String> {
         BTreeMap::new()
     }

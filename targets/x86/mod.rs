@@ -13,6 +13,7 @@ mod recipes;
 mod row;
 mod rows;
 mod semantics;
+mod service;
 mod templates;
 mod timings;
 

@@ -1,10 +1,10 @@
 //! Joins the code for a file's permutations into text that compiles as one file.
 
+use lanewright_codegen::Printer;
 use std::collections::HashMap;
 
 use lanewright_codegen::DEFAULT_NAME;
 use lanewright_engine::Answer;
-use lanewright_ir::Format;
 use lanewright_read::Place;
 use lanewright_request::Request;
 
@@ -41,7 +41,7 @@ impl Code {
     ) -> String {
         let mut texts = Vec::new();
         for (format, code) in request.emit.iter().filter_map(|it| answer.code.get_key_value(it)) {
-            let mark = if *format == Format::Llvm { ";" } else { "//" };
+            let mark = request.target.shortest().interface::<dyn Printer>().comment_mark(*format);
             // Quoted, the file's own words cannot end a comment or continue it.
             let mut text = format!("{mark} from {label:?}\n");
             for (source, operand) in place.operands.iter().enumerate() {

@@ -23,7 +23,7 @@ pub struct SolverFlags {
     /// --cache only reads lanewright.db]
     #[arg(long, env = "LANEWRIGHT_DB", hide_env_values = true)]
     #[arg(value_parser = crate::database::Unechoed)]
-    db: Option<Location>,
+    pub db: Option<Location>,
     #[command(flatten)]
     remote: RemoteFlags,
     /// Fail if the service is down or slow, instead of answering locally
@@ -35,7 +35,7 @@ pub struct SolverFlags {
 }
 
 /// Build systems often pass a variable as empty to mean that it is not set.
-fn ignore_empty_variable(flag: clap::Arg) -> clap::Arg {
+pub fn ignore_empty_variable(flag: clap::Arg) -> clap::Arg {
     let value = flag.get_env().and_then(std::env::var_os);
     if value.is_some_and(|value| value.is_empty()) { flag.env(None) } else { flag }
 }

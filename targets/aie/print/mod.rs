@@ -11,6 +11,7 @@ mod run_time;
 mod ssa;
 mod walk;
 
+use lanewright_codegen::{Service, Subtarget};
 use std::collections::{BTreeMap, BTreeSet};
 
 use Format::{Asm, Cpp, Llvm, Loom, Mlir};
@@ -47,7 +48,12 @@ impl Printer for Aie {
         Ok(loops(format, function))
     }
 
-    fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String> {
+    fn service(&self, subtarget: &Subtarget) -> Option<Service> {
+let target = AIE2P.relatives().into_iter().find(|target| target.name() == subtarget.architecture())?;
+Some(Service { targets: vec![target], ..Service::default() })
+}
+
+fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String> {
         match *op.get() {
             Instruction::Shuffle { mode, .. } => mode_names(target, mode),
             _ => BTreeMap::new(),
