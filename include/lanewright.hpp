@@ -50,6 +50,8 @@ struct Request {
   std::string carrier, result_carrier, profile, objective;
   std::vector<std::string> without;
   std::optional<unsigned> max_vector_registers, max_scalar_registers;
+/// The processor, as LLVM spells it. x86 requires one.
+std::string cpu;
 };
 
 /// One of the caller's registers.
@@ -76,6 +78,7 @@ struct Problem {
   std::string target, carrier, result_carrier;
   unsigned register_bytes = 0, result_registers = 0;
   std::set<std::string> left_out;
+std::size_t machine = 0;
 };
 
 struct Step {
@@ -84,12 +87,13 @@ struct Step {
   /// The constant operands, such as `mode` or `mask`, each as JSON text.
   std::map<std::string, std::string> fields;
 
-  /// The numbers in a field: one for a number or a select mask, each entry for a table.
+  /// The numbers in a field: one for a number, a mask or `true`, each entry for a table.
   std::vector<std::uint64_t> numbers(const std::string &field) const {
     std::vector<std::uint64_t> values;
     const auto found = fields.find(field);
     if (found == fields.end()) return values;
-    const char *at = found->second.c_str();
+    if (found->second == "true") return {1};
+const char *at = found->second.c_str();
     while (*at == '[' || *at == ',' || *at == '"') {
       char *end = nullptr;
       const std::uint64_t value = std::strtoull(++at, &end, 0);
@@ -182,141 +186,868 @@ inline std::string sha256(std::string text) {
   return digits;
 }
 
-/// What the key needs to know of a target. Lists are written as `names` reads them.
+/// A target at one vector length. Lists are written as `names` reads them.
 struct Target {
-  std::string name;
+  std::string name, family;
+  /// The values of `cpu` that it stands for, with `none` if that may be left out.
+  std::string cpus;
+  unsigned vector_bits;
+  /// Whether a request may leave `vector_bits` out.
+  bool is_usual_length;
   /// A row's bound holds only for this version.
   unsigned model_version;
-  /// A request must choose one if there are several.
-  std::vector<unsigned> vector_bits;
   unsigned index_bytes;
   std::string carriers;
+  /// Under the names that `without` takes.
+  std::string instructions;
   /// What each profile leaves out.
   std::map<std::string, std::string> profiles;
 };
 
-inline const std::vector<Target> &targets() {
-  static const std::string aie_carriers = "vector predicate accumulator";
-  static const std::string loom = "broadcast_shuffle shift_align is_zero shuffle:accumulator";
-  static const std::vector<Target> all = {
-      {"aie2p",
-       2,
-       {512},
-       4,
-       aie_carriers,
-       {{"v1", ""}, {"loom", loom}, {"confirmed", "less_than shuffle:40-43,46,47"}}},
-      {"aie2",
-       2,
-       {512},
-       4,
-       aie_carriers,
-       {{"v1", ""}, {"loom", loom}, {"confirmed", "less_than shift_align"}}},
-      {"neon", 2, {128}, 8, "vector", {{"v1", ""}, {"confirmed", ""}}},
-      {"sve", 2, {128, 256, 512}, 8, "vector predicate", {{"v1", ""}, {"confirmed", ""}}},
-  };
-  return all;
-}
-
 /// One form of some instructions. Each text is a list of words.
 struct Form {
-  /// Names, each with `:BITS` if it has the form at one vector length only.
-  const char *targets;
+  /// One bit for each of `targets`.
+  std::uint64_t targets;
   const char *ops;
-  /// The carriers of the operands and of the result, by their initials. `t` is `tables` vectors.
+  /// The carriers of the operands and of the result, by their initials.
   const char *signatures;
-  /// Each field and its values: numbers, ranges, words, `none` for no such field, or `[LENGTH]`
-  /// for a table of bytes. `ProgramChecker::limit` defines the named numbers.
+  /// Each field and its values: numbers, ranges, words, or `[LENGTH/ENTRIES/...` for a table.
   const char *fields;
-  /// The names that `without` leaves it out by, if not the op's own. A field's name after the colon
-  /// stands for its value.
-  const char *needs = "";
+  /// The names that `without` leaves it out by. `op` is its own, and a field's name after a colon
+  /// stands for that field's value.
+  const char *needs;
   /// False if a program can rely on it in a way that is unconfirmed on hardware.
-  bool confirmed = true;
+  bool confirmed;
 };
 
-/// All that the header knows of instructions.
-inline const std::vector<Form> &forms() {
-  // clang-format off
-  static const std::vector<Form> all = {
-      {"aie2p", "shuffle", "v>v vv>v", "mode=0-55 into=none,vector", "shuffle:mode"},
-      {"aie2p", "shuffle", "v>a vv>a", "mode=0-55 into=accumulator",
-       "shuffle:mode shuffle:accumulator"},
-      {"aie2", "shuffle", "v>v vv>v", "mode=0-47 into=none,vector", "shuffle:mode"},
-      {"aie2", "shuffle", "v>a vv>a", "mode=0-47 into=accumulator",
-       "shuffle:mode shuffle:accumulator"},
-      {"aie2p aie2", "shift", "vv>v", "bytes=1-63"},
-      {"aie2", "shift_align", "vv>v", "step=3 bytes=32-63"},
-      {"aie2", "shift_align", "vv>v", "step=3 bytes=16-31", "", false},
-      {"aie2p aie2", "select", "vv>v", "bits=8,16,32 mask=0-all_lanes", "select:bits"},
-      {"aie2p aie2", "broadcast", "v>v", "bits=8,16,32,64 lane=0-last_lane", "broadcast:bits"},
-      {"aie2p", "broadcast", "v>v", "bits=128 lane=0-last_lane", "broadcast:bits"},
-      {"aie2p", "broadcast_shuffle", "v>v", "bits=16,32,64,128 lane=0-last_lane mode=0-55",
-       "broadcast_shuffle:bits broadcast:bits shuffle:mode"},
-      {"aie2p aie2", "splat", ">v", "bits=8,16,32 value=0-all_bits", "splat:bits"},
-      {"aie2p aie2", "select_by", "vvp>v", ""},
-      {"aie2p aie2", "less_than", "vv>p", "", "", false},
-      {"aie2p aie2", "is_zero", "v>p", ""},
-      {"aie2p aie2", "to_vector", "a>v", ""},
-      {"aie2p aie2", "to_accumulator", "v>a", ""},
-      {"neon sve", "zip1 zip2 uzp1 uzp2 trn1 trn2", "vv>v", "bits=8,16,32,64 form=none,full"},
-      {"neon", "zip1 zip2 uzp1 uzp2 trn1 trn2", "vv>v", "bits=8,16,32 form=half"},
-      {"sve", "zip1 zip2 uzp1 uzp2 trn1 trn2", "pp>p", "bits=8,16,32,64 form=predicate"},
-      {"neon sve", "ext", "vv>v", "bytes=1-last_lane form=none,full"},
-      {"neon", "ext", "vv>v", "bytes=1-7 form=half"},
-      {"neon sve", "rev", "v>v", "bits=8 within=16 form=none,full"},
-      {"neon", "rev", "v>v", "bits=8 within=16 form=half"},
-      {"neon sve", "rev", "v>v", "bits=8,16 within=32 form=none,full"},
-      {"neon", "rev", "v>v", "bits=8,16 within=32 form=half"},
-      {"neon sve", "rev", "v>v", "bits=8,16,32 within=64 form=none,full"},
-      {"neon", "rev", "v>v", "bits=8,16,32 within=64 form=half"},
-      {"sve", "rev", "v>v", "bits=8,16,32,64 form=none,full"},
-      {"sve", "rev", "p>p", "bits=8,16,32,64 form=predicate"},
-      {"neon sve", "dup", "v>v", "bits=8,16,32,64 lane=0-last_lane form=none,full"},
-      {"neon", "dup", "v>v", "bits=8,16,32 lane=0-last_lane form=half"},
-      {"sve:256 sve:512", "dup", "v>v", "bits=128 lane=0-last_lane form=none,full"},
-      {"neon", "dup_scalar ins_zero", "v>v", "bits=8,16,32,64 lane=0-last_lane"},
-      {"neon", "ins", "vv>v", "bits=8,16,32,64 to=0-last_lane from=0-last_lane"},
-      {"sve", "insr", "vv>v", "bits=8,16,32,64"},
-      {"sve", "splice", "vv>v", "bits=8,16,32,64 lanes=1-8,16,32 lanes=1-last_lane"},
-      {"neon", "tbl", "t>v", "tables=1-4 bits=8 indices=[lanes] form=none,full", "tbl:tables"},
-      {"neon", "tbl", "t>v", "tables=1-4 bits=8 indices=[8] form=half", "tbl:tables"},
-      {"neon", "tbx", "vt>v", "tables=1-4 bits=8 indices=[lanes] form=none,full", "tbx:tables"},
-      {"neon", "tbx", "vt>v", "tables=1-4 bits=8 indices=[8] form=half", "tbx:tables"},
-      {"sve", "tbl", "t>v",
-       "tables=1-2 bits=8,16,32,64 indices=[lanes],[scalable] form=none,full", "tbl:tables"},
-      {"sve", "tbx", "vt>v",
-       "tables=1 bits=8,16,32,64 indices=[lanes],[scalable] form=none,full", "tbx:tables"},
-      {"neon", "bsl", "vv>v", "mask=0-all_lanes form=none,full"},
-      {"neon", "bsl", "vv>v", "mask=0-255 form=half"},
-      {"sve", "sel", "vv>v", "mask=0-all_lanes form=none,full"},
-      {"sve", "sel", "pp>p", "mask=0-all_lanes form=predicate"},
-      {"neon", "and", "v>v", "bits=16 keep=1,2 form=none,full,half"},
-      {"neon", "and", "v>v", "bits=32 keep=7,11,13,14 form=none,full,half"},
-      {"sve", "and", "v>v", "bits=16 keep=1,2 form=none,full"},
-      {"sve", "and", "v>v", "bits=32 keep=1,2,3,4,6,7,8,9,11,12,13,14 form=none,full"},
-      {"sve", "and", "v>v",
-       "bits=64 keep=1,2,3,4,6,7,8,12,14,15,16,24,28,30,31,32,48,56,60,62,63,64,96,112,120,124"
-       ",126,127,128,129,131,135,143,159,191,192,193,195,199,207,223,224,225,227,231,239,240,2"
-       "41,243,247,248,249,251,252,253,254 form=none,full"},
-      {"neon sve", "shl ushr", "v>v", "bits=16,32,64 bytes=1-last_byte form=none,full"},
-      {"neon", "shl ushr", "v>v", "bits=16,32,64 bytes=1-last_byte form=half"},
-      {"neon sve", "sli sri", "vv>v", "bits=16,32,64 bytes=1-last_byte form=none,full"},
-      {"neon", "sli sri", "vv>v", "bits=16,32,64 bytes=1-last_byte form=half"},
-      {"neon", "ushll ushll2 shrn", "v>v", "bits=8,16,32 bytes=0-lane_bytes"},
-      {"neon", "shrn2", "vv>v", "bits=8,16,32 bytes=0-lane_bytes"},
-      {"sve", "ushllb ushllt", "v>v", "bits=8,16,32 bytes=0-last_byte"},
-      {"sve", "shrnb", "v>v", "bits=8,16,32 bytes=1-lane_bytes"},
-      {"sve", "shrnt", "vv>v", "bits=8,16,32 bytes=1-lane_bytes"},
-      {"sve", "uunpklo uunpkhi", "v>v", "bits=8,16,32 form=none,full"},
-      {"sve", "uunpklo uunpkhi", "p>p", "bits=8 form=predicate"},
-      {"neon sve", "zero", ">v", "form=none,full"},
-      {"sve", "zero", ">p", "form=predicate"},
-      {"sve", "cpy", "p>v", ""},
-      {"sve", "cmpne", "v>p", ""},
+// The tables below are generated from the instruction rows.
+// clang-format off
+inline const std::vector<Target> &targets() {
+  static const std::vector<Target> all = {
+    {"aie2p", "aie2p", "none", 512, true, 2, 4, "predicate vector accumulator",
+     "broadcast:8,16,32,64,128 broadcast_shuffle:16,32,64,128 is_zero less_than select:8,16,32"
+     " select_by shift shuffle:0-55,accumulator splat:8,16,32 to_accumulator to_vector",
+     {{"v1", ""}, {"loom", "broadcast_shuffle:16,32,64,128 is_zero shuffle:accumulator"}, {"confirmed", "less_than shuffle:40-43,46-47"}}},
+    {"aie2", "aie2p", "none", 512, true, 2, 4, "predicate vector accumulator",
+     "broadcast:8,16,32,64 is_zero less_than select:8,16,32 select_by shift shift_align shuffl"
+     "e:0-47,accumulator splat:8,16,32 to_accumulator to_vector",
+     {{"v1", ""}, {"loom", "is_zero shift_align shuffle:accumulator"}, {"confirmed", "less_than shift_align"}}},
+    {"neon", "neon", "none neoverse-v2 neoverse-n1 cortex-a55 apple-m1", 128, true, 2, 8, "vector",
+     "and bsl dup dup_scalar ext ins ins_zero rev shl shrn shrn2 sli sri tbl:1-4 tbx:1-4 trn1 "
+     "trn2 ushll ushll2 ushr uzp1 uzp2 zero zip1 zip2",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"sve", "neon", "none neoverse-v2", 128, false, 2, 8, "predicate vector",
+     "and cmpne cpy dup ext insr rev sel shl shrnb shrnt sli splice sri tbl:1-2 tbx:1 trn1 trn"
+     "2 ushllb ushllt ushr uunpkhi uunpklo uzp1 uzp2 zero zip1 zip2",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"sve", "neon", "none neoverse-v2", 256, false, 2, 8, "predicate vector",
+     "and cmpne cpy dup ext insr rev sel shl shrnb shrnt sli splice sri tbl:1-2 tbx:1 trn1 trn"
+     "2 ushllb ushllt ushr uunpkhi uunpklo uzp1 uzp2 zero zip1 zip2",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"sve", "neon", "none neoverse-v2", 512, false, 2, 8, "predicate vector",
+     "and cmpne cpy dup ext insr rev sel shl shrnb shrnt sli splice sri tbl:1-2 tbx:1 trn1 trn"
+     "2 ushllb ushllt ushr uunpkhi uunpklo uzp1 uzp2 zero zip1 zip2",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "x86-64", 128, true, 1, 8, "vector",
+     "movq movsd movss packssdw packuswb pand por pshufd pshufhw pshuflw pslld pslldq psllq ps"
+     "llw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqdq punpckhwd punpcklbw pu"
+     "npckldq punpcklqdq punpcklwd pxor shufpd shufps",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "x86-64-v2", 128, true, 1, 8, "vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "x86-64-v3", 128, false, 1, 8, "vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps vpblendd vpbroad"
+     "castb vpbroadcastd vpbroadcastq vpbroadcastw",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "x86-64-v3", 256, true, 1, 8, "vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps vextracti128 vin"
+     "serti128 vpblendd vpbroadcastb vpbroadcastd vpbroadcastq vpbroadcastw vperm2i128 vpermd "
+     "vpermq",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "x86-64-v4", 128, false, 1, 8, "predicate vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps valignd valignq "
+     "vmovdqu32 vmovdqu8 vpblendd vpbroadcastb vpbroadcastd vpbroadcastq vpbroadcastw vpcompre"
+     "ssd vpcompressq vpermt2d vpermt2q vpermt2w vpermw vpexpandd vpexpandq vpmovb2m vpmovdb v"
+     "pmovdw vpmovm2b vpmovqb vpmovqd vpmovqw vpmovwb vprold vprolq vpternlogd",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "x86-64-v4", 256, false, 1, 8, "predicate vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps valignd valignq "
+     "vextracti128 vextracti32x4 vinserti128 vinserti32x4 vmovdqu32 vmovdqu8 vpblendd vpbroadc"
+     "astb vpbroadcastd vpbroadcastq vpbroadcastw vpcompressd vpcompressq vperm2i128 vpermd vp"
+     "ermq vpermq_table vpermt2d vpermt2q vpermt2w vpermw vpexpandd vpexpandq vpmovb2m vpmovdb"
+     " vpmovdw vpmovm2b vpmovqb vpmovqd vpmovqw vpmovwb vprold vprolq vpternlogd vshufi32x4",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "x86-64-v4", 512, true, 1, 8, "predicate vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps valignd valignq "
+     "vextracti128 vextracti32x4 vextracti64x4 vinserti128 vinserti32x4 vinserti64x4 vmovdqu32"
+     " vmovdqu8 vpblendd vpbroadcastb vpbroadcastd vpbroadcastq vpbroadcastw vpcompressd vpcom"
+     "pressq vperm2i128 vpermd vpermq vpermq_table vpermt2d vpermt2q vpermt2w vpermw vpexpandd"
+     " vpexpandq vpmovb2m vpmovdb vpmovdw vpmovm2b vpmovqb vpmovqd vpmovqw vpmovwb vprold vpro"
+     "lq vpternlogd vshufi32x4",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "skylake", 128, false, 1, 8, "vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps vpblendd vpbroad"
+     "castb vpbroadcastd vpbroadcastq vpbroadcastw",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "skylake", 256, true, 1, 8, "vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps vextracti128 vin"
+     "serti128 vpblendd vpbroadcastb vpbroadcastd vpbroadcastq vpbroadcastw vperm2i128 vpermd "
+     "vpermq",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "skylake-avx512", 128, false, 1, 8, "predicate vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps valignd valignq "
+     "vmovdqu32 vmovdqu8 vpblendd vpbroadcastb vpbroadcastd vpbroadcastq vpbroadcastw vpcompre"
+     "ssd vpcompressq vpermt2d vpermt2q vpermt2w vpermw vpexpandd vpexpandq vpmovb2m vpmovdb v"
+     "pmovdw vpmovm2b vpmovqb vpmovqd vpmovqw vpmovwb vprold vprolq vpternlogd",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "skylake-avx512", 256, false, 1, 8, "predicate vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps valignd valignq "
+     "vextracti128 vextracti32x4 vinserti128 vinserti32x4 vmovdqu32 vmovdqu8 vpblendd vpbroadc"
+     "astb vpbroadcastd vpbroadcastq vpbroadcastw vpcompressd vpcompressq vperm2i128 vpermd vp"
+     "ermq vpermq_table vpermt2d vpermt2q vpermt2w vpermw vpexpandd vpexpandq vpmovb2m vpmovdb"
+     " vpmovdw vpmovm2b vpmovqb vpmovqd vpmovqw vpmovwb vprold vprolq vpternlogd vshufi32x4",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "skylake-avx512", 512, true, 1, 8, "predicate vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps valignd valignq "
+     "vextracti128 vextracti32x4 vextracti64x4 vinserti128 vinserti32x4 vinserti64x4 vmovdqu32"
+     " vmovdqu8 vpblendd vpbroadcastb vpbroadcastd vpbroadcastq vpbroadcastw vpcompressd vpcom"
+     "pressq vperm2i128 vpermd vpermq vpermq_table vpermt2d vpermt2q vpermt2w vpermw vpexpandd"
+     " vpexpandq vpmovb2m vpmovdb vpmovdw vpmovm2b vpmovqb vpmovqd vpmovqw vpmovwb vprold vpro"
+     "lq vpternlogd vshufi32x4",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "icelake-server", 128, false, 1, 8, "predicate vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps valignd valignq "
+     "vmovdqu32 vmovdqu8 vpblendd vpbroadcastb vpbroadcastd vpbroadcastq vpbroadcastw vpcompre"
+     "ssb vpcompressd vpcompressq vpcompressw vpermb vpermt2b vpermt2d vpermt2q vpermt2w vperm"
+     "w vpexpandb vpexpandd vpexpandq vpexpandw vpmovb2m vpmovdb vpmovdw vpmovm2b vpmovqb vpmo"
+     "vqd vpmovqw vpmovwb vpmultishiftqb vprold vprolq vpshldd vpshldq vpshldw vpternlogd",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "icelake-server", 256, false, 1, 8, "predicate vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps valignd valignq "
+     "vextracti128 vextracti32x4 vinserti128 vinserti32x4 vmovdqu32 vmovdqu8 vpblendd vpbroadc"
+     "astb vpbroadcastd vpbroadcastq vpbroadcastw vpcompressb vpcompressd vpcompressq vpcompre"
+     "ssw vperm2i128 vpermb vpermd vpermq vpermq_table vpermt2b vpermt2d vpermt2q vpermt2w vpe"
+     "rmw vpexpandb vpexpandd vpexpandq vpexpandw vpmovb2m vpmovdb vpmovdw vpmovm2b vpmovqb vp"
+     "movqd vpmovqw vpmovwb vpmultishiftqb vprold vprolq vpshldd vpshldq vpshldw vpternlogd vs"
+     "hufi32x4",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "icelake-server", 512, true, 1, 8, "predicate vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps valignd valignq "
+     "vextracti128 vextracti32x4 vextracti64x4 vinserti128 vinserti32x4 vinserti64x4 vmovdqu32"
+     " vmovdqu8 vpblendd vpbroadcastb vpbroadcastd vpbroadcastq vpbroadcastw vpcompressb vpcom"
+     "pressd vpcompressq vpcompressw vperm2i128 vpermb vpermd vpermq vpermq_table vpermt2b vpe"
+     "rmt2d vpermt2q vpermt2w vpermw vpexpandb vpexpandd vpexpandq vpexpandw vpmovb2m vpmovdb "
+     "vpmovdw vpmovm2b vpmovqb vpmovqd vpmovqw vpmovwb vpmultishiftqb vprold vprolq vpshldd vp"
+     "shldq vpshldw vpternlogd vshufi32x4",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "znver3", 128, false, 1, 8, "vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps vpblendd vpbroad"
+     "castb vpbroadcastd vpbroadcastq vpbroadcastw",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "znver3", 256, true, 1, 8, "vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps vextracti128 vin"
+     "serti128 vpblendd vpbroadcastb vpbroadcastd vpbroadcastq vpbroadcastw vperm2i128 vpermd "
+     "vpermq",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "znver4", 128, false, 1, 8, "predicate vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps valignd valignq "
+     "vmovdqu32 vmovdqu8 vpblendd vpbroadcastb vpbroadcastd vpbroadcastq vpbroadcastw vpcompre"
+     "ssb vpcompressd vpcompressq vpcompressw vpermb vpermt2b vpermt2d vpermt2q vpermt2w vperm"
+     "w vpexpandb vpexpandd vpexpandq vpexpandw vpmovb2m vpmovdb vpmovdw vpmovm2b vpmovqb vpmo"
+     "vqd vpmovqw vpmovwb vpmultishiftqb vprold vprolq vpshldd vpshldq vpshldw vpternlogd",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "znver4", 256, false, 1, 8, "predicate vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps valignd valignq "
+     "vextracti128 vextracti32x4 vinserti128 vinserti32x4 vmovdqu32 vmovdqu8 vpblendd vpbroadc"
+     "astb vpbroadcastd vpbroadcastq vpbroadcastw vpcompressb vpcompressd vpcompressq vpcompre"
+     "ssw vperm2i128 vpermb vpermd vpermq vpermq_table vpermt2b vpermt2d vpermt2q vpermt2w vpe"
+     "rmw vpexpandb vpexpandd vpexpandq vpexpandw vpmovb2m vpmovdb vpmovdw vpmovm2b vpmovqb vp"
+     "movqd vpmovqw vpmovwb vpmultishiftqb vprold vprolq vpshldd vpshldq vpshldw vpternlogd vs"
+     "hufi32x4",
+     {{"v1", ""}, {"confirmed", ""}}},
+    {"x86", "x86", "znver4", 512, true, 1, 8, "predicate vector",
+     "blendps insertps movq movsd movss packssdw packusdw packuswb palignr pand pblendvb pblen"
+     "dw pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq por pshufb pshufd pshufhw pshuf"
+     "lw pslld pslldq psllq psllw psrad psrld psrldq psrlq psrlw punpckhbw punpckhdq punpckhqd"
+     "q punpckhwd punpcklbw punpckldq punpcklqdq punpcklwd pxor shufpd shufps valignd valignq "
+     "vextracti128 vextracti32x4 vextracti64x4 vinserti128 vinserti32x4 vinserti64x4 vmovdqu32"
+     " vmovdqu8 vpblendd vpbroadcastb vpbroadcastd vpbroadcastq vpbroadcastw vpcompressb vpcom"
+     "pressd vpcompressq vpcompressw vperm2i128 vpermb vpermd vpermq vpermq_table vpermt2b vpe"
+     "rmt2d vpermt2q vpermt2w vpermw vpexpandb vpexpandd vpexpandq vpexpandw vpmovb2m vpmovdb "
+     "vpmovdw vpmovm2b vpmovqb vpmovqd vpmovqw vpmovwb vpmultishiftqb vprold vprolq vpshldd vp"
+     "shldq vpshldw vpternlogd vshufi32x4",
+     {{"v1", ""}, {"confirmed", ""}}},
   };
-  // clang-format on
   return all;
 }
+
+inline const std::vector<Form> &forms() {
+  static const std::vector<Form> all = {
+    {0x3, "less_than", "vv>p", "", "op", false},
+    {0x2, "shift_align", "vv>v", "bytes=16-31 step=3", "op", false},
+    {0x1, "broadcast", "v>v", "bits=128 lane=0-3", "broadcast:bits", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-31 mode=16", "broadcast_shuffle:bits broadcast:bits shuffle:bits", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-15 mode=32", "broadcast_shuffle:bits broadcast:bits shuffle:bits", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32,64,128 lane=0 mode=0", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32,64,128 lane=1 mode=1", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32,64,128 lane=2 mode=2", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32,64,128 lane=3 mode=3", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=17 mode=17", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=18 mode=18", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=19 mode=19", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=20 mode=20", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=21 mode=21", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=22 mode=22", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=23 mode=23", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=24 mode=24", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=25 mode=25", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=26 mode=26", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=27 mode=27", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=28 mode=28", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=29 mode=29", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=30 mode=30", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=31 mode=31", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32 lane=10 mode=10", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32 lane=11 mode=11", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32 lane=12 mode=12", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32 lane=13 mode=13", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32 lane=14 mode=14", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32 lane=15 mode=15", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32 lane=8 mode=8", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32 lane=9 mode=9", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32,64 lane=4 mode=4", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32,64 lane=5 mode=5", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32,64 lane=6 mode=6", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16,32,64 lane=7 mode=7", "broadcast_shuffle:bits broadcast:bits shuffle:lane", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=128 lane=0-2 mode=3", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=128 lane=0-3 mode=4-55", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=128 lane=0-1,3 mode=2", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=128 lane=0,2-3 mode=1", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=128 lane=1-3 mode=0", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-8,10-31 mode=9", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-31 mode=32-55", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-7,9-31 mode=8", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-6,8-31 mode=7", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-5,7-31 mode=6", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-4,6-31 mode=5", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-3,5-31 mode=4", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-30 mode=31", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-29,31 mode=30", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-2,4-31 mode=3", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-28,30-31 mode=29", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-27,29-31 mode=28", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-26,28-31 mode=27", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-25,27-31 mode=26", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-24,26-31 mode=25", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-23,25-31 mode=24", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-22,24-31 mode=23", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-21,23-31 mode=22", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-20,22-31 mode=21", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-19,21-31 mode=20", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-1,3-31 mode=2", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-18,20-31 mode=19", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-17,19-31 mode=18", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-16,18-31 mode=17", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-14,16-31 mode=15", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-13,15-31 mode=14", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-12,14-31 mode=13", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-11,13-31 mode=12", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-10,12-31 mode=11", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0-9,11-31 mode=10", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=0,2-31 mode=1", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=16 lane=1-31 mode=0", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-8,10-15 mode=9", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-15 mode=16-31,33-55", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-7,9-15 mode=8", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-6,8-15 mode=7", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-5,7-15 mode=6", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-4,6-15 mode=5", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-3,5-15 mode=4", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-2,4-15 mode=3", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-1,3-15 mode=2", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-14 mode=15", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-13,15 mode=14", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-12,14-15 mode=13", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-11,13-15 mode=12", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-10,12-15 mode=11", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0-9,11-15 mode=10", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=0,2-15 mode=1", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=32 lane=1-15 mode=0", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=64 lane=0-6 mode=7", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=64 lane=0-7 mode=8-55", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=64 lane=0-5,7 mode=6", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=64 lane=0-4,6-7 mode=5", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=64 lane=0-3,5-7 mode=4", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=64 lane=0-2,4-7 mode=3", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=64 lane=0-1,3-7 mode=2", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=64 lane=0,2-7 mode=1", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "broadcast_shuffle", "v>v", "bits=64 lane=1-7 mode=0", "broadcast_shuffle:bits broadcast:bits shuffle:mode", true},
+    {0x1, "shuffle", "v>v vv>v", "into=vector mode=0-55", "shuffle:mode", true},
+    {0x1, "shuffle", "v>v vv>v", "mode=0-55", "shuffle:mode", true},
+    {0x1, "shuffle", "v>a vv>a", "into=accumulator mode=0-55", "shuffle:mode shuffle:accumulator", true},
+    {0x3, "broadcast", "v>v", "bits=16 lane=0-31", "broadcast:bits", true},
+    {0x3, "broadcast", "v>v", "bits=32 lane=0-15", "broadcast:bits", true},
+    {0x3, "broadcast", "v>v", "bits=64 lane=0-7", "broadcast:bits", true},
+    {0x3, "broadcast", "v>v", "bits=8 lane=0-63", "broadcast:bits", true},
+    {0x3, "to_vector", "a>v", "", "op", true},
+    {0x3, "to_accumulator", "v>a", "", "op", true},
+    {0x3, "is_zero", "v>p", "", "op", true},
+    {0x3, "shift", "vv>v", "bytes=1-63", "op", true},
+    {0x3, "select_by", "vvp>v", "", "op", true},
+    {0x3, "select", "vv>v", "bits=16 mask=0-4294967295", "select:bits", true},
+    {0x3, "select", "vv>v", "bits=32 mask=0-65535", "select:bits", true},
+    {0x3, "select", "vv>v", "bits=8 mask=0-18446744073709551615", "select:bits", true},
+    {0x3, "splat", ">v", "bits=16 value=0-65535", "splat:bits", true},
+    {0x3, "splat", ">v", "bits=32 value=0-4294967295", "splat:bits", true},
+    {0x3, "splat", ">v", "bits=8 value=0-255", "splat:bits", true},
+    {0x2, "shift_align", "vv>v", "bytes=32-63 step=3", "op", true},
+    {0x2, "shuffle", "v>v vv>v", "into=vector mode=0-47", "shuffle:mode", true},
+    {0x2, "shuffle", "v>v vv>v", "mode=0-47", "shuffle:mode", true},
+    {0x2, "shuffle", "v>a vv>a", "into=accumulator mode=0-47", "shuffle:mode shuffle:accumulator", true},
+    {0x3ffffc0, "pxor", ">v", "bits=128", "op", true},
+    {0x3ffffc0, "movq", "v>v", "bits=128", "op", true},
+    {0x3ffffc0, "pand", "v>v", "bits=128 table=[16/0/255", "op", true},
+    {0x3ffffc0, "movsd movss", "vv>v", "bits=128", "op", true},
+    {0x3ffffc0, "shufpd", "vv>v", "bits=128 imm=0-3", "op", true},
+    {0x3ffff80, "pshufb", "v>v", "bits=128 table=[16/0-15/128", "op", true},
+    {0x3ffff80, "insertps", "vv>v", "bits=128 imm=0-255", "op", true},
+    {0x3ffff80, "blendps", "vv>v", "bits=128 imm=0-15", "op", true},
+    {0x3ffff80, "pblendvb", "vv>v", "bits=128 table=[16/0/255", "op", true},
+    {0x3ffff00, "vpblendd", "vv>v", "bits=128 imm=0-15", "op", true},
+    {0x39f9c00, "pshufd", "v>v", "bits=128 imm=0-255 mask=0-15 zeroing=true", "op", true},
+    {0x39f9c00, "pshufhw pshuflw", "v>v", "bits=128 imm=0-255 mask=0-255 zeroing=true", "op", true},
+    {0x39f9c00, "psrad", "v>v", "bits=128 imm=16,24 mask=0-15 zeroing=true", "op", true},
+    {0x39f9c00, "psllq psrlq vprolq", "v>v", "bits=128 imm=8,16,24,32,40,48,56 mask=0-3 zeroing=true", "op", true},
+    {0x39f9c00, "pslld psrld vprold", "v>v", "bits=128 imm=8,16,24 mask=0-15 zeroing=true", "op", true},
+    {0x39f9c00, "psllw psrlw", "v>v", "bits=128 imm=8 mask=0-255 zeroing=true", "op", true},
+    {0x39f9c00, "pand", "v>v", "bits=128 mask=0-15 table=[16/0/255 zeroing=true", "op", true},
+    {0x39f9c00, "pmovzxbd pmovzxwd vmovdqu32 vpbroadcastd vpmovdb vpmovdw", "v>v", "bits=128 mask=0-15 zeroing=true", "op", true},
+    {0x39f9c00, "vpermw", "v>v", "bits=128 mask=0-255 table=[8/0-7 zeroing=true", "op", true},
+    {0x39f9c00, "pmovzxbw vpbroadcastw vpmovwb", "v>v", "bits=128 mask=0-255 zeroing=true", "op", true},
+    {0x39f9c00, "pmovzxbq pmovzxdq pmovzxwq vpbroadcastq vpmovqb vpmovqd vpmovqw", "v>v", "bits=128 mask=0-3 zeroing=true", "op", true},
+    {0x39f9c00, "pshufb", "v>v", "bits=128 mask=0-65535 table=[16/0-15/128 zeroing=true", "op", true},
+    {0x39f9c00, "vmovdqu8 vpbroadcastb", "v>v", "bits=128 mask=0-65535 zeroing=true", "op", true},
+    {0x39f9c00, "vpermw", "v>v", "bits=128 table=[8/0-7", "op", true},
+    {0x39f9c00, "pshufd", "vv>v", "bits=128 imm=0-255 mask=0-15", "op", true},
+    {0x39f9c00, "shufps", "vv>v", "bits=128 imm=0-255 mask=0-15 zeroing=true", "op", true},
+    {0x39f9c00, "pshufhw pshuflw", "vv>v", "bits=128 imm=0-255 mask=0-255", "op", true},
+    {0x39f9c00, "shufpd", "vv>v", "bits=128 imm=0-3 mask=0-3 zeroing=true", "op", true},
+    {0x39f9c00, "valignq", "vv>v", "bits=128 imm=1", "op", true},
+    {0x39f9c00, "valignq", "vv>v", "bits=128 imm=1 mask=0-3 zeroing=true", "op", true},
+    {0x39f9c00, "palignr", "vv>v", "bits=128 imm=1-15 mask=0-65535 zeroing=true", "op", true},
+    {0x39f9c00, "valignd", "vv>v", "bits=128 imm=1-3", "op", true},
+    {0x39f9c00, "valignd", "vv>v", "bits=128 imm=1-3 mask=0-15 zeroing=true", "op", true},
+    {0x39f9c00, "psrad", "vv>v", "bits=128 imm=16,24 mask=0-15", "op", true},
+    {0x39f9c00, "psllq psrlq vprolq", "vv>v", "bits=128 imm=8,16,24,32,40,48,56 mask=0-3", "op", true},
+    {0x39f9c00, "pslld psrld vprold", "vv>v", "bits=128 imm=8,16,24 mask=0-15", "op", true},
+    {0x39f9c00, "psllw psrlw", "vv>v", "bits=128 imm=8 mask=0-255", "op", true},
+    {0x39f9c00, "pmovzxbd pmovzxwd vmovdqu32 vpbroadcastd vpmovdb vpmovdw", "vv>v", "bits=128 mask=0-15", "op", true},
+    {0x39f9c00, "pand", "vv>v", "bits=128 mask=0-15 table=[16/0/255", "op", true},
+    {0x39f9c00, "vpermt2d", "vv>v", "bits=128 mask=0-15 table=[4/0-7 zeroing=true", "op", true},
+    {0x39f9c00, "por punpckhdq punpckldq", "vv>v", "bits=128 mask=0-15 zeroing=true", "op", true},
+    {0x39f9c00, "pmovzxbw vpbroadcastw vpmovwb", "vv>v", "bits=128 mask=0-255", "op", true},
+    {0x39f9c00, "vpermt2w", "vv>v", "bits=128 mask=0-255 table=[8/0-15 zeroing=true", "op", true},
+    {0x39f9c00, "vpermw", "vv>v", "bits=128 mask=0-255 table=[8/0-7", "op", true},
+    {0x39f9c00, "packssdw packusdw punpckhwd punpcklwd", "vv>v", "bits=128 mask=0-255 zeroing=true", "op", true},
+    {0x39f9c00, "pmovzxbq pmovzxdq pmovzxwq vpbroadcastq vpmovqb vpmovqd vpmovqw", "vv>v", "bits=128 mask=0-3", "op", true},
+    {0x39f9c00, "vpermt2q", "vv>v", "bits=128 mask=0-3 table=[2/0-3 zeroing=true", "op", true},
+    {0x39f9c00, "punpckhqdq punpcklqdq", "vv>v", "bits=128 mask=0-3 zeroing=true", "op", true},
+    {0x39f9c00, "vmovdqu8 vpbroadcastb", "vv>v", "bits=128 mask=0-65535", "op", true},
+    {0x39f9c00, "pshufb", "vv>v", "bits=128 mask=0-65535 table=[16/0-15/128", "op", true},
+    {0x39f9c00, "packuswb punpckhbw punpcklbw", "vv>v", "bits=128 mask=0-65535 zeroing=true", "op", true},
+    {0x39f9c00, "vpternlogd", "vv>v", "bits=128 table=[16/0/255", "op", true},
+    {0x39f9c00, "vpermt2q", "vv>v", "bits=128 table=[2/0-3", "op", true},
+    {0x39f9c00, "vpermt2d", "vv>v", "bits=128 table=[4/0-7", "op", true},
+    {0x39f9c00, "vpermt2w", "vv>v", "bits=128 table=[8/0-15", "op", true},
+    {0x39f9c00, "shufps", "vvv>v", "bits=128 imm=0-255 mask=0-15", "op", true},
+    {0x39f9c00, "shufpd", "vvv>v", "bits=128 imm=0-3 mask=0-3", "op", true},
+    {0x39f9c00, "valignq", "vvv>v", "bits=128 imm=1 mask=0-3", "op", true},
+    {0x39f9c00, "palignr", "vvv>v", "bits=128 imm=1-15 mask=0-65535", "op", true},
+    {0x39f9c00, "valignd", "vvv>v", "bits=128 imm=1-3 mask=0-15", "op", true},
+    {0x39f9c00, "por punpckhdq punpckldq", "vvv>v", "bits=128 mask=0-15", "op", true},
+    {0x39f9c00, "packssdw packusdw punpckhwd punpcklwd", "vvv>v", "bits=128 mask=0-255", "op", true},
+    {0x39f9c00, "punpckhqdq punpcklqdq", "vvv>v", "bits=128 mask=0-3", "op", true},
+    {0x39f9c00, "packuswb punpckhbw punpcklbw", "vvv>v", "bits=128 mask=0-65535", "op", true},
+    {0x39f9c00, "vpcompressd vpexpandd", "v>v", "bits=128 mask=0-15 zeroing=true", "op vpermw", true},
+    {0x39f9c00, "vpcompressq vpexpandq", "v>v", "bits=128 mask=0-3 zeroing=true", "op vpermw", true},
+    {0xa4a5c0, "pshufd pshufhw pshuflw", "v>v", "bits=128 imm=0-255", "op", true},
+    {0xa4a5c0, "pslldq psrldq", "v>v", "bits=128 imm=1-15", "op", true},
+    {0xa4a5c0, "psrad", "v>v", "bits=128 imm=16,24", "op", true},
+    {0xa4a5c0, "psllq psrlq", "v>v", "bits=128 imm=8,16,24,32,40,48,56", "op", true},
+    {0xa4a5c0, "pslld psrld", "v>v", "bits=128 imm=8,16,24", "op", true},
+    {0xa4a5c0, "psllw psrlw", "v>v", "bits=128 imm=8", "op", true},
+    {0xa4a5c0, "packssdw packuswb por punpckhbw punpckhdq punpckhqdq punpckhwd punpcklbw punpckldq punpc"
+     "klqdq punpcklwd", "vv>v", "bits=128", "op", true},
+    {0xa4a5c0, "shufps", "vv>v", "bits=128 imm=0-255", "op", true},
+    {0xa4a580, "pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq", "v>v", "bits=128", "op", true},
+    {0xa4a580, "packusdw", "vv>v", "bits=128", "op", true},
+    {0xa4a580, "pblendw", "vv>v", "bits=128 imm=0-255", "op", true},
+    {0xa4a580, "palignr", "vv>v", "bits=128 imm=1-15", "op", true},
+    {0xa4a500, "vpbroadcastb vpbroadcastd vpbroadcastq vpbroadcastw", "v>v", "bits=128", "op", true},
+    {0x848400, "vpmovm2b", "p>v", "bits=128", "op", true},
+    {0x848400, "vpmovb2m", "v>p", "bits=128", "op", true},
+    {0x848400, "vpmovdb vpmovdw vpmovqb vpmovqd vpmovqw vpmovwb", "v>v", "bits=128", "op", true},
+    {0x848400, "vprolq", "v>v", "bits=128 imm=8,16,24,32,40,48,56", "op", true},
+    {0x848400, "vprold", "v>v", "bits=128 imm=8,16,24", "op", true},
+    {0x35b5a00, "vextracti128", "v>v", "bits=256 imm=0-1", "op", true},
+    {0x35b5a00, "pshufb", "v>v", "bits=256 table=[32/0-15/128", "op", true},
+    {0x35b5a00, "pand", "v>v", "bits=256 table=[32/0/255", "op", true},
+    {0x35b5a00, "vpermd", "v>v", "bits=256 table=[8/0-7", "op", true},
+    {0x35b5a00, "pblendw", "vv>v", "bits=128,256 imm=0-255", "op", true},
+    {0x35b5a00, "vinserti128", "vv>v", "bits=256 imm=0-1", "op", true},
+    {0x35b5a00, "blendps vpblendd vperm2i128", "vv>v", "bits=256 imm=0-255", "op", true},
+    {0x35b5a00, "shufpd", "vv>v", "bits=256 imm=0-15", "op", true},
+    {0x35b5a00, "pblendvb", "vv>v", "bits=256 table=[32/0/255", "op", true},
+    {0x31b1800, "vextracti32x4", "v>v", "bits=256 imm=0-1", "op", true},
+    {0x31b1800, "vextracti32x4", "v>v", "bits=256 imm=0-1 mask=0-15 zeroing=true", "op", true},
+    {0x31b1800, "vpermq", "v>v", "bits=256 imm=0-255 mask=0-15 zeroing=true", "op", true},
+    {0x31b1800, "pshufd", "v>v", "bits=256 imm=0-255 mask=0-255 zeroing=true", "op", true},
+    {0x31b1800, "pshufhw pshuflw", "v>v", "bits=256 imm=0-255 mask=0-65535 zeroing=true", "op", true},
+    {0x31b1800, "psrad", "v>v", "bits=256 imm=16,24 mask=0-255 zeroing=true", "op", true},
+    {0x31b1800, "psllq psrlq vprolq", "v>v", "bits=256 imm=8,16,24,32,40,48,56 mask=0-15 zeroing=true", "op", true},
+    {0x31b1800, "pslld psrld vprold", "v>v", "bits=256 imm=8,16,24 mask=0-255 zeroing=true", "op", true},
+    {0x31b1800, "psllw psrlw", "v>v", "bits=256 imm=8 mask=0-65535 zeroing=true", "op", true},
+    {0x31b1800, "vpermq_table", "v>v", "bits=256 mask=0-15 table=[4/0-3 zeroing=true", "op", true},
+    {0x31b1800, "pmovzxbq pmovzxdq pmovzxwq vpbroadcastq vpmovqb vpmovqd vpmovqw", "v>v", "bits=256 mask=0-15 zeroing=true", "op", true},
+    {0x31b1800, "pand", "v>v", "bits=256 mask=0-255 table=[32/0/255 zeroing=true", "op", true},
+    {0x31b1800, "vpermd", "v>v", "bits=256 mask=0-255 table=[8/0-7 zeroing=true", "op", true},
+    {0x31b1800, "pmovzxbd pmovzxwd vmovdqu32 vpbroadcastd vpmovdb vpmovdw", "v>v", "bits=256 mask=0-255 zeroing=true", "op", true},
+    {0x31b1800, "pshufb", "v>v", "bits=256 mask=0-4294967295 table=[32/0-15/128 zeroing=true", "op", true},
+    {0x31b1800, "vmovdqu8 vpbroadcastb", "v>v", "bits=256 mask=0-4294967295 zeroing=true", "op", true},
+    {0x31b1800, "vpermw", "v>v", "bits=256 mask=0-65535 table=[16/0-15 zeroing=true", "op", true},
+    {0x31b1800, "pmovzxbw vpbroadcastw vpmovwb", "v>v", "bits=256 mask=0-65535 zeroing=true", "op", true},
+    {0x31b1800, "vpermw", "v>v", "bits=256 table=[16/0-15", "op", true},
+    {0x31b1800, "vpermq_table", "v>v", "bits=256 table=[4/0-3", "op", true},
+    {0x31b1800, "vinserti32x4", "vv>v", "bits=256 imm=0-1", "op", true},
+    {0x31b1800, "vextracti32x4", "vv>v", "bits=256 imm=0-1 mask=0-15", "op", true},
+    {0x31b1800, "vinserti32x4", "vv>v", "bits=256 imm=0-1 mask=0-255 zeroing=true", "op", true},
+    {0x31b1800, "vpermq", "vv>v", "bits=256 imm=0-255 mask=0-15", "op", true},
+    {0x31b1800, "pshufd", "vv>v", "bits=256 imm=0-255 mask=0-255", "op", true},
+    {0x31b1800, "shufps", "vv>v", "bits=256 imm=0-255 mask=0-255 zeroing=true", "op", true},
+    {0x31b1800, "pshufhw pshuflw", "vv>v", "bits=256 imm=0-255 mask=0-65535", "op", true},
+    {0x31b1800, "shufpd", "vv>v", "bits=256 imm=0-15 mask=0-15 zeroing=true", "op", true},
+    {0x31b1800, "vshufi32x4", "vv>v", "bits=256 imm=0-3", "op", true},
+    {0x31b1800, "vshufi32x4", "vv>v", "bits=256 imm=0-3 mask=0-255 zeroing=true", "op", true},
+    {0x31b1800, "palignr", "vv>v", "bits=256 imm=1-15 mask=0-4294967295 zeroing=true", "op", true},
+    {0x31b1800, "valignq", "vv>v", "bits=256 imm=1-3", "op", true},
+    {0x31b1800, "valignq", "vv>v", "bits=256 imm=1-3 mask=0-15 zeroing=true", "op", true},
+    {0x31b1800, "valignd", "vv>v", "bits=256 imm=1-7", "op", true},
+    {0x31b1800, "valignd", "vv>v", "bits=256 imm=1-7 mask=0-255 zeroing=true", "op", true},
+    {0x31b1800, "psrad", "vv>v", "bits=256 imm=16,24 mask=0-255", "op", true},
+    {0x31b1800, "psllq psrlq vprolq", "vv>v", "bits=256 imm=8,16,24,32,40,48,56 mask=0-15", "op", true},
+    {0x31b1800, "pslld psrld vprold", "vv>v", "bits=256 imm=8,16,24 mask=0-255", "op", true},
+    {0x31b1800, "psllw psrlw", "vv>v", "bits=256 imm=8 mask=0-65535", "op", true},
+    {0x31b1800, "pmovzxbq pmovzxdq pmovzxwq vpbroadcastq vpmovqb vpmovqd vpmovqw", "vv>v", "bits=256 mask=0-15", "op", true},
+    {0x31b1800, "vpermq_table", "vv>v", "bits=256 mask=0-15 table=[4/0-3", "op", true},
+    {0x31b1800, "vpermt2q", "vv>v", "bits=256 mask=0-15 table=[4/0-7 zeroing=true", "op", true},
+    {0x31b1800, "punpckhqdq punpcklqdq", "vv>v", "bits=256 mask=0-15 zeroing=true", "op", true},
+    {0x31b1800, "pmovzxbd pmovzxwd vmovdqu32 vpbroadcastd vpmovdb vpmovdw", "vv>v", "bits=256 mask=0-255", "op", true},
+    {0x31b1800, "pand", "vv>v", "bits=256 mask=0-255 table=[32/0/255", "op", true},
+    {0x31b1800, "vpermt2d", "vv>v", "bits=256 mask=0-255 table=[8/0-15 zeroing=true", "op", true},
+    {0x31b1800, "vpermd", "vv>v", "bits=256 mask=0-255 table=[8/0-7", "op", true},
+    {0x31b1800, "por punpckhdq punpckldq", "vv>v", "bits=256 mask=0-255 zeroing=true", "op", true},
+    {0x31b1800, "vmovdqu8 vpbroadcastb", "vv>v", "bits=256 mask=0-4294967295", "op", true},
+    {0x31b1800, "pshufb", "vv>v", "bits=256 mask=0-4294967295 table=[32/0-15/128", "op", true},
+    {0x31b1800, "packuswb punpckhbw punpcklbw", "vv>v", "bits=256 mask=0-4294967295 zeroing=true", "op", true},
+    {0x31b1800, "pmovzxbw vpbroadcastw vpmovwb", "vv>v", "bits=256 mask=0-65535", "op", true},
+    {0x31b1800, "vpermw", "vv>v", "bits=256 mask=0-65535 table=[16/0-15", "op", true},
+    {0x31b1800, "vpermt2w", "vv>v", "bits=256 mask=0-65535 table=[16/0-31 zeroing=true", "op", true},
+    {0x31b1800, "packssdw packusdw punpckhwd punpcklwd", "vv>v", "bits=256 mask=0-65535 zeroing=true", "op", true},
+    {0x31b1800, "vpermt2w", "vv>v", "bits=256 table=[16/0-31", "op", true},
+    {0x31b1800, "vpternlogd", "vv>v", "bits=256 table=[32/0/255", "op", true},
+    {0x31b1800, "vpermt2q", "vv>v", "bits=256 table=[4/0-7", "op", true},
+    {0x31b1800, "vpermt2d", "vv>v", "bits=256 table=[8/0-15", "op", true},
+    {0x31b1800, "vinserti32x4", "vvv>v", "bits=256 imm=0-1 mask=0-255", "op", true},
+    {0x31b1800, "shufps", "vvv>v", "bits=256 imm=0-255 mask=0-255", "op", true},
+    {0x31b1800, "shufpd", "vvv>v", "bits=256 imm=0-15 mask=0-15", "op", true},
+    {0x31b1800, "vshufi32x4", "vvv>v", "bits=256 imm=0-3 mask=0-255", "op", true},
+    {0x31b1800, "palignr", "vvv>v", "bits=256 imm=1-15 mask=0-4294967295", "op", true},
+    {0x31b1800, "valignq", "vvv>v", "bits=256 imm=1-3 mask=0-15", "op", true},
+    {0x31b1800, "valignd", "vvv>v", "bits=256 imm=1-7 mask=0-255", "op", true},
+    {0x31b1800, "punpckhqdq punpcklqdq", "vvv>v", "bits=256 mask=0-15", "op", true},
+    {0x31b1800, "por punpckhdq punpckldq", "vvv>v", "bits=256 mask=0-255", "op", true},
+    {0x31b1800, "packuswb punpckhbw punpcklbw", "vvv>v", "bits=256 mask=0-4294967295", "op", true},
+    {0x31b1800, "packssdw packusdw punpckhwd punpcklwd", "vvv>v", "bits=256 mask=0-65535", "op", true},
+    {0x31b1800, "vpcompressq vpexpandq", "v>v", "bits=256 mask=0-15 zeroing=true", "op vpermw", true},
+    {0x31b1800, "vpcompressd vpexpandd", "v>v", "bits=256 mask=0-255 zeroing=true", "op vpermw", true},
+    {0x1494a00, "pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq vpbroadcastb vpbroadcastd vpbroadc"
+     "astq vpbroadcastw", "v>v", "bits=128,256", "op", true},
+    {0x1494a00, "pshufd pshufhw pshuflw", "v>v", "bits=128,256 imm=0-255", "op", true},
+    {0x1494a00, "pslldq psrldq", "v>v", "bits=128,256 imm=1-15", "op", true},
+    {0x1494a00, "psrad", "v>v", "bits=128,256 imm=16,24", "op", true},
+    {0x1494a00, "psllq psrlq", "v>v", "bits=128,256 imm=8,16,24,32,40,48,56", "op", true},
+    {0x1494a00, "pslld psrld", "v>v", "bits=128,256 imm=8,16,24", "op", true},
+    {0x1494a00, "psllw psrlw", "v>v", "bits=128,256 imm=8", "op", true},
+    {0x1494a00, "vpermq", "v>v", "bits=256 imm=0-255", "op", true},
+    {0x1494a00, "packssdw packusdw packuswb por punpckhbw punpckhdq punpckhqdq punpckhwd punpcklbw punpck"
+     "ldq punpcklqdq punpcklwd", "vv>v", "bits=128,256", "op", true},
+    {0x1494a00, "shufps", "vv>v", "bits=128,256 imm=0-255", "op", true},
+    {0x1494a00, "palignr", "vv>v", "bits=128,256 imm=1-15", "op", true},
+    {0x1090800, "vpmovm2b", "p>v", "bits=256", "op", true},
+    {0x1090800, "vpmovb2m", "v>p", "bits=256", "op", true},
+    {0x1090800, "vpmovdb vpmovdw vpmovqb vpmovqd vpmovqw vpmovwb", "v>v", "bits=128,256", "op", true},
+    {0x1090800, "vprolq", "v>v", "bits=128,256 imm=8,16,24,32,40,48,56", "op", true},
+    {0x1090800, "vprold", "v>v", "bits=128,256 imm=8,16,24", "op", true},
+    {0x2121000, "vpmovm2b", "p>v", "bits=512", "op", true},
+    {0x2121000, "vpmovb2m", "v>p", "bits=512", "op", true},
+    {0x2121000, "pmovzxbd pmovzxbq pmovzxbw pmovzxdq pmovzxwd pmovzxwq vpbroadcastb vpbroadcastd vpbroadc"
+     "astq vpbroadcastw vpmovdb vpmovdw vpmovqb vpmovqd vpmovqw vpmovwb", "v>v", "bits=128,256,512", "op", true},
+    {0x2121000, "pshufd pshufhw pshuflw", "v>v", "bits=128,256,512 imm=0-255", "op", true},
+    {0x2121000, "pslldq psrldq", "v>v", "bits=128,256,512 imm=1-15", "op", true},
+    {0x2121000, "psrad", "v>v", "bits=128,256,512 imm=16,24", "op", true},
+    {0x2121000, "psllq psrlq vprolq", "v>v", "bits=128,256,512 imm=8,16,24,32,40,48,56", "op", true},
+    {0x2121000, "pslld psrld vprold", "v>v", "bits=128,256,512 imm=8,16,24", "op", true},
+    {0x2121000, "psllw psrlw", "v>v", "bits=128,256,512 imm=8", "op", true},
+    {0x2121000, "vpermq", "v>v", "bits=256,512 imm=0-255", "op", true},
+    {0x2121000, "vextracti64x4", "v>v", "bits=512 imm=0-1", "op", true},
+    {0x2121000, "vextracti64x4", "v>v", "bits=512 imm=0-1 mask=0-15 zeroing=true", "op", true},
+    {0x2121000, "vpermq", "v>v", "bits=512 imm=0-255 mask=0-255 zeroing=true", "op", true},
+    {0x2121000, "pshufhw pshuflw", "v>v", "bits=512 imm=0-255 mask=0-4294967295 zeroing=true", "op", true},
+    {0x2121000, "pshufd", "v>v", "bits=512 imm=0-255 mask=0-65535 zeroing=true", "op", true},
+    {0x2121000, "vextracti32x4", "v>v", "bits=512 imm=0-3", "op", true},
+    {0x2121000, "vextracti32x4", "v>v", "bits=512 imm=0-3 mask=0-15 zeroing=true", "op", true},
+    {0x2121000, "psrad", "v>v", "bits=512 imm=16,24 mask=0-65535 zeroing=true", "op", true},
+    {0x2121000, "psllq psrlq vprolq", "v>v", "bits=512 imm=8,16,24,32,40,48,56 mask=0-255 zeroing=true", "op", true},
+    {0x2121000, "pslld psrld vprold", "v>v", "bits=512 imm=8,16,24 mask=0-65535 zeroing=true", "op", true},
+    {0x2121000, "psllw psrlw", "v>v", "bits=512 imm=8 mask=0-4294967295 zeroing=true", "op", true},
+    {0x2121000, "pshufb", "v>v", "bits=512 mask=0-18446744073709551615 table=[64/0-15/128 zeroing=true", "op", true},
+    {0x2121000, "vmovdqu8 vpbroadcastb", "v>v", "bits=512 mask=0-18446744073709551615 zeroing=true", "op", true},
+    {0x2121000, "vpermq_table", "v>v", "bits=512 mask=0-255 table=[8/0-7 zeroing=true", "op", true},
+    {0x2121000, "pmovzxbq pmovzxdq pmovzxwq vpbroadcastq vpmovqb vpmovqd vpmovqw", "v>v", "bits=512 mask=0-255 zeroing=true", "op", true},
+    {0x2121000, "vpermw", "v>v", "bits=512 mask=0-4294967295 table=[32/0-31 zeroing=true", "op", true},
+    {0x2121000, "pmovzxbw vpbroadcastw vpmovwb", "v>v", "bits=512 mask=0-4294967295 zeroing=true", "op", true},
+    {0x2121000, "vpermd", "v>v", "bits=512 mask=0-65535 table=[16/0-15 zeroing=true", "op", true},
+    {0x2121000, "pand", "v>v", "bits=512 mask=0-65535 table=[64/0/255 zeroing=true", "op", true},
+    {0x2121000, "pmovzxbd pmovzxwd vmovdqu32 vpbroadcastd vpmovdb vpmovdw", "v>v", "bits=512 mask=0-65535 zeroing=true", "op", true},
+    {0x2121000, "vpermd", "v>v", "bits=512 table=[16/0-15", "op", true},
+    {0x2121000, "vpermw", "v>v", "bits=512 table=[32/0-31", "op", true},
+    {0x2121000, "pshufb", "v>v", "bits=512 table=[64/0-15/128", "op", true},
+    {0x2121000, "pand", "v>v", "bits=512 table=[64/0/255", "op", true},
+    {0x2121000, "vpermq_table", "v>v", "bits=512 table=[8/0-7", "op", true},
+    {0x2121000, "packssdw packusdw packuswb por punpckhbw punpckhdq punpckhqdq punpckhwd punpcklbw punpck"
+     "ldq punpcklqdq punpcklwd", "vv>v", "bits=128,256,512", "op", true},
+    {0x2121000, "shufps", "vv>v", "bits=128,256,512 imm=0-255", "op", true},
+    {0x2121000, "palignr", "vv>v", "bits=128,256,512 imm=1-15", "op", true},
+    {0x2121000, "vinserti64x4", "vv>v", "bits=512 imm=0-1", "op", true},
+    {0x2121000, "vextracti64x4", "vv>v", "bits=512 imm=0-1 mask=0-15", "op", true},
+    {0x2121000, "vinserti64x4", "vv>v", "bits=512 imm=0-1 mask=0-255 zeroing=true", "op", true},
+    {0x2121000, "shufpd vshufi32x4", "vv>v", "bits=512 imm=0-255", "op", true},
+    {0x2121000, "vpermq", "vv>v", "bits=512 imm=0-255 mask=0-255", "op", true},
+    {0x2121000, "shufpd", "vv>v", "bits=512 imm=0-255 mask=0-255 zeroing=true", "op", true},
+    {0x2121000, "pshufhw pshuflw", "vv>v", "bits=512 imm=0-255 mask=0-4294967295", "op", true},
+    {0x2121000, "pshufd", "vv>v", "bits=512 imm=0-255 mask=0-65535", "op", true},
+    {0x2121000, "shufps vshufi32x4", "vv>v", "bits=512 imm=0-255 mask=0-65535 zeroing=true", "op", true},
+    {0x2121000, "vinserti32x4", "vv>v", "bits=512 imm=0-3", "op", true},
+    {0x2121000, "vextracti32x4", "vv>v", "bits=512 imm=0-3 mask=0-15", "op", true},
+    {0x2121000, "vinserti32x4", "vv>v", "bits=512 imm=0-3 mask=0-65535 zeroing=true", "op", true},
+    {0x2121000, "valignd", "vv>v", "bits=512 imm=1-15", "op", true},
+    {0x2121000, "palignr", "vv>v", "bits=512 imm=1-15 mask=0-18446744073709551615 zeroing=true", "op", true},
+    {0x2121000, "valignd", "vv>v", "bits=512 imm=1-15 mask=0-65535 zeroing=true", "op", true},
+    {0x2121000, "valignq", "vv>v", "bits=512 imm=1-7", "op", true},
+    {0x2121000, "valignq", "vv>v", "bits=512 imm=1-7 mask=0-255 zeroing=true", "op", true},
+    {0x2121000, "psrad", "vv>v", "bits=512 imm=16,24 mask=0-65535", "op", true},
+    {0x2121000, "psllq psrlq vprolq", "vv>v", "bits=512 imm=8,16,24,32,40,48,56 mask=0-255", "op", true},
+    {0x2121000, "pslld psrld vprold", "vv>v", "bits=512 imm=8,16,24 mask=0-65535", "op", true},
+    {0x2121000, "psllw psrlw", "vv>v", "bits=512 imm=8 mask=0-4294967295", "op", true},
+    {0x2121000, "vmovdqu8 vpbroadcastb", "vv>v", "bits=512 mask=0-18446744073709551615", "op", true},
+    {0x2121000, "pshufb", "vv>v", "bits=512 mask=0-18446744073709551615 table=[64/0-15/128", "op", true},
+    {0x2121000, "packuswb punpckhbw punpcklbw", "vv>v", "bits=512 mask=0-18446744073709551615 zeroing=true", "op", true},
+    {0x2121000, "pmovzxbq pmovzxdq pmovzxwq vpbroadcastq vpmovqb vpmovqd vpmovqw", "vv>v", "bits=512 mask=0-255", "op", true},
+    {0x2121000, "vpermt2q", "vv>v", "bits=512 mask=0-255 table=[8/0-15 zeroing=true", "op", true},
+    {0x2121000, "vpermq_table", "vv>v", "bits=512 mask=0-255 table=[8/0-7", "op", true},
+    {0x2121000, "punpckhqdq punpcklqdq", "vv>v", "bits=512 mask=0-255 zeroing=true", "op", true},
+    {0x2121000, "pmovzxbw vpbroadcastw vpmovwb", "vv>v", "bits=512 mask=0-4294967295", "op", true},
+    {0x2121000, "vpermw", "vv>v", "bits=512 mask=0-4294967295 table=[32/0-31", "op", true},
+    {0x2121000, "vpermt2w", "vv>v", "bits=512 mask=0-4294967295 table=[32/0-63 zeroing=true", "op", true},
+    {0x2121000, "packssdw packusdw punpckhwd punpcklwd", "vv>v", "bits=512 mask=0-4294967295 zeroing=true", "op", true},
+    {0x2121000, "pmovzxbd pmovzxwd vmovdqu32 vpbroadcastd vpmovdb vpmovdw", "vv>v", "bits=512 mask=0-65535", "op", true},
+    {0x2121000, "vpermd", "vv>v", "bits=512 mask=0-65535 table=[16/0-15", "op", true},
+    {0x2121000, "vpermt2d", "vv>v", "bits=512 mask=0-65535 table=[16/0-31 zeroing=true", "op", true},
+    {0x2121000, "pand", "vv>v", "bits=512 mask=0-65535 table=[64/0/255", "op", true},
+    {0x2121000, "por punpckhdq punpckldq", "vv>v", "bits=512 mask=0-65535 zeroing=true", "op", true},
+    {0x2121000, "vpermt2d", "vv>v", "bits=512 table=[16/0-31", "op", true},
+    {0x2121000, "vpermt2w", "vv>v", "bits=512 table=[32/0-63", "op", true},
+    {0x2121000, "vpternlogd", "vv>v", "bits=512 table=[64/0/255", "op", true},
+    {0x2121000, "vpermt2q", "vv>v", "bits=512 table=[8/0-15", "op", true},
+    {0x2121000, "vinserti64x4", "vvv>v", "bits=512 imm=0-1 mask=0-255", "op", true},
+    {0x2121000, "shufpd", "vvv>v", "bits=512 imm=0-255 mask=0-255", "op", true},
+    {0x2121000, "shufps vshufi32x4", "vvv>v", "bits=512 imm=0-255 mask=0-65535", "op", true},
+    {0x2121000, "vinserti32x4", "vvv>v", "bits=512 imm=0-3 mask=0-65535", "op", true},
+    {0x2121000, "palignr", "vvv>v", "bits=512 imm=1-15 mask=0-18446744073709551615", "op", true},
+    {0x2121000, "valignd", "vvv>v", "bits=512 imm=1-15 mask=0-65535", "op", true},
+    {0x2121000, "valignq", "vvv>v", "bits=512 imm=1-7 mask=0-255", "op", true},
+    {0x2121000, "packuswb punpckhbw punpcklbw", "vvv>v", "bits=512 mask=0-18446744073709551615", "op", true},
+    {0x2121000, "punpckhqdq punpcklqdq", "vvv>v", "bits=512 mask=0-255", "op", true},
+    {0x2121000, "packssdw packusdw punpckhwd punpcklwd", "vvv>v", "bits=512 mask=0-4294967295", "op", true},
+    {0x2121000, "por punpckhdq punpckldq", "vvv>v", "bits=512 mask=0-65535", "op", true},
+    {0x2121000, "vpcompressq vpexpandq", "v>v", "bits=512 mask=0-255 zeroing=true", "op vpermw", true},
+    {0x2121000, "vpcompressd vpexpandd", "v>v", "bits=512 mask=0-65535 zeroing=true", "op vpermw", true},
+    {0x39c0000, "vpermb", "v>v", "bits=128 mask=0-65535 table=[16/0-15 zeroing=true", "op", true},
+    {0x39c0000, "vpmultishiftqb", "v>v", "bits=128 mask=0-65535 table=[16/0/8/16/24/32/40/48/56 zeroing=true", "op", true},
+    {0x39c0000, "vpermb", "v>v", "bits=128 table=[16/0-15", "op", true},
+    {0x39c0000, "vpmultishiftqb", "v>v", "bits=128 table=[16/0/8/16/24/32/40/48/56", "op", true},
+    {0x39c0000, "vpshldq", "vv>v", "bits=128 imm=8,16,24,32,40,48,56 mask=0-3 zeroing=true", "op", true},
+    {0x39c0000, "vpshldd", "vv>v", "bits=128 imm=8,16,24 mask=0-15 zeroing=true", "op", true},
+    {0x39c0000, "vpshldw", "vv>v", "bits=128 imm=8 mask=0-255 zeroing=true", "op", true},
+    {0x39c0000, "vpermb", "vv>v", "bits=128 mask=0-65535 table=[16/0-15", "op", true},
+    {0x39c0000, "vpermt2b", "vv>v", "bits=128 mask=0-65535 table=[16/0-31 zeroing=true", "op", true},
+    {0x39c0000, "vpmultishiftqb", "vv>v", "bits=128 mask=0-65535 table=[16/0/8/16/24/32/40/48/56", "op", true},
+    {0x39c0000, "vpermt2b", "vv>v", "bits=128 table=[16/0-31", "op", true},
+    {0x39c0000, "vpshldq", "vvv>v", "bits=128 imm=8,16,24,32,40,48,56 mask=0-3", "op", true},
+    {0x39c0000, "vpshldd", "vvv>v", "bits=128 imm=8,16,24 mask=0-15", "op", true},
+    {0x39c0000, "vpshldw", "vvv>v", "bits=128 imm=8 mask=0-255", "op", true},
+    {0x39c0000, "vpcompressb vpexpandb", "v>v", "bits=128 mask=0-65535 zeroing=true", "op vpermb", true},
+    {0x39c0000, "vpcompressw vpexpandw", "v>v", "bits=128 mask=0-255 zeroing=true", "op vpermw", true},
+    {0x840000, "vpshldq", "vv>v", "bits=128 imm=8,16,24,32,40,48,56", "op", true},
+    {0x840000, "vpshldd", "vv>v", "bits=128 imm=8,16,24", "op", true},
+    {0x840000, "vpshldw", "vv>v", "bits=128 imm=8", "op", true},
+    {0x3180000, "vpermb", "v>v", "bits=256 mask=0-4294967295 table=[32/0-31 zeroing=true", "op", true},
+    {0x3180000, "vpmultishiftqb", "v>v", "bits=256 mask=0-4294967295 table=[32/0/8/16/24/32/40/48/56 zeroing=true", "op", true},
+    {0x3180000, "vpermb", "v>v", "bits=256 table=[32/0-31", "op", true},
+    {0x3180000, "vpmultishiftqb", "v>v", "bits=256 table=[32/0/8/16/24/32/40/48/56", "op", true},
+    {0x3180000, "vpshldq", "vv>v", "bits=256 imm=8,16,24,32,40,48,56 mask=0-15 zeroing=true", "op", true},
+    {0x3180000, "vpshldd", "vv>v", "bits=256 imm=8,16,24 mask=0-255 zeroing=true", "op", true},
+    {0x3180000, "vpshldw", "vv>v", "bits=256 imm=8 mask=0-65535 zeroing=true", "op", true},
+    {0x3180000, "vpermb", "vv>v", "bits=256 mask=0-4294967295 table=[32/0-31", "op", true},
+    {0x3180000, "vpermt2b", "vv>v", "bits=256 mask=0-4294967295 table=[32/0-63 zeroing=true", "op", true},
+    {0x3180000, "vpmultishiftqb", "vv>v", "bits=256 mask=0-4294967295 table=[32/0/8/16/24/32/40/48/56", "op", true},
+    {0x3180000, "vpermt2b", "vv>v", "bits=256 table=[32/0-63", "op", true},
+    {0x3180000, "vpshldq", "vvv>v", "bits=256 imm=8,16,24,32,40,48,56 mask=0-15", "op", true},
+    {0x3180000, "vpshldd", "vvv>v", "bits=256 imm=8,16,24 mask=0-255", "op", true},
+    {0x3180000, "vpshldw", "vvv>v", "bits=256 imm=8 mask=0-65535", "op", true},
+    {0x3180000, "vpcompressb vpexpandb", "v>v", "bits=256 mask=0-4294967295 zeroing=true", "op vpermb", true},
+    {0x3180000, "vpcompressw vpexpandw", "v>v", "bits=256 mask=0-65535 zeroing=true", "op vpermw", true},
+    {0x1080000, "vpshldq", "vv>v", "bits=128,256 imm=8,16,24,32,40,48,56", "op", true},
+    {0x1080000, "vpshldd", "vv>v", "bits=128,256 imm=8,16,24", "op", true},
+    {0x1080000, "vpshldw", "vv>v", "bits=128,256 imm=8", "op", true},
+    {0x4, "shrn ushll ushll2", "v>v", "bits=16 bytes=0-2", "op", true},
+    {0x4, "shl ushr", "v>v", "bits=16 bytes=1 form=half", "op", true},
+    {0x4, "and", "v>v", "bits=16 form=half keep=1-2", "op", true},
+    {0x4, "dup", "v>v", "bits=16 form=half lane=0-7", "op", true},
+    {0x4, "rev", "v>v", "bits=16 form=half within=32,64", "op", true},
+    {0x4, "dup_scalar ins_zero", "v>v", "bits=16 lane=0-7", "op", true},
+    {0x4, "shrn ushll ushll2", "v>v", "bits=32 bytes=0-4", "op", true},
+    {0x4, "shl ushr", "v>v", "bits=32 bytes=1-3 form=half", "op", true},
+    {0x4, "and", "v>v", "bits=32 form=half keep=7,11,13-14", "op", true},
+    {0x4, "dup", "v>v", "bits=32 form=half lane=0-3", "op", true},
+    {0x4, "rev", "v>v", "bits=32 form=half within=64", "op", true},
+    {0x4, "and", "v>v", "bits=32 keep=7,11,13-14", "op", true},
+    {0x4, "dup_scalar ins_zero", "v>v", "bits=32 lane=0-3", "op", true},
+    {0x4, "shl ushr", "v>v", "bits=64 bytes=1-7 form=half", "op", true},
+    {0x4, "dup_scalar ins_zero", "v>v", "bits=64 lane=0-1", "op", true},
+    {0x4, "shrn ushll ushll2", "v>v", "bits=8 bytes=0-1", "op", true},
+    {0x4, "dup", "v>v", "bits=8 form=half lane=0-15", "op", true},
+    {0x4, "rev", "v>v", "bits=8 form=half within=16,32,64", "op", true},
+    {0x4, "dup_scalar ins_zero", "v>v", "bits=8 lane=0-15", "op", true},
+    {0x4, "shrn2", "vv>v", "bits=16 bytes=0-2", "op", true},
+    {0x4, "sli sri", "vv>v", "bits=16 bytes=1 form=half", "op", true},
+    {0x4, "ins", "vv>v", "bits=16 from=0-7 to=0-7", "op", true},
+    {0x4, "trn1 trn2 uzp1 uzp2 zip1 zip2", "vv>v", "bits=8,16,32 form=half", "op", true},
+    {0x4, "shrn2", "vv>v", "bits=32 bytes=0-4", "op", true},
+    {0x4, "sli sri", "vv>v", "bits=32 bytes=1-3 form=half", "op", true},
+    {0x4, "ins", "vv>v", "bits=32 from=0-3 to=0-3", "op", true},
+    {0x4, "sli sri", "vv>v", "bits=64 bytes=1-7 form=half", "op", true},
+    {0x4, "ins", "vv>v", "bits=64 from=0-1 to=0-1", "op", true},
+    {0x4, "shrn2", "vv>v", "bits=8 bytes=0-1", "op", true},
+    {0x4, "ins", "vv>v", "bits=8 from=0-15 to=0-15", "op", true},
+    {0x4, "ext", "vv>v", "bytes=1-7 form=half", "op", true},
+    {0x4, "bsl", "vv>v", "form=half mask=0-255", "op", true},
+    {0x4, "bsl", "vv>v", "mask=0-65535", "op", true},
+    {0x4, "tbl", "v>v", "bits=8 form=half indices=[8/0-255 tables=1", "tbl:tables", true},
+    {0x4, "tbl", "vv>v", "bits=8 form=half indices=[8/0-255 tables=2", "tbl:tables", true},
+    {0x4, "tbl", "vvv>v", "bits=8 form=half indices=[8/0-255 tables=3", "tbl:tables", true},
+    {0x4, "tbl", "vvv>v", "bits=8 indices=[16/0-255 tables=3", "tbl:tables", true},
+    {0x4, "tbl", "vvvv>v", "bits=8 form=half indices=[8/0-255 tables=4", "tbl:tables", true},
+    {0x4, "tbl", "vvvv>v", "bits=8 indices=[16/0-255 tables=4", "tbl:tables", true},
+    {0x4, "tbx", "vv>v", "bits=8 form=half indices=[8/0-255 tables=1", "tbx:tables", true},
+    {0x4, "tbx", "vvv>v", "bits=8 form=half indices=[8/0-255 tables=2", "tbx:tables", true},
+    {0x4, "tbx", "vvv>v", "bits=8 indices=[16/0-255 tables=2", "tbx:tables", true},
+    {0x4, "tbx", "vvvv>v", "bits=8 form=half indices=[8/0-255 tables=3", "tbx:tables", true},
+    {0x4, "tbx", "vvvv>v", "bits=8 indices=[16/0-255 tables=3", "tbx:tables", true},
+    {0x4, "tbx", "vvvvv>v", "bits=8 form=half indices=[8/0-255 tables=4", "tbx:tables", true},
+    {0x4, "tbx", "vvvvv>v", "bits=8 indices=[16/0-255 tables=4", "tbx:tables", true},
+    {0xc, "dup", "v>v", "bits=16 lane=0-7", "op", true},
+    {0xc, "dup", "v>v", "bits=32 lane=0-3", "op", true},
+    {0xc, "dup", "v>v", "bits=64 lane=0-1", "op", true},
+    {0xc, "dup", "v>v", "bits=8 lane=0-15", "op", true},
+    {0xc, "ext", "vv>v", "bytes=1-15", "op", true},
+    {0xc, "tbl", "v>v", "bits=8 indices=[16/0-255 tables=1", "tbl:tables", true},
+    {0xc, "tbl", "vv>v", "bits=8 indices=[16/0-255 tables=2", "tbl:tables", true},
+    {0xc, "tbx", "vv>v", "bits=8 indices=[16/0-255 tables=1", "tbx:tables", true},
+    {0x3c, "zero", ">v", "", "op", true},
+    {0x3c, "shl ushr", "v>v", "bits=16 bytes=1", "op", true},
+    {0x3c, "and", "v>v", "bits=16 keep=1-2", "op", true},
+    {0x3c, "rev", "v>v", "bits=16 within=32,64", "op", true},
+    {0x3c, "shl ushr", "v>v", "bits=32 bytes=1-3", "op", true},
+    {0x3c, "rev", "v>v", "bits=32 within=64", "op", true},
+    {0x3c, "shl ushr", "v>v", "bits=64 bytes=1-7", "op", true},
+    {0x3c, "rev", "v>v", "bits=8 within=16,32,64", "op", true},
+    {0x3c, "sli sri", "vv>v", "bits=16 bytes=1", "op", true},
+    {0x3c, "trn1 trn2 uzp1 uzp2 zip1 zip2", "vv>v", "bits=8,16,32,64", "op", true},
+    {0x3c, "sli sri", "vv>v", "bits=32 bytes=1-3", "op", true},
+    {0x3c, "sli sri", "vv>v", "bits=64 bytes=1-7", "op", true},
+    {0x2100000, "vpermb", "v>v", "bits=512 mask=0-18446744073709551615 table=[64/0-63 zeroing=true", "op", true},
+    {0x2100000, "vpmultishiftqb", "v>v", "bits=512 mask=0-18446744073709551615 table=[64/0/8/16/24/32/40/48/56 zeroing=true", "op", true},
+    {0x2100000, "vpermb", "v>v", "bits=512 table=[64/0-63", "op", true},
+    {0x2100000, "vpmultishiftqb", "v>v", "bits=512 table=[64/0/8/16/24/32/40/48/56", "op", true},
+    {0x2100000, "vpshldq", "vv>v", "bits=128,256,512 imm=8,16,24,32,40,48,56", "op", true},
+    {0x2100000, "vpshldd", "vv>v", "bits=128,256,512 imm=8,16,24", "op", true},
+    {0x2100000, "vpshldw", "vv>v", "bits=128,256,512 imm=8", "op", true},
+    {0x2100000, "vpshldq", "vv>v", "bits=512 imm=8,16,24,32,40,48,56 mask=0-255 zeroing=true", "op", true},
+    {0x2100000, "vpshldd", "vv>v", "bits=512 imm=8,16,24 mask=0-65535 zeroing=true", "op", true},
+    {0x2100000, "vpshldw", "vv>v", "bits=512 imm=8 mask=0-4294967295 zeroing=true", "op", true},
+    {0x2100000, "vpermt2b", "vv>v", "bits=512 mask=0-18446744073709551615 table=[64/0-127 zeroing=true", "op", true},
+    {0x2100000, "vpermb", "vv>v", "bits=512 mask=0-18446744073709551615 table=[64/0-63", "op", true},
+    {0x2100000, "vpmultishiftqb", "vv>v", "bits=512 mask=0-18446744073709551615 table=[64/0/8/16/24/32/40/48/56", "op", true},
+    {0x2100000, "vpermt2b", "vv>v", "bits=512 table=[64/0-127", "op", true},
+    {0x2100000, "vpshldq", "vvv>v", "bits=512 imm=8,16,24,32,40,48,56 mask=0-255", "op", true},
+    {0x2100000, "vpshldd", "vvv>v", "bits=512 imm=8,16,24 mask=0-65535", "op", true},
+    {0x2100000, "vpshldw", "vvv>v", "bits=512 imm=8 mask=0-4294967295", "op", true},
+    {0x2100000, "vpcompressb vpexpandb", "v>v", "bits=512 mask=0-18446744073709551615 zeroing=true", "op vpermb", true},
+    {0x2100000, "vpcompressw vpexpandw", "v>v", "bits=512 mask=0-4294967295 zeroing=true", "op vpermw", true},
+    {0x8, "sel", "pp>p", "form=predicate mask=0-65535", "op", true},
+    {0x8, "splice", "vv>v", "bits=16 lanes=1-7", "op", true},
+    {0x8, "splice", "vv>v", "bits=32 lanes=1-3", "op", true},
+    {0x8, "splice", "vv>v", "bits=64 lanes=1", "op", true},
+    {0x8, "splice", "vv>v", "bits=8 lanes=1-8", "op", true},
+    {0x8, "sel", "vv>v", "mask=0-65535", "op", true},
+    {0x8, "tbl", "v>v", "bits=16 indices=[8/0-255 tables=1", "tbl:tables", true},
+    {0x8, "tbl", "v>v", "bits=32 indices=[4/0-255 tables=1", "tbl:tables", true},
+    {0x8, "tbl", "v>v", "bits=64 indices=[2/0-255 tables=1", "tbl:tables", true},
+    {0x8, "tbl", "vv>v", "bits=16 indices=[8/0-255 tables=2", "tbl:tables", true},
+    {0x8, "tbl", "vv>v", "bits=32 indices=[4/0-255 tables=2", "tbl:tables", true},
+    {0x8, "tbl", "vv>v", "bits=64 indices=[2/0-255 tables=2", "tbl:tables", true},
+    {0x8, "tbx", "vv>v", "bits=16 indices=[8/0-255 tables=1", "tbx:tables", true},
+    {0x8, "tbx", "vv>v", "bits=32 indices=[4/0-255 tables=1", "tbx:tables", true},
+    {0x8, "tbx", "vv>v", "bits=64 indices=[2/0-255 tables=1", "tbx:tables", true},
+    {0x38, "zero", ">p", "form=predicate", "op", true},
+    {0x38, "rev", "p>p", "bits=8,16,32,64 form=predicate", "op", true},
+    {0x38, "uunpkhi uunpklo", "p>p", "bits=8 form=predicate", "op", true},
+    {0x38, "cpy", "p>v", "", "op", true},
+    {0x38, "trn1 trn2 uzp1 uzp2 zip1 zip2", "pp>p", "bits=8,16,32,64 form=predicate", "op", true},
+    {0x38, "cmpne", "v>p", "", "op", true},
+    {0x38, "ushllb ushllt", "v>v", "bits=16 bytes=0-1", "op", true},
+    {0x38, "shrnb", "v>v", "bits=16 bytes=1-2", "op", true},
+    {0x38, "rev", "v>v", "bits=8,16,32,64", "op", true},
+    {0x38, "uunpkhi uunpklo", "v>v", "bits=8,16,32", "op", true},
+    {0x38, "ushllb ushllt", "v>v", "bits=32 bytes=0-3", "op", true},
+    {0x38, "shrnb", "v>v", "bits=32 bytes=1-4", "op", true},
+    {0x38, "and", "v>v", "bits=32 keep=1-4,6-9,11-14", "op", true},
+    {0x38, "and", "v>v", "bits=64 keep=1-4,6-8,12,14-16,24,28,30-32,48,56,60,62-64,96,112,120,124,126-129,131,135,"
+     "143,159,191-193,195,199,207,223-225,227,231,239-241,243,247-249,251-254", "op", true},
+    {0x38, "ushllb ushllt", "v>v", "bits=8 bytes=0", "op", true},
+    {0x38, "shrnb", "v>v", "bits=8 bytes=1", "op", true},
+    {0x38, "shrnt", "vv>v", "bits=16 bytes=1-2", "op", true},
+    {0x38, "insr", "vv>v", "bits=8,16,32,64", "op", true},
+    {0x38, "shrnt", "vv>v", "bits=32 bytes=1-4", "op", true},
+    {0x38, "shrnt", "vv>v", "bits=8 bytes=1", "op", true},
+    {0x10, "sel", "pp>p", "form=predicate mask=0-4294967295", "op", true},
+    {0x10, "dup", "v>v", "bits=128 lane=0-1", "op", true},
+    {0x10, "dup", "v>v", "bits=16 lane=0-15", "op", true},
+    {0x10, "dup", "v>v", "bits=32 lane=0-7", "op", true},
+    {0x10, "dup", "v>v", "bits=64 lane=0-3", "op", true},
+    {0x10, "dup", "v>v", "bits=8 lane=0-31", "op", true},
+    {0x10, "splice", "vv>v", "bits=16 lanes=1-8", "op", true},
+    {0x10, "splice", "vv>v", "bits=32 lanes=1-7", "op", true},
+    {0x10, "splice", "vv>v", "bits=64 lanes=1-3", "op", true},
+    {0x10, "splice", "vv>v", "bits=8 lanes=1-8,16", "op", true},
+    {0x10, "ext", "vv>v", "bytes=1-31", "op", true},
+    {0x10, "sel", "vv>v", "mask=0-4294967295", "op", true},
+    {0x10, "tbl", "v>v", "bits=16 indices=[16/0-255 tables=1", "tbl:tables", true},
+    {0x10, "tbl", "v>v", "bits=32 indices=[8/0-255 tables=1", "tbl:tables", true},
+    {0x10, "tbl", "v>v", "bits=64 indices=[4/0-255 tables=1", "tbl:tables", true},
+    {0x10, "tbl", "v>v", "bits=8 indices=[32/0-255 tables=1", "tbl:tables", true},
+    {0x10, "tbl", "vv>v", "bits=16 indices=[16/0-255 tables=2", "tbl:tables", true},
+    {0x10, "tbl", "vv>v", "bits=32 indices=[8/0-255 tables=2", "tbl:tables", true},
+    {0x10, "tbl", "vv>v", "bits=64 indices=[4/0-255 tables=2", "tbl:tables", true},
+    {0x10, "tbl", "vv>v", "bits=8 indices=[32/0-255 tables=2", "tbl:tables", true},
+    {0x10, "tbx", "vv>v", "bits=16 indices=[16/0-255 tables=1", "tbx:tables", true},
+    {0x10, "tbx", "vv>v", "bits=32 indices=[8/0-255 tables=1", "tbx:tables", true},
+    {0x10, "tbx", "vv>v", "bits=64 indices=[4/0-255 tables=1", "tbx:tables", true},
+    {0x10, "tbx", "vv>v", "bits=8 indices=[32/0-255 tables=1", "tbx:tables", true},
+    {0x20, "sel", "pp>p", "form=predicate mask=0-18446744073709551615", "op", true},
+    {0x20, "dup", "v>v", "bits=128 lane=0-3", "op", true},
+    {0x20, "dup", "v>v", "bits=16 lane=0-31", "op", true},
+    {0x20, "dup", "v>v", "bits=32 lane=0-15", "op", true},
+    {0x20, "dup", "v>v", "bits=64 lane=0-7", "op", true},
+    {0x20, "dup", "v>v", "bits=8 lane=0-63", "op", true},
+    {0x20, "splice", "vv>v", "bits=16 lanes=1-8,16", "op", true},
+    {0x20, "splice", "vv>v", "bits=32 lanes=1-8", "op", true},
+    {0x20, "splice", "vv>v", "bits=64 lanes=1-7", "op", true},
+    {0x20, "splice", "vv>v", "bits=8 lanes=1-8,16,32", "op", true},
+    {0x20, "ext", "vv>v", "bytes=1-63", "op", true},
+    {0x20, "sel", "vv>v", "mask=0-18446744073709551615", "op", true},
+    {0x20, "tbl", "v>v", "bits=16 indices=[32/0-255 tables=1", "tbl:tables", true},
+    {0x20, "tbl", "v>v", "bits=32 indices=[16/0-255 tables=1", "tbl:tables", true},
+    {0x20, "tbl", "v>v", "bits=64 indices=[8/0-255 tables=1", "tbl:tables", true},
+    {0x20, "tbl", "v>v", "bits=8 indices=[64/0-255 tables=1", "tbl:tables", true},
+    {0x20, "tbl", "vv>v", "bits=16 indices=[32/0-255 tables=2", "tbl:tables", true},
+    {0x20, "tbl", "vv>v", "bits=32 indices=[16/0-255 tables=2", "tbl:tables", true},
+    {0x20, "tbl", "vv>v", "bits=64 indices=[8/0-255 tables=2", "tbl:tables", true},
+    {0x20, "tbl", "vv>v", "bits=8 indices=[64/0-255 tables=2", "tbl:tables", true},
+    {0x20, "tbx", "vv>v", "bits=16 indices=[32/0-255 tables=1", "tbx:tables", true},
+    {0x20, "tbx", "vv>v", "bits=32 indices=[16/0-255 tables=1", "tbx:tables", true},
+    {0x20, "tbx", "vv>v", "bits=64 indices=[8/0-255 tables=1", "tbx:tables", true},
+    {0x20, "tbx", "vv>v", "bits=8 indices=[64/0-255 tables=1", "tbx:tables", true},
+  };
+  return all;
+}
+// clang-format on
 
 inline std::vector<std::string> split(const std::string &text, char separator = ' ') {
   std::vector<std::string> parts;
@@ -426,18 +1157,24 @@ private:
     return true;
   }
 
-  bool add_target() {
-    for (const Target &known : targets())
-      if (request.target == known.name) target = &known;
-    if (!target) return refuse("target: unknown name " + request.target);
-    const std::vector<unsigned> &lengths = target->vector_bits;
-    const unsigned bits = or_default(request.vector_bits, lengths.size() == 1 ? lengths[0] : 0);
-    if (!std::count(lengths.begin(), lengths.end(), bits))
-      return refuse("vector_bits: " + request.target + " has no length " + std::to_string(bits));
+bool add_target() {
+    std::string fault = "target: unknown name " + request.target;
+    bool has_cpu = false;
+    for (const Target &known : targets()) {
+      if (request.target != known.name) continue;
+      if (!has_cpu) fault = "cpu: " + request.target + " needs one of its own, not '" + request.cpu + "'";
+      if (request.cpu == "none" || !has_word(known.cpus, or_default<std::string>(request.cpu, "none"))) continue;
+      has_cpu = true;
+      fault = "vector_bits: " + request.target + " has no length " + std::to_string(request.vector_bits);
+      if (request.vector_bits ? request.vector_bits == known.vector_bits : known.is_usual_length) target = &known;
+    }
+    if (!target) return refuse(fault);
     problem.target = request.target;
-    problem.register_bytes = register_bytes = bits / 8;
+    problem.machine = static_cast<std::size_t>(target - targets().data());
+    problem.register_bytes = register_bytes = target->vector_bits / 8;
     add_line("lanewright-problem 1");
-    return add_line("target " + request.target + " " + std::to_string(bits));
+    add_line("target " + request.target + " " + std::to_string(target->vector_bits));
+    return request.cpu.empty() || add_line("cpu " + request.cpu);
   }
 
   bool add_carriers() {
@@ -514,9 +1251,9 @@ private:
   }
 
   bool add_objective() {
-    const std::string &objective = request.objective;
-    if (objective.empty() || objective == "ops") return true;
-    if (objective == "inline_cycles" || objective == "bytes")
+    const auto objective = or_default<std::string>(request.objective, request.cpu.empty() ? "ops" : "throughput");
+if (objective == "ops") return true;
+    if (has_word("inline_cycles bytes throughput", objective))
       return add_line("objective " + objective);
     return refuse("objective: unknown name " + objective);
   }
@@ -531,7 +1268,7 @@ private:
       lacking.insert(name);
     }
     if (lacking.empty()) return true;
-    for (const std::string &variant : catalogues().at(target->name))
+    for (const std::string &variant : names(target->instructions))
       if (std::any_of(lacking.begin(), lacking.end(),
                       [&](auto &name) { return covers(name, variant); }))
         problem.left_out.insert(variant);
@@ -539,11 +1276,12 @@ private:
     return true;
   }
 
-  /// Another target's name is allowed, so that one list serves several.
-  static bool is_instruction(const std::string &name) {
+  /// A name from any target of the family is allowed, so that one list serves them all.
+  bool is_instruction(const std::string &name) const {
     for (const Target &known : targets())
-      for (const std::string &variant : catalogues().at(known.name))
-        if (covers(name, variant)) return true;
+      if (known.family == target->family)
+        for (const std::string &variant : names(known.instructions))
+          if (covers(name, variant)) return true;
     return false;
   }
 
@@ -603,9 +1341,9 @@ private:
       return "";
     }
     for (const Form &form : forms()) {
-      const std::string result = matches(form, step) ? result_of(form, step, operands) : "";
+      const std::string result = matches(form, step) ? result_of(form, operands) : "";
       if (result.empty()) continue;
-      for (const std::string &name : needs(form, step.op, step.fields))
+      for (const std::string &name : needs(form, step))
         if (problem.left_out.count(name)) return "the request leaves out " + name;
       values[step.id] = result;
       confirmed = confirmed && form.confirmed;
@@ -616,9 +1354,7 @@ private:
   }
 
   bool matches(const Form &form, const Step &step) const {
-    if (!has_word(form.ops, step.op)) return false;
-    const std::string at_length = problem.target + ":" + std::to_string(8 * problem.register_bytes);
-    if (!has_word(form.targets, problem.target) && !has_word(form.targets, at_length)) return false;
+    if (!(form.targets >> problem.machine & 1) || !has_word(form.ops, step.op)) return false;
     Fields unknown = step.fields;
     for (const std::string &field : split(form.fields)) {
       const std::vector<std::string> sides = split(field, '='), choices = split(sides[1], ',');
@@ -629,55 +1365,41 @@ private:
     return unknown.empty();
   }
 
-  static std::string result_of(const Form &form, const Step &step, const std::string &operands) {
-    for (std::string signature : split(form.signatures)) {
-      if (const std::size_t at = signature.find('t'); at != std::string::npos)
-        signature.replace(at, 1, step.number("tables").value_or(0), 'v');
+static std::string result_of(const Form &form, const std::string &operands) {
+    for (const std::string &signature : split(form.signatures))
       if (signature.substr(0, signature.size() - 1) == operands + ">") return {signature.back()};
-    }
     return "";
   }
 
-  bool allows(const std::string &choice, const Step &step, const std::string &field) const {
+static bool within(const std::string &range, std::uint64_t value) {
+    const std::vector<std::string> ends = split(range, '-');
+    return std::stoull(ends.front()) <= value && value <= std::stoull(ends.back());
+  }
+
+  static bool allows(const std::string &choice, const Step &step, const std::string &field) {
     const auto found = step.fields.find(field);
-    if (found == step.fields.end()) return choice == "none";
+    if (found == step.fields.end()) return false;
     const std::string &json = found->second;
     const std::vector<std::uint64_t> numbers = step.numbers(field);
     if (choice[0] == '[') {
+      const std::vector<std::string> parts = split(choice.substr(1), '/');
       std::string table;
-      for (const std::uint64_t entry : numbers)
-        table += (table.empty() ? "[" : ",") + std::to_string(entry % 256);
-      const std::string length = choice.substr(1, choice.size() - 2);
-      return json == table + "]" && numbers.size() == limit(length, step);
+      for (const std::uint64_t entry : numbers) {
+        if (std::none_of(parts.begin() + 1, parts.end(), [&](auto &range) { return within(range, entry); })) return false;
+        table += (table.empty() ? "[" : ",") + std::to_string(entry);
+      }
+      return json == table + "]" && numbers.size() == number(parts[0]);
     }
-    if (choice[0] > '9') return choice != "none" && json == '"' + choice + '"';
+    if (choice[0] > '9') return json == (choice == "true" ? choice : '"' + choice + '"');
     if (numbers.size() != 1) return false;
     std::ostringstream written;
     written.imbue(std::locale::classic());
-    if (field == "mask")
-      written << "\"0x" << std::hex << numbers[0] << '"';
-    else
-      written << numbers[0];
-    const std::vector<std::string> ends = split(choice, '-');
-    return json == written.str() && limit(ends.front(), step) <= numbers[0] &&
-           numbers[0] <= limit(ends.back(), step);
+    if (field == "mask") written << "\"0x" << std::hex << numbers[0] << '"';
+    else written << numbers[0];
+    return json == written.str() && within(choice, numbers[0]);
   }
 
-  /// A number in `forms`, for this step's width of lane.
-  std::uint64_t limit(const std::string &name, const Step &step) const {
-    const std::uint64_t bytes =
-        std::clamp<std::uint64_t>(step.number("bits").value_or(8) / 8, 1, 16);
-    const std::uint64_t lanes = problem.register_bytes / bytes;
-    const auto ones = [](std::uint64_t count) { return UINT64_MAX >> (64 - count); };
-    if (name == "lanes") return lanes;
-    if (name == "scalable") return (16 + 32 + 64) / bytes;
-    if (name == "last_lane") return lanes - 1;
-    if (name == "lane_bytes") return bytes;
-    if (name == "last_byte") return bytes - 1;
-    if (name == "all_lanes") return ones(lanes);
-    if (name == "all_bits") return ones(8 * bytes);
-    return number(name);
-  }
+
 
   const Problem &problem;
   /// The initial of the carrier of each of a value's registers.
@@ -757,7 +1479,8 @@ inline std::string to_json(const Request &request) {
     return detail::json_list(mask, [](int lane) { return std::to_string(lane); });
   };
   add_count("vector_bits", request.vector_bits);
-  add_text("element", request.element);
+  add_text("cpu", request.cpu);
+add_text("element", request.element);
   if (request.results.size() == 1)
     add("mask", lanes(request.results[0]));
   else
@@ -853,12 +1576,7 @@ private:
   }
 
   static bool has_tight_bound(const Row &row, const Problem &problem) {
-    const auto is_current = [&](const detail::Target &target) {
-      return target.name == problem.target &&
-             row.at("model_version") == std::to_string(target.model_version);
-    };
-    return row.at("lower_bound") == row.at("cost") &&
-           std::any_of(detail::targets().begin(), detail::targets().end(), is_current) &&
+    return row.at("lower_bound") == row.at("cost") && row.at("model_version") == std::to_string(detail::targets()[problem.machine].model_version) &&
            passes(row, "bound_check", {"key", "lower_bound", "model_version"});
   }
 
@@ -888,13 +1606,13 @@ private:
                              json)) {
       const std::string &key = field["key"], &type = field["type"];
       const bool is_name = key == "id" || key == "op";
-      if (!keys.insert(key).second || type == "true" || type == "false" ||
+      if (!keys.insert(key).second || type == "false" ||
           (is_name && type != "text") || (key == "args" && type != "array"))
         return std::nullopt;
       if (is_name)
         (key == "id" ? step.id : step.op) = field["value"];
       else if (key != "args")
-        step.fields[key] = type == "array" ? field["value"] : field["text"];
+        step.fields[key] = type == "true" ? type : type == "array" ? field["value"] : field["text"];
     }
     for (Row &arg : select("SELECT value, type FROM json_each(?, '$.args')", json)) {
       if (arg["type"] != "text") return std::nullopt;

@@ -43,11 +43,11 @@ enum Command {
     /// Turn a manifest of named permutations into one source file, with a lockfile
     Generate(Box<generate::Args>),
     /// Print the path of the LLVM pass plugin, and build it first if need be
-Plugin(plugin::Args),
-/// Answer the pass plugin, which starts this itself
-#[command(hide = true)]
-Pass(Box<pass::Args>),
-/// Fill a cache from files, families of permutations, or its own misses
+    Plugin(plugin::Args),
+    /// Answer the pass plugin, which starts this itself
+    #[command(hide = true)]
+    Pass(Box<pass::Args>),
+    /// Fill a cache from files, families of permutations, or its own misses
     Warm(Box<warm::Args>),
     /// Write a cache's answers to standard output, as JSON Lines
     Export(cache::export::Args),
@@ -69,8 +69,8 @@ async fn run(command: Command) -> Outcome {
         Command::Verify(args) => verify::run(args).await,
         Command::Generate(args) => generate::run(*args).await,
         Command::Plugin(args) => plugin::run(&args),
-Command::Pass(args) => pass::run(*args).await,
-Command::Warm(args) => warm::run(*args).await,
+        Command::Pass(args) => pass::run(*args).await,
+        Command::Warm(args) => warm::run(*args).await,
         Command::Export(args) => cache::export::run(args).await,
         Command::Import(args) => cache::import::run(args).await,
         Command::Cache(args) => cache::run(args).await,

@@ -18,8 +18,8 @@ use lanewright_ir::{Circuit, Cost, Element, Format, Op, Question, RequestError, 
 
 pub use body::{Body, Looped, Passing, Place, Step};
 pub use loops::LoopFunction;
-pub use subtarget::{Service, Subtarget};
 pub use names::{DEFAULT_NAME, check_name};
+pub use subtarget::{Service, Subtarget};
 
 /// A family's printers.
 pub trait Printer: Sync {
@@ -44,12 +44,16 @@ pub trait Printer: Sync {
     }
 
     /// What starts a comment that runs to the end of its line.
-fn comment_mark(&self, format: Format) -> &'static str { if format == Format::Llvm { ";" } else { "//" } }
+    fn comment_mark(&self, format: Format) -> &'static str {
+        if format == Format::Llvm { ";" } else { "//" }
+    }
 
-/// How the LLVM pass serves a function, if that is compiled for this family.
-fn service(&self, _: &Subtarget) -> Option<Service> { None }
+    /// How the LLVM pass serves a function, if that is compiled for this family.
+    fn service(&self, _: &Subtarget) -> Option<Service> {
+        None
+    }
 
-/// How each of the target's languages spells the instruction, where one word or line does.
+    /// How each of the target's languages spells the instruction, where one word or line does.
     fn spellings(&self, _: Target, _: &Op) -> BTreeMap<Format, String> {
         BTreeMap::new()
     }

@@ -60,9 +60,11 @@ impl Core {
         Some(Self { name, dispatch_width: dispatch_width.parse().ok()?, widths, forms })
     }
 
-    pub fn find(&self, form: &str) -> Option<&Timing> { self.forms.get(form) }
+    pub fn find(&self, form: &str) -> Option<&Timing> {
+        self.forms.get(form)
+    }
 
-pub fn timing(&self, form: &str) -> &Timing {
+    pub fn timing(&self, form: &str) -> &Timing {
         self.find(form).unwrap_or_else(|| panic!("{} has no timing for {form}", self.name))
     }
 

@@ -26,9 +26,7 @@ pub trait Operation: PlainData {
     fn name(&self) -> &'static str;
 
     /// What it does, in one sentence. Its operands are called a, b, and so on.
-    fn summary(&self) -> &'static str {
-        ""
-    }
+    fn summary(&self) -> &'static str;
 
     /// Checks that the target has it, and that its constants are in range.
     fn check(&self, target: Target) -> Result<(), String>;

@@ -20,6 +20,8 @@ use crate::ranking::Ranking;
 /// Depths and breadths of factoring, which are tried in turn while the allowance lasts.
 const REACHES: [(u32, usize); 7] = [(1, 0), (2, 2), (3, 2), (4, 3), (5, 4), (6, 6), (7, 10)];
 
+const RESULT_WORK: u64 = 20_000_000;
+
 struct Campaign<'a> {
     options: &'a Options<'a>,
     frame: &'a Frame<'a>,
@@ -115,8 +117,10 @@ impl Campaign<'_> {
             self.metered(allowance / 3, |this, meter| this.sketch(3, meter));
         }
         if !self.is_settled() || self.inner.objective() != Objective::Ops && self.shortest > 1 {
+            // Each further result is a further problem, so even a quick search gives them some more.
+            let share = if self.is_settled() { allowance / 20 } else { allowance / 2 };
             self.metered(
-                if self.is_settled() { allowance / 20 } else { allowance / 2 },
+                share.max(RESULT_WORK * (self.inner.results().len() as u64 - 1)),
                 Self::factor,
             );
         }
@@ -183,11 +187,13 @@ impl Campaign<'_> {
         let mut planner = Planner::new(&sketcher, inner);
         for (depth, breadth) in REACHES {
             let reach = Reach { depth, breadth };
-            self.offer(planner.solve(&inner.bytes, reach, meter));
             if depth <= 2 {
-                let repeated = self.repeat_shuffle(&mut planner, reach, meter);
+                let repeated = meter.lend(meter.left() / 3, |meter| {
+                    self.repeat_shuffle(&mut planner, reach, meter)
+                });
                 self.offer(repeated);
             }
+            self.offer(planner.solve(&inner.bytes, reach, meter));
             if meter.is_out()
                 || self.is_settled() && (depth > 1 || inner.objective() == Objective::Ops)
             {

@@ -53,12 +53,15 @@ pub(super) fn names(target: Target) -> Vec<String> {
 
 /// Those, and one instruction for each size and form of the others.
 pub(super) fn samples(target: Target) -> impl Iterator<Item = Instruction> {
-    let (mask, mut all) = (SelectMask(1), Vec::new());
+    let mut all = Vec::new();
     for form in [Form::Full, Form::Half, Form::Predicate] {
+        let mask = SelectMask(u64::MAX >> (64 - target.register_bytes()));
         all.extend([Bsl { mask, form }, Sel { mask, form }]);
     }
     for bits in LANE_BITS {
-        let lanes = |bytes: usize| vec![0; bytes / usize::from(bits / 8)];
+        let lanes = |bytes: usize| {
+            Vec::from_iter((0..bytes / usize::from(bits / 8)).map(|lane| 3 * lane as u8))
+        };
         for tables in 1..=4 {
             for (form, bytes) in [(Form::Full, target.register_bytes()), (Form::Half, 8)] {
                 let lookup = Lookup { tables, bits, indices: lanes(bytes), form };

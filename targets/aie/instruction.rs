@@ -8,7 +8,16 @@ use super::{catalogue, semantics, shuffle_modes};
 
 /// An AIE instruction with its constant operands.
 #[derive(
-    Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, strum::IntoStaticStr,
+    Clone,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::IntoStaticStr,
+    strum::EnumMessage,
 )]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
@@ -21,68 +30,45 @@ pub enum Instruction {
         into: Option<Carrier>,
     },
     /// One register's worth of a:b, from that offset.
-    Shift {
-        bytes: u8,
-    },
+    Shift { bytes: u8 },
     /// 64 - `bytes` bytes of a from byte 16, then the first `bytes` bytes of b.
-    ShiftAlign {
-        step: u8,
-        bytes: u8,
-    },
+    ShiftAlign { step: u8, bytes: u8 },
     /// Lane i from b where bit i of the mask is set, else from a.
-    Select {
-        bits: u8,
-        mask: SelectMask,
-    },
+    Select { bits: u8, mask: SelectMask },
     /// One lane, repeated.
-    Broadcast {
-        bits: u8,
-        lane: u8,
-    },
+    Broadcast { bits: u8, lane: u8 },
     /// A broadcast, then a shuffle whose second operand is unknown.
-    BroadcastShuffle {
-        bits: u8,
-        lane: u8,
-        mode: u8,
-    },
+    BroadcastShuffle { bits: u8, lane: u8, mode: u8 },
     /// A constant, repeated.
-    Splat {
-        bits: u8,
-        value: u32,
-    },
+    Splat { bits: u8, value: u32 },
     /// Byte i from b where lane i of the predicate is set, else from a.
     SelectBy {},
     /// A predicate: unsigned bytes compared.
     LessThan {},
     /// A predicate: the bytes that are zero.
     IsZero {},
+    /// An accumulator, as a vector.
     ToVector {},
+    /// A vector, as an accumulator.
     ToAccumulator {},
     /// A shift by a run-time amount. Its result is unknown unless that is in 1..63.
-    ShiftBy {
-        bytes: Box<Amount>,
-    },
+    ShiftBy { bytes: Box<Amount> },
     /// All of b unless the amount is zero, and then all of a.
-    SelectIf {
-        amount: Box<Amount>,
-    },
+    SelectIf { amount: Box<Amount> },
     /// A broadcast of a lane that is chosen at run time.
-    BroadcastBy {
-        bits: u8,
-        lane: Box<Amount>,
-    },
+    BroadcastBy { bits: u8, lane: Box<Amount> },
     /// a, with one lane loaded from a spilled table: the operands after b. That lane of b is the
     /// index, and one that is not below `table_lanes` gives zero.
-    LoadLane {
-        bits: u8,
-        lane: u8,
-        table_lanes: u16,
-    },
+    LoadLane { bits: u8, lane: u8, table_lanes: u16 },
 }
 
 impl Operation for Instruction {
     fn name(&self) -> &'static str {
         self.into()
+    }
+
+    fn summary(&self) -> &'static str {
+        strum::EnumMessage::get_documentation(self).expect("every instruction is documented")
     }
 
     fn check(&self, target: Target) -> Result<(), String> {

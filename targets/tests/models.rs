@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use crate::question;
 
-/// Each target's name, vector bits, model version and fingerprint. Once a version is released, its
+/// Each target's name or CPU, vector bits, model version and fingerprint. Once a version is released, its
 /// line never changes: raise `Target::model_version`, and add a line.
 const MODELS: &[(&str, usize, u32, &str)] = &[];
 
@@ -20,7 +20,7 @@ fn written(value: &impl serde::Serialize) -> String {
 fn problem(target: Target, carrier: Carrier) -> Problem {
     let element = if carrier == Carrier::Predicate { Element::I1 } else { Element::I32 };
     let lanes = target.register_bytes() / target.lane_bytes(element);
-    let request = json!({"target": target.name(), "vector_bits": target.vector_bits(),
+    let request = json!({"target": target.name(), "cpu": target.cpu(), "vector_bits": target.vector_bits(),
         "element": element, "mask": [0, lanes], "source_lanes": lanes, "sources": 2});
     question(request).problem().clone()
 }
@@ -38,7 +38,18 @@ fn instructions(problem: &Problem) -> Vec<(Op, usize)> {
         let operands = op.operand_carriers(2).len();
         (op, operands)
     });
-    repertoire.moves.iter().map(|each| (each.op.clone(), each.operands)).chain(others).collect()
+    // The constants of templates are too many to be among the moves.
+    let samples = crate::planted::vector_instructions(problem.target())
+        .into_iter()
+        .filter(|_| !repertoire.templates.is_empty());
+    let samples = samples.step_by(7).map(|op| (op.clone(), op.operand_carriers(2).len()));
+    repertoire
+        .moves
+        .iter()
+        .map(|each| (each.op.clone(), each.operands))
+        .chain(others)
+        .chain(samples)
+        .collect()
 }
 
 fn describe_instructions(target: Target, carrier: Carrier, text: &mut String) {
@@ -66,7 +77,7 @@ fn describe_baselines(target: Target, text: &mut String) {
         let shapes = &shapes[..if element == Element::I1 { 1 } else { 3 }];
         for carrier in target.carriers(element) {
             for (shape, registers) in shapes {
-                let request = json!({"target": target.name(), "vector_bits": target.vector_bits(),
+                let request = json!({"target": target.name(), "cpu": target.cpu(), "vector_bits": target.vector_bits(),
                     "element": element, "shape": shape, "source_lanes": lanes * registers,
                     "sources": 2, "carrier": carrier});
                 let cost = crate::try_question(request).map(|question| question.baseline_cost());
@@ -97,7 +108,8 @@ fn has_predicate_moves(target: Target) -> bool {
 fn instructions_byte_maps_and_costs_change_only_with_the_model_version() {
     let mut unrecorded = String::new();
     for &target in lanewright_targets::all() {
-        let (name, fingerprint) = (target.to_string(), fingerprint(target));
+        let (name, fingerprint) =
+            (target.cpu().unwrap_or(target.name()).to_owned(), fingerprint(target));
         let line =
             (name.as_str(), 8 * target.register_bytes(), target.model_version(), &*fingerprint);
         let own =

@@ -52,7 +52,7 @@ fn requests(n: i32) -> Vec<Value> {
 pub fn calls(target: Target, each: usize) -> Vec<Call> {
     let rng = &mut ChaCha8Rng::seed_from_u64(8);
     let mut kinds = vec![("i8", "vector"), ("i16", "vector"), ("f32", "vector"), ("i64", "vector")];
-    kinds.extend((target != lanewright_targets::aarch64::NEON).then_some(("i1", "predicate")));
+    kinds.extend((!target.carriers(Element::I1).is_empty()).then_some(("i1", "predicate")));
     kinds.extend(
         target
             .carriers(Element::I32)
@@ -66,8 +66,7 @@ pub fn calls(target: Target, each: usize) -> Vec<Call> {
         for (_, mut request) in
             requests.filter(|(at, _)| element != "i1" || [0, 3, 5, 7].contains(at))
         {
-            request["target"] = json!(target.name());
-            request["vector_bits"] = json!(target.vector_bits());
+            request = crate::for_target(target, request);
             (request["element"], request["carrier"]) = (json!(element), json!(carrier));
             let question = Question::try_from(&Request::from_json(&request.to_string()).unwrap());
             let question = question.unwrap_or_else(|error| panic!("{request}: {error}"));

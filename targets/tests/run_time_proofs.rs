@@ -10,7 +10,7 @@ fn asked(target: Target, element: &str, shape: &str, range: Option<[i32; 2]>) ->
     let lanes = target.register_bytes() / target.lane_bytes(element.parse().unwrap());
     let parameters = range.map_or(json!({}), |[min, max]| json!({"n": {"min": min, "max": max}}));
     question(json!({
-        "target": target.name(), "vector_bits": target.vector_bits(), "element": element,
+        "target": target.name(), "cpu": target.cpu(), "vector_bits": target.vector_bits(), "element": element,
         "source_lanes": lanes, "sources": 2, "shape": shape.replace('N', &lanes.to_string()),
         "parameters": parameters,
     }))
@@ -41,6 +41,9 @@ fn parameters_are_proven_over_their_range() {
         lanewright_targets::aie::AIE2P,
         lanewright_targets::aarch64::NEON,
         lanewright_targets::aarch64::SVE256,
+        lanewright_targets::x86::on("x86-64", 16),
+        lanewright_targets::x86::on("x86-64-v3", 32),
+        lanewright_targets::x86::on("znver4", 64),
     ] {
         for (element, shape, range) in [
             ("i8", "rotate(src0, n)", [-1, 2]),
@@ -63,6 +66,9 @@ fn gathers_are_proven_for_every_index() {
         lanewright_targets::aie::AIE2P,
         lanewright_targets::aarch64::NEON,
         lanewright_targets::aarch64::SVE256,
+        lanewright_targets::x86::on("x86-64", 16),
+        lanewright_targets::x86::on("x86-64-v3", 32),
+        lanewright_targets::x86::on("znver4", 64),
     ] {
         for element in ["i8", "i32", "i64"] {
             assert_proven(&asked(target, element, "gather(src0, src1)", None));

@@ -175,17 +175,22 @@ fn variants(set: &InstructionSet) -> impl Iterator<Item = Variant> {
 
 /// An instruction of each variant, and how far it can take a byte.
 pub(super) fn reaches(set: &InstructionSet) -> impl Iterator<Item = (Instruction, Reach)> {
-let (target, anything) = (set.target(), [Pick::Unknown; 64]);
-variants(set).flat_map(move |variant| {
-let of_field = |field: &Field| {
-let (first, places) = (field.bytes.trailing_zeros() as usize, field.reach[0] | field.reach[1]);
-let set = |bits: u64| (0..64).filter(move |at| bits >> at & 1 == 1);
-set(field.bytes).flat_map(|to| set(places).map(move |from| Reach::between(to, from + to - first))).max()
-};
-let reach = variant.fields().iter().filter_map(of_field).max().unwrap_or(Reach::Nothing);
-let masked = [(false, 0), (false, 1), (variant.op.row().can_merge(), 1)].into_iter();
-masked.filter_map(move |(merges, kept)| Some((Variant { merges, ..variant }.instantiate(target, &anything, kept)?, reach)))
-})
+    let (target, anything) = (set.target(), [Pick::Unknown; 64]);
+    variants(set).flat_map(move |variant| {
+        let of_field = |field: &Field| {
+            let (first, places) =
+                (field.bytes.trailing_zeros() as usize, field.reach[0] | field.reach[1]);
+            let set = |bits: u64| (0..64).filter(move |at| bits >> at & 1 == 1);
+            set(field.bytes)
+                .flat_map(|to| set(places).map(move |from| Reach::between(to, from + to - first)))
+                .max()
+        };
+        let reach = variant.fields().iter().filter_map(of_field).max().unwrap_or(Reach::Nothing);
+        let masked = [(false, 0), (false, 1), (variant.op.row().can_merge(), 1)].into_iter();
+        masked.filter_map(move |(merges, kept)| {
+            Some((Variant { merges, ..variant }.instantiate(target, &anything, kept)?, reach))
+        })
+    })
 }
 
 impl Moves for X86 {

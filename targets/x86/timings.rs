@@ -17,12 +17,12 @@ pub(super) fn core(target: Target) -> &'static Core {
 
 /// Its timing's name, and the name of the same with no write mask, which is meant if it has none.
 fn forms(instruction: &Instruction) -> [String; 2] {
-let plain = format!("{} {}", instruction.row().name, instruction.bits);
-[plain.clone() + ["", " zeroing", " merging"][masking(instruction)], plain]
+    let plain = format!("{} {}", instruction.row().name, instruction.bits);
+    [plain.clone() + ["", " zeroing", " merging"][masking(instruction)], plain]
 }
 
 fn masking(instruction: &Instruction) -> usize {
-usize::from(instruction.mask.is_some()) + usize::from(instruction.merges())
+    usize::from(instruction.mask.is_some()) + usize::from(instruction.merges())
 }
 
 pub(super) fn of(instruction: &Instruction, target: Target) -> &'static Timing {
@@ -31,10 +31,12 @@ pub(super) fn of(instruction: &Instruction, target: Target) -> &'static Timing {
         CPUS.iter().map(|_| Mnemonic::all().map(|_| ByWidth::default()).collect()).collect()
     });
     let (op, width) = (instruction.op, instruction.width());
-    KNOWN[cpu_number(target)][usize::from(op.0)][width / 32][masking(instruction)].get_or_init(|| {
-let [own, plain] = forms(instruction);
-core(target).find(&own).unwrap_or_else(|| core(target).timing(&plain))
-})
+    KNOWN[cpu_number(target)][usize::from(op.0)][width / 32][masking(instruction)].get_or_init(
+        || {
+            let [own, plain] = forms(instruction);
+            core(target).find(&own).unwrap_or_else(|| core(target).timing(&plain))
+        },
+    )
 }
 
 /// What a function does besides its steps, timed as on the processor's widest registers.
@@ -69,9 +71,8 @@ pub fn timed_instructions(target: Target) -> Vec<(String, String)> {
     );
     let steps =
         Instruction::samples(target).into_iter().filter(|it| it.imm.is_none_or(|imm| imm <= 24));
-    let steps = steps.map(|instruction| {
-        (forms(&instruction)[0].clone(), sample(&instruction, target))
-    });
+    let steps =
+        steps.map(|instruction| (forms(&instruction)[0].clone(), sample(&instruction, target)));
     steps
         .chain(chores.into_iter().map(|(chore, text)| (<&str>::from(chore).to_owned(), text)))
         .collect()

@@ -72,13 +72,16 @@ struct Session<'a> {
 
 pub async fn run(mut args: Args) -> Outcome {
     if args.sources != fingerprint() {
-        return Err(Failure::bad_input("the plugin is from another version of lanewright; run `lanewright plugin` again"));
+        return Err(Failure::bad_input(
+            "the plugin is from another version of lanewright; run `lanewright plugin` again",
+        ));
     }
     let directory = cache_directory()?;
     let verdicts = Verdicts::new(directory.join("verdicts"));
     args.solver.db.get_or_insert_with(|| directory.join("pass.db").into());
     let solver = Solver::open(&args.solver).await?;
-    let mut session = Session { args: &args, programs: Programs::new(&solver), verdicts, trial: None };
+    let mut session =
+        Session { args: &args, programs: Programs::new(&solver), verdicts, trial: None };
     let mut outcome = Ok(ExitCode::SUCCESS);
     for line in std::io::stdin().lines() {
         if let Err(failure) = async { print_json(&session.reply(&line?).await?) }.await {
@@ -93,18 +96,33 @@ pub async fn run(mut args: Args) -> Outcome {
 impl Session<'_> {
     async fn reply(&mut self, line: &str) -> Result<Value, Failure> {
         Ok(match (serde_json::from_str(line).map_err(Failure::bad_input)?, &mut self.trial) {
-            (Question::Open { subtarget, for_size }, _) => self.open(line, subtarget, for_size).await?,
+            (Question::Open { subtarget, for_size }, _) => {
+                self.open(line, subtarget, for_size).await?
+            }
             (Question::Program(name), _) => self.programs.describe(&name).await?,
             (Question::Plan(regions), Some(trial)) => {
-                let terms = plans::Terms { service: &trial.service, for_size: trial.for_size, effort: self.args.effort, cache: self.args.cache };
-                let each = Vec::from_iter(regions.iter().map(|region| region.iter().flat_map(|it| it.plans(&terms)).collect::<Vec<_>>()));
-                let names = Vec::from_iter(each.iter().flatten().flat_map(plans::Plan::programs).cloned());
+                let terms = plans::Terms {
+                    service: &trial.service,
+                    for_size: trial.for_size,
+                    effort: self.args.effort,
+                    cache: self.args.cache,
+                };
+                let each = Vec::from_iter(regions.iter().map(|region| {
+                    region.iter().flat_map(|it| it.plans(&terms)).collect::<Vec<_>>()
+                }));
+                let names =
+                    Vec::from_iter(each.iter().flatten().flat_map(plans::Plan::programs).cloned());
                 self.programs.fetch(&names).await?;
                 trial.asked.extend(names);
                 json!({"offers": Vec::from_iter(each.into_iter().map(|plans| self.programs.offer(plans)))})
             }
             (Question::Judge(versions), Some(trial)) => {
-                let judge = Judge { tools: &self.args.llvm_tools, triple: &trial.triple, models: &trial.service.models, for_size: trial.for_size };
+                let judge = Judge {
+                    tools: &self.args.llvm_tools,
+                    triple: &trial.triple,
+                    models: &trial.service.models,
+                    for_size: trial.for_size,
+                };
                 json!({"outcomes": judge.outcomes(&versions)})
             }
             (Question::Close(rulings), Some(trial)) => {
@@ -114,28 +132,43 @@ impl Session<'_> {
                 self.verdicts.remember(trial.key, &Verdict { asked, answers, rulings });
                 json!({})
             }
-            (Question::Plan(_) | Question::Judge(_) | Question::Close(_), None) => return Err(Failure::bad_input("no trial is open")),
+            (Question::Plan(_) | Question::Judge(_) | Question::Close(_), None) => {
+                return Err(Failure::bad_input("no trial is open"));
+            }
         })
     }
 
     /// A verdict stands while the programs that it was reached on are still the answers, so the
     /// output depends on the cache or the service, and not on what was compiled before.
-    async fn open(&mut self, line: &str, subtarget: Subtarget, for_size: bool) -> Result<Value, Failure> {
+    async fn open(
+        &mut self,
+        line: &str,
+        subtarget: Subtarget,
+        for_size: bool,
+    ) -> Result<Value, Failure> {
         let mut families = lanewright_targets::families();
-        let Some(service) = families.find_map(|target| target.interface::<dyn Printer>().service(&subtarget)) else {
+        let Some(service) =
+            families.find_map(|target| target.interface::<dyn Printer>().service(&subtarget))
+        else {
             return Ok(json!({}));
         };
         let Args { sources, llvm_tools, effort, cache, .. } = self.args;
-        let key = Key::of_text(&format!("{} {sources} {} {effort} {cache} {line}", env!("CARGO_PKG_VERSION"), llvm_tools.display()));
+        let key = Key::of_text(&format!(
+            "{} {sources} {} {effort} {cache} {line}",
+            env!("CARGO_PKG_VERSION"),
+            llvm_tools.display()
+        ));
         if let Some(verdict) = self.verdicts.recall(key) {
             self.programs.fetch(&verdict.asked).await?;
             if self.programs.digest(&verdict.asked) == verdict.answers {
                 return Ok(json!({"verdict": verdict.rulings}));
             }
         }
-        let register_bytes = Vec::from_iter(service.targets.iter().map(|target| target.register_bytes()));
+        let register_bytes =
+            Vec::from_iter(service.targets.iter().map(|target| target.register_bytes()));
         let target = json!({"has_model": !service.models.is_empty(), "pricing_features": service.pricing_features, "register_bytes": register_bytes});
-        self.trial = Some(Trial { key, service, triple: subtarget.triple, for_size, asked: Vec::new() });
+        self.trial =
+            Some(Trial { key, service, triple: subtarget.triple, for_size, asked: Vec::new() });
         Ok(json!({"target": target}))
     }
 }

@@ -39,7 +39,10 @@ impl Verdicts {
             file.persist(self.directory.join(key.to_string())).map_err(|failed| failed.error)
         };
         if let Err(cause) = write() {
-            crate::exit::warn(format_args!("{}: {cause}; verdicts are not kept", self.directory.display()));
+            crate::exit::warn(format_args!(
+                "{}: {cause}; verdicts are not kept",
+                self.directory.display()
+            ));
         }
     }
 }

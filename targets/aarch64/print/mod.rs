@@ -6,9 +6,9 @@ mod constant;
 mod llvm;
 mod pinned;
 
-use lanewright_codegen::{Service, Subtarget};
 use super::timings::CPUS;
 use super::{NEON, SVE256, SVE512};
+use lanewright_codegen::{Service, Subtarget};
 use std::collections::BTreeMap;
 
 use lanewright_codegen::{self as codegen, Body, Function, LoopFunction, Looped, Printer};
@@ -57,20 +57,27 @@ impl Printer for Aarch64 {
     }
 
     fn service(&self, subtarget: &Subtarget) -> Option<Service> {
-if !["aarch64", "arm64"].contains(&subtarget.architecture()) || !subtarget.has("neon") { return None; }
-let tuned = [&subtarget.tune_cpu, &subtarget.cpu].into_iter().find(|cpu| !["", "generic"].contains(&cpu.as_str()));
-let cpu = CPUS.into_iter().find(|cpu| tuned.is_some_and(|tuned| tuned == cpu)).unwrap_or(CPUS[0]);
-// At 128 bits, fixed-length code is NEON's.
-let is_fixed = |sve: &Target| subtarget.has("sve2") && subtarget.vscale == Some(sve.register_bytes() / 16);
-let sve = [SVE512, SVE256].into_iter().filter(is_fixed).map(|sve| sve.on(Some(CPUS[0])));
-Some(Service {
-targets: sve.chain([NEON.on(Some(cpu))]).collect(),
-models: vec![tuned.map_or(cpu, String::as_str).to_owned()],
-..Service::default()
-})
-}
+        if !["aarch64", "arm64"].contains(&subtarget.architecture()) || !subtarget.has("neon") {
+            return None;
+        }
+        let tuned = [&subtarget.tune_cpu, &subtarget.cpu]
+            .into_iter()
+            .find(|cpu| !["", "generic"].contains(&cpu.as_str()));
+        let cpu =
+            CPUS.into_iter().find(|cpu| tuned.is_some_and(|tuned| tuned == cpu)).unwrap_or(CPUS[0]);
+        // At 128 bits, fixed-length code is NEON's.
+        let is_fixed = |sve: &Target| {
+            subtarget.has("sve2") && subtarget.vscale == Some(sve.register_bytes() / 16)
+        };
+        let sve = [SVE512, SVE256].into_iter().filter(is_fixed).map(|sve| sve.on(Some(CPUS[0])));
+        Some(Service {
+            targets: sve.chain([NEON.on(Some(cpu))]).collect(),
+            models: vec![tuned.map_or(cpu, String::as_str).to_owned()],
+            ..Service::default()
+        })
+    }
 
-fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String> {
+    fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String> {
         let row = op.get::<Instruction>().row(is_sve(target));
         let cpp = row.fill(row.cpp, |letter| match letter {
             'a' | 'b' => Some(letter.into()),

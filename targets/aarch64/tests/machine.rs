@@ -141,12 +141,21 @@ pub fn driver(calls: impl ExactSizeIterator<Item = String>, room: usize) -> Stri
 }
 
 pub fn assert_runs(target: Target, format: Format, cases: &[Case]) {
+    assert_runs_as(target, format, true, cases);
+    if format != Format::Asm {
+        assert_runs_as(target, format, false, cases);
+    }
+}
+
+fn assert_runs_as(target: Target, format: Format, is_pinned: bool, cases: &[Case]) {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, bytes: &[u8]| fs::write(folder.path().join(name), bytes).unwrap();
     let run = |command: &str| run(folder.path(), command);
     let names: Vec<_> = (0..cases.len()).map(|index| format!("f{index}")).collect();
     let named = || names.iter().zip(cases);
-    let functions = named().map(|(name, case)| Function::new(name, &case.asked, &case.circuit, 0));
+    let functions = named().map(|(name, case)| {
+        Function::new(name, &case.asked, &case.circuit, 0).map(|it| it.pinned(is_pinned))
+    });
     let functions = functions.collect::<Result<Vec<_>, _>>().unwrap();
     let mut data = vec![0; SOURCE_BYTES];
     ChaCha8Rng::seed_from_u64(1).fill_bytes(&mut data);
@@ -160,7 +169,7 @@ pub fn assert_runs(target: Target, format: Format, cases: &[Case]) {
     write("callers.c", format!("#include \"code\"\n{}", callers.collect::<String>()).as_bytes());
 
     // Random programs have dead steps.
-    let c_flags = "-march=armv8-a+sve2 -ffreestanding -fno-strict-aliasing -Wall -Wextra -Werror -Wno-unused-variable callers.c";
+    let c_flags = "-march=armv8-a+sve2 -ffreestanding -fno-strict-aliasing -Wall -Wextra -Werror -Wno-unused-variable -Wno-unused-but-set-variable callers.c";
     run(&match format {
         Format::Asm => "aarch64-linux-gnu-as -o code.o code".to_owned(),
         Format::Llvm => "llc-22 -O1 -filetype=obj -o code.o code".to_owned(),

@@ -1,7 +1,6 @@
 //! Runs programs with run-time operands, each on its own data and parameters.
 
 use std::fs;
-use std::process::Command;
 
 use calls::{Call, calls};
 use lanewright_codegen::{Function, module};
@@ -46,16 +45,7 @@ fn call(index: usize, call: &Call, format: Format) -> String {
 
 fn assert_runs(target: Target, format: Format, calls: &[Call]) {
     let folder = tempfile::tempdir().unwrap();
-    let run = |command: &str| {
-        let output =
-            Command::new("sh").args(["-c", command]).current_dir(&folder).output().unwrap();
-        assert!(
-            output.status.success(),
-            "{command}: {:.3000}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        output.stdout
-    };
+    let run = |command: &str| crate::shell(folder.path(), command);
     let names = Vec::from_iter((0..calls.len()).map(|index| format!("f{index}")));
     let function =
         |at: usize| Function::new(&names[at], &calls[at].question, &calls[at].circuit, 0);

@@ -60,3 +60,12 @@ fn a_request_that_does_not_scale_is_refused() {
         assert!(error.detail.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_name_that_holds_at_one_length_only_is_not_given() {
+    let name = |shape| question(scalable(json!({"shape": shape}))).shape().map(|it| it.expression);
+    assert_eq!(
+        (name("reverse(src0)").as_deref(), name("rotate(src0, -1)")),
+        (Some("reverse(src0)"), None)
+    );
+}

@@ -49,11 +49,14 @@ impl Printer for Aie {
     }
 
     fn service(&self, subtarget: &Subtarget) -> Option<Service> {
-let target = AIE2P.relatives().into_iter().find(|target| target.name() == subtarget.architecture())?;
-Some(Service { targets: vec![target], ..Service::default() })
-}
+        let target = AIE2P
+            .relatives()
+            .into_iter()
+            .find(|target| [subtarget.architecture(), &subtarget.cpu].contains(&target.name()))?;
+        Some(Service { targets: vec![target], ..Service::default() })
+    }
 
-fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String> {
+    fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String> {
         match *op.get() {
             Instruction::Shuffle { mode, .. } => mode_names(target, mode),
             _ => BTreeMap::new(),

@@ -4,8 +4,8 @@ mod c;
 mod llvm;
 mod pinned;
 
-use lanewright_codegen::{Service, Subtarget};
 use super::service::service;
+use lanewright_codegen::{Service, Subtarget};
 use std::collections::BTreeMap;
 
 use lanewright_codegen::{self as codegen, Body, Function, LoopFunction, Looped, Printer, listed};
@@ -84,12 +84,18 @@ impl Printer for X86 {
     }
 
     fn comment_mark(&self, format: Format) -> &'static str {
-match format { Format::Asm => "#", Format::Llvm => ";", _ => "//" }
-}
+        match format {
+            Format::Asm => "#",
+            Format::Llvm => ";",
+            _ => "//",
+        }
+    }
 
-fn service(&self, subtarget: &Subtarget) -> Option<Service> { service(subtarget) }
+    fn service(&self, subtarget: &Subtarget) -> Option<Service> {
+        service(subtarget)
+    }
 
-fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String> {
+    fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String> {
         let instruction: &Instruction = op.get();
         let names = ["kept", "a", "b", "indices"].map(str::to_owned);
         let cpp = c::intrinsic(

@@ -17,12 +17,12 @@ fn every_instruction_has_the_timing_that_llvm_mca_gives_it() {
                 .filter(|(form, _)| form.contains("2m ") || form.contains("m2b ")),
         );
         let text = mca::timings("x86_64", cpu, &all);
-// A write mask seldom changes a timing.
-let is_news = |line: &&str| {
-let plain = line.replace(" zeroing", "").replace(" merging", "");
-plain == *line || !text.contains(&format!("\n{plain}\n"))
-};
-text.lines().filter(is_news).map(|line| format!("{line}\n")).collect::<String>()
+        // A write mask seldom changes a timing.
+        let is_news = |line: &&str| {
+            let plain = line.replace(" zeroing", "").replace(" merging", "");
+            plain == *line || !text.contains(&format!("\n{plain}\n"))
+        };
+        text.lines().filter(is_news).map(|line| format!("{line}\n")).collect::<String>()
     };
     let text = Vec::from_iter(on("x86-64", 16).relatives().into_iter().map(timings)).join("\n");
     expect_test::expect_file![concat!(env!("CARGO_MANIFEST_DIR"), "/x86/timings.txt")]

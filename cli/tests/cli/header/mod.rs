@@ -51,9 +51,9 @@ fn row_key(request: &Value) -> Option<String> {
 fn each_instruction_left_out() -> impl Iterator<Item = Value> {
     lanewright_targets::all().iter().flat_map(|target| {
         let relatives = target.relatives().into_iter();
-        let names = relatives.flat_map(|other| InstructionSet::full(other).names());
-        names.map(move |name| {
-            json!({"target": target.name(), "vector_bits": target.vector_bits(), "element": "i8",
+        let names = std::collections::BTreeSet::from_iter(relatives.flat_map(|other| InstructionSet::full(other).names()));
+names.into_iter().chain(["tbl", "shift", "por"].map(String::from)).map(move |name| {
+            json!({"target": target.name(), "cpu": target.cpu(), "vector_bits": target.vector_bits(), "element": "i8",
                 "results": [[0]], "source_lanes": 1, "without": [name]})
         })
     })
@@ -85,6 +85,7 @@ fn numbers(step: &Value) -> Value {
         Value::String(text) => text
             .strip_prefix("0x")
             .map_or(json!([]), |digits| json!([u64::from_str_radix(digits, 16).unwrap()])),
+        Value::Bool(flag) => json!([u8::from(*flag)]),
         _ => json!([value]),
     };
     constants.map(|(name, value)| (name.clone(), read(value))).collect()

@@ -17,7 +17,7 @@ pub fn plain(rng: &mut impl Rng) -> Value {
         .map(|_| mask(rng, per_register, source_lanes * sources))
         .collect();
     let carriers = target.carriers(element);
-    json!({"target": target.name(), "vector_bits": target.vector_bits(), "element": element,
+    json!({"target": target.name(), "cpu": target.cpu(), "vector_bits": target.vector_bits(), "element": element,
         "results": results, "source_lanes": source_lanes, "sources": sources,
         "carrier": carriers.choose(rng), "result_carrier": carriers.choose(rng)})
 }
@@ -49,6 +49,7 @@ pub fn varied(rng: &mut impl Rng) -> Value {
         ("max_vector_registers", json!(rng.random_range(0..12))),
         ("max_scalar_registers", json!(rng.random_range(0..12))),
         ("carrier", json!(Carrier::VARIANTS.choose(rng))),
+        ("cpu", json!(["apple-m1", "neoverse-v2", "znver3"].choose(rng))),
         ("result_carrier", Value::Null),
         ("vector_bits", json!([128, 256, 512].choose(rng))),
         ("source_lanes", Value::Null),

@@ -7,7 +7,7 @@ use lanewright_ir::{Byte, MAX_REGISTERS, Problem, whole_lane};
 /// Most instructions of wide registers work on blocks of this many bytes.
 const BLOCK_BYTES: usize = 16;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Family {
     /// Each block of the results has its lanes, in an order that is easier to gather.
     SortedResults,
@@ -52,17 +52,19 @@ struct Routes<'a> {
     all: Vec<Route>,
 }
 
-pub(super) fn midpoints(problem: &Problem, families: &[Family]) -> Vec<Midpoint> {
+pub(super) fn midpoints(problem: &Problem, families: &[Family]) -> Vec<(Family, Midpoint)> {
     let routes = Routes::new(problem);
-    let mut found = Vec::new();
-    for midpoint in families.iter().flat_map(|&family| routes.midpoints(family)) {
+    let mut found: Vec<(Family, Midpoint)> = Vec::new();
+    for (family, midpoint) in
+        families.iter().flat_map(|&family| std::iter::repeat(family).zip(routes.midpoints(family)))
+    {
         let fits = midpoint.first.len() <= MAX_REGISTERS * problem.target().register_bytes();
         if fits
             && midpoint.first != problem.bytes
             && midpoint.second != problem.bytes
-            && !found.contains(&midpoint)
+            && found.iter().all(|(_, known)| *known != midpoint)
         {
-            found.push(midpoint);
+            found.push((family, midpoint));
         }
     }
     found
@@ -87,7 +89,11 @@ impl<'a> Routes<'a> {
                 all: lanes.into_iter().enumerate().filter_map(route).collect(),
             })
         };
-        [8, 4, 2, 1].into_iter().find_map(in_lanes).expect("a byte is a whole lane")
+        [8, 4, 2, 1]
+            .into_iter()
+            .filter(|&size| size < width)
+            .find_map(in_lanes)
+            .expect("a byte is a whole lane")
     }
 
     fn midpoints(&self, family: Family) -> Vec<Midpoint> {
@@ -147,9 +153,14 @@ impl<'a> Routes<'a> {
         self.stops(|route| ranks[&group_and_key(route)])
     }
 
+    /// The lanes in a block.
+    fn block(&self) -> usize {
+        self.lanes.min(BLOCK_BYTES / self.size)
+    }
+
     /// The spans that a lookup may reach over, in lanes.
     fn blocks(&self) -> impl Iterator<Item = usize> {
-        let mut blocks = vec![BLOCK_BYTES / 2 / self.size, BLOCK_BYTES / self.size, self.lanes];
+        let mut blocks = vec![self.block() / 2, self.block(), self.lanes];
         blocks.dedup();
         blocks.into_iter().filter(|&block| block > 2)
     }
@@ -200,7 +211,7 @@ impl<'a> Routes<'a> {
     }
 
     fn regrouped_blocks(&self) -> Vec<Stops> {
-        let block = BLOCK_BYTES / self.size;
+        let block = self.block();
         let side = |lane: usize| lane % self.lanes / block;
         // The blocks at one end of the routes move to the side on which the other end is.
         let regroup = |ends: fn(Route) -> [usize; 2]| {
@@ -280,7 +291,7 @@ impl<'a> Routes<'a> {
     }
 
     fn splits(&self) -> Vec<Midpoint> {
-        let (lanes, block) = (self.lanes, BLOCK_BYTES / self.size);
+        let (lanes, block) = (self.lanes, self.block());
         let distance = |route: Route| {
             (route.from / lanes, (route.from % lanes).wrapping_sub(route.to % lanes))
         };
@@ -323,7 +334,7 @@ impl<'a> Routes<'a> {
 
     /// The layouts that an unpack or a pack starts from, or that an unpack or a shift leaves.
     fn widened(&self) -> Vec<Midpoint> {
-        let (lanes, block) = (self.lanes, BLOCK_BYTES / self.size);
+        let (lanes, block) = (self.lanes, self.block());
         let (half, local) = (block / 2, |lane: usize| lane % block);
         let pair = |lane: usize, which: usize, at: usize| {
             (lane / lanes * 2 + which) * lanes + lane % lanes - local(lane) + at

@@ -150,17 +150,23 @@ impl<'a> Planner<'a> {
 
     fn factor(&mut self, problem: &Problem, reach: Reach, meter: &mut Meter) {
         let mut rated = Vec::new();
-        for midpoint in layouts::midpoints(problem, self.solver.families()) {
+        for (family, midpoint) in layouts::midpoints(problem, self.solver.families()) {
             if meter.is_out() {
                 return;
             }
             let circuit = self.through(problem, &midpoint, DIRECT, meter);
-            rated.extend(circuit.as_ref().map(|circuit| (circuit.ops(), midpoint)));
+            rated.extend(
+                circuit
+                    .as_ref()
+                    .map(|circuit| ((family != Family::Blocks, circuit.ops()), midpoint)),
+            );
             self.offer(problem, circuit, meter);
         }
-        rated.sort_by_key(|(ops, _)| *ops);
+        // Regrouping blocks gains nothing until its halves are factored too, so it always goes on.
+        rated.sort_by_key(|(rating, _)| *rating);
+        let breadth = reach.breadth + rated.partition_point(|((is_rated, _), _)| !is_rated);
         let further = Reach { depth: reach.depth - 1, ..reach };
-        for (_, midpoint) in rated.iter().take(if further.depth > 0 { reach.breadth } else { 0 }) {
+        for (_, midpoint) in rated.iter().take(if further.depth > 0 { breadth } else { 0 }) {
             if !self.is_settled(problem) {
                 let circuit = self.through(problem, midpoint, further, meter);
                 self.offer(problem, circuit, meter);
