@@ -87,7 +87,7 @@ struct Step {
   /// The constant operands, such as `mode` or `mask`, each as JSON text.
   std::map<std::string, std::string> fields;
 
-  /// The numbers in a field: one for a number, a mask or `true`, each entry for a table.
+  /// The numbers in a field, a negative one in two's complement: one for a number, a mask or `true`, each entry for a table.
   std::vector<std::uint64_t> numbers(const std::string &field) const {
     std::vector<std::uint64_t> values;
     const auto found = fields.find(field);
@@ -200,6 +200,8 @@ struct Target {
   std::string carriers;
   /// Under the names that `without` takes.
   std::string instructions;
+/// Those of them that only profile `v2` has.
+std::string further;
   /// What each profile leaves out.
   std::map<std::string, std::string> profiles;
 };
@@ -1090,37 +1092,17 @@ inline std::set<std::string> names(const std::string &list) {
 
 using Fields = std::map<std::string, std::string>;
 
-/// What an op in this form needs, when its fields have those values or lists of values.
-inline std::set<std::string> needs(const Form &form, const std::string &op, const Fields &fields) {
-  std::string list = *form.needs ? "" : op;
+/// The names that `without` leaves a step of this form out by.
+inline std::set<std::string> needs(const Form &form, const Step &step) {
+  std::set<std::string> all;
   for (const std::string &name : split(form.needs)) {
     const std::size_t variant = name.find(':') + 1;
-    const auto field = fields.find(name.substr(variant));
-    list += field == fields.end() ? name + " " : name.substr(0, variant) + field->second + " ";
+    const auto field = step.fields.find(name.substr(variant));
+    if (name == "op")
+      all.insert(step.op);
+    else
+      all.insert(field == step.fields.end() ? name : name.substr(0, variant) + field->second);
   }
-  return names(list);
-}
-
-/// Every variant of a target's instructions, under the names that `without` takes.
-inline std::set<std::string> variants(const Target &target) {
-  std::set<std::string> all;
-  for (const Form &form : forms()) {
-    if (!has_word(form.targets, target.name)) continue;
-    Fields values;
-    for (const std::string &field : split(form.fields))
-      values[split(field, '=')[0]] = split(field, '=')[1];
-    for (const std::string &op : split(form.ops)) all.merge(needs(form, op, values));
-  }
-  return all;
-}
-
-/// The variants of every target, by its name.
-inline const std::map<std::string, std::set<std::string>> &catalogues() {
-  static const auto all = [] {
-    std::map<std::string, std::set<std::string>> each;
-    for (const Target &target : targets()) each[target.name] = variants(target);
-    return each;
-  }();
   return all;
 }
 
@@ -1182,8 +1164,8 @@ bool add_target() {
     const std::map<std::string, unsigned> widths = {
         {"i1", 1},  {"i8", 1},        {"f8E4M3", 1},    {"f8E5M2", 1}, {"i16", 2},
         {"f16", 2}, {"bf16", 2},      {"i32", 4},       {"f32", 4},    {"i64", 8},
-        {"f64", 8}, {"index", index}, {"offset", index}};
-    if (request.element == "i4") return refuse("element: give pairs of i4 lanes as i8 lanes");
+        {"f64", 8}, {"index", index}, {"offset", index}, {"u8", 1}, {"u16", 2}, {"u32", 4}, {"u64", 8}, {"cint16", 4}, {"cbfloat16", 4}, {"cint32", 8}, {"cfloat", 8}};
+    if (has_word("i4 u4", request.element)) return refuse("element: give pairs of i4 lanes as i8 lanes");
     const auto width = widths.find(request.element);
     if (width == widths.end()) return refuse("element: unknown type " + request.element);
     lane_bytes = width->second;
@@ -1267,12 +1249,16 @@ if (objective == "ops") return true;
       if (!is_instruction(name)) return refuse("without: unknown instruction " + name);
       lacking.insert(name);
     }
-    if (lacking.empty()) return true;
-    for (const std::string &variant : names(target->instructions))
-      if (std::any_of(lacking.begin(), lacking.end(),
-                      [&](auto &name) { return covers(name, variant); }))
-        problem.left_out.insert(variant);
-    for (const std::string &variant : problem.left_out) add_line("without " + variant);
+    if (lacking.empty() && target->further.empty()) return true;
+for (const std::string &variant : names(target->instructions))
+if (std::any_of(lacking.begin(), lacking.end(), [&](auto &name) { return covers(name, variant); }))
+problem.left_out.insert(variant);
+const std::set<std::string> further = names(target->further);
+const bool is_v2 = request.profile == "v2" && !std::includes(problem.left_out.begin(), problem.left_out.end(), further.begin(), further.end());
+if (is_v2) add_line("profile v2");
+for (const std::string &variant : problem.left_out)
+if (is_v2 || !further.count(variant)) add_line("without " + variant);
+if (!is_v2) problem.left_out.insert(further.begin(), further.end());
     return true;
   }
 
@@ -1390,7 +1376,8 @@ static bool within(const std::string &range, std::uint64_t value) {
       }
       return json == table + "]" && numbers.size() == number(parts[0]);
     }
-    if (choice[0] > '9') return json == (choice == "true" ? choice : '"' + choice + '"');
+    if (choice[0] == '-') return json == choice;
+if (choice[0] > '9') return json == (choice == "true" ? choice : '"' + choice + '"');
     if (numbers.size() != 1) return false;
     std::ostringstream written;
     written.imbue(std::locale::classic());

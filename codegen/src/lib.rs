@@ -120,7 +120,7 @@ impl<'a> Function<'a> {
 
 /// One header or module that holds all the functions. They must be for one target.
 pub fn module(format: Format, functions: &[Function]) -> Result<String, RequestError> {
-    let guard = if format == Format::Cpp { "#pragma once\n\n" } else { "" };
+    let guard = if matches!(format, Format::Cpp | Format::AieApi) { "#pragma once\n\n" } else { "" };
     Ok(guard.to_owned() + &print(format, functions)?)
 }
 

@@ -28,14 +28,14 @@ choice! {
 
 choice! {
     /// A language that programs are printed in.
-    Format { Loom, Mlir, Llvm, Cpp, Asm }
+    Format { Loom, Mlir, Llvm, Cpp, Asm, AieApi }
 }
 
 choice! {
     /// A named instruction set, which never changes: all of version 1, what Loom's Low IR can
-    /// spell, or what is confirmed on hardware.
+    /// spell, what is confirmed on hardware, or version 1 with further instructions.
     #[derive(Default)]
-    Profile { #[default] V1, Loom, Confirmed }
+    Profile { #[default] V1, Loom, Confirmed, V2 }
 }
 
 /// For `skip_serializing_if`.

@@ -40,7 +40,10 @@ pub enum Element {
     I64,
     F64,
     Index,
-    Offset,
+Offset,
+U4, U8, U16, U32, U64,
+/// A complex number: two `i16`.
+Cint16, Cint32, Cbfloat16, Cfloat,
 }
 
 /// The register file that holds a value.
@@ -64,4 +67,9 @@ pub enum Carrier {
     Vector,
     Predicate,
     Accumulator,
+}
+
+impl Element {
+/// Whether two lanes share a byte.
+pub fn is_nibble(self) -> bool { matches!(self, Self::I4 | Self::U4) }
 }

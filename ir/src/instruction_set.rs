@@ -12,9 +12,12 @@ pub trait Catalogue: Sync {
     /// Every instruction variant that `without` can leave out on its own.
     fn entries(&self, target: Target) -> Vec<String>;
 
-    /// What a profile leaves out, or `None` if it does not apply here.
+    /// Likewise, the variants that only profile `v2` has.
+fn further_entries(&self, _: Target) -> Vec<String> { Vec::new() }
+
+/// What a profile leaves out, or `None` if it does not apply here.
     fn left_out_by(&self, profile: Profile, _: Target) -> Option<Vec<String>> {
-        matches!(profile, Profile::V1 | Profile::Confirmed).then(Vec::new)
+        matches!(profile, Profile::V1 | Profile::V2 | Profile::Confirmed).then(Vec::new)
     }
 
     /// Reads a step's `op` and constant operands.
@@ -33,19 +36,25 @@ pub trait Catalogue: Sync {
 pub struct InstructionSet {
     target: Target,
     left_out: BTreeSet<String>,
+/// Whether it has any of the instructions that `v2` adds.
+is_v2: bool,
 }
 
 fn family(name: &str) -> &str {
     name.split_once(':').map_or(name, |(family, _)| family)
 }
 
-fn catalogue(target: Target) -> Vec<String> {
-    target.interface::<dyn Catalogue>().entries(target)
+fn catalogue(target: Target, is_v2: bool) -> Vec<String> {
+let mut entries = target.interface::<dyn Catalogue>().entries(target);
+entries.extend(if is_v2 { further(target) } else { Vec::new() });
+entries
 }
+
+fn further(target: Target) -> Vec<String> { target.interface::<dyn Catalogue>().further_entries(target) }
 
 impl InstructionSet {
     pub fn full(target: Target) -> Self {
-        Self { target, left_out: BTreeSet::new() }
+        Self { target, left_out: BTreeSet::new(), is_v2: !further(target).is_empty() }
     }
 
     pub fn new(target: Target, profile: Profile, without: &[String]) -> Result<Self, RequestError> {
@@ -57,7 +66,9 @@ impl InstructionSet {
             target.interface::<dyn Catalogue>().left_out_by(profile, target).ok_or_else(|| {
                 RequestError::invalid("profile", format!("{target} has no profile {profile}"))
             })?;
-        Ok(Self::full(target).without(&left_out).without(without))
+        let mut set = Self::full(target);
+set.is_v2 &= profile == Profile::V2;
+Ok(set.without(&left_out).without(without))
     }
 
     /// This set less the named instructions or variants. A name that it lacks changes nothing.
@@ -66,18 +77,39 @@ impl InstructionSet {
             let named = |entry: &String| {
                 names.iter().map(AsRef::as_ref).any(|name| name == entry || name == family(entry))
             };
-            self.left_out.extend(catalogue(self.target).into_iter().filter(named));
+            self.left_out.extend(catalogue(self.target, self.is_v2).into_iter().filter(named));
+let further = further(self.target);
+if further.iter().all(|entry| self.left_out.contains(entry)) {
+self.left_out.retain(|entry| !further.contains(entry));
+self.is_v2 = false;
+}
         }
         self
     }
 
-    pub fn target(&self) -> Target {
+    /// The same edition, with nothing left out.
+pub fn unrestricted(&self) -> Self { Self { left_out: BTreeSet::new(), ..*self } }
+
+/// The profile that it is a subset of.
+pub fn edition(&self) -> Profile { if self.is_v2 { Profile::V2 } else { Profile::V1 } }
+
+/// Such as `aie2p, profile v1, without shift`.
+pub fn name(&self) -> String {
+let is_it = |profile: &&Profile| Self::new(self.target, **profile, &[]).is_ok_and(|set| set == *self);
+let machine = self.target.cpu().map_or(self.target.to_string(), |cpu| format!("{} on {cpu}", self.target));
+match <Profile as strum::VariantArray>::VARIANTS.iter().find(is_it) {
+Some(profile) => format!("{machine}, profile {profile}"),
+None => format!("{machine}, profile {}, without {}", self.edition(), Vec::from_iter(self.left_out()).join(" ")),
+}
+}
+
+pub fn target(&self) -> Target {
         self.target
     }
 
     /// The variants that it has, under the names that `without` takes.
     pub fn names(&self) -> Vec<String> {
-        let mut names = catalogue(self.target);
+        let mut names = catalogue(self.target, self.is_v2);
         names.retain(|name| !self.left_out.contains(name));
         names
     }
@@ -90,6 +122,7 @@ impl InstructionSet {
     /// Says why `op` cannot be used, if it cannot.
     pub fn check(&self, op: &Op) -> Result<(), String> {
         op.check(self.target)?;
+if op.is_further() && !self.is_v2 { return Err(format!("this {} needs `profile` v2", op.name())); }
         if self.left_out.is_empty() {
             return Ok(());
         }
@@ -106,11 +139,11 @@ impl InstructionSet {
 
 /// Accepts a name from any target of the family, so that one `without` list serves them all.
 fn check_name(target: Target, name: &str) -> Result<(), String> {
-    let known: BTreeSet<String> = target.relatives().into_iter().flat_map(catalogue).collect();
+    let known: BTreeSet<String> = target.relatives().into_iter().flat_map(|it| catalogue(it, true)).collect();
     if known.iter().any(|entry| entry == name || family(entry) == name) {
         return Ok(());
     }
-    let own = catalogue(target);
+    let own = catalogue(target, true);
     let variants: Vec<&str> = own
         .iter()
         .filter_map(|entry| entry.strip_prefix(family(name))?.strip_prefix(':'))

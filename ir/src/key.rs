@@ -68,7 +68,8 @@ impl Problem {
         if self.objective != Objective::Ops {
             writeln!(text, "objective {}", self.objective)?;
         }
-        for name in self.instructions.left_out() {
+        if self.instructions.edition() != crate::Profile::V1 { writeln!(text, "profile {}", self.instructions.edition())?; }
+for name in self.instructions.left_out() {
             writeln!(text, "without {name}")?;
         }
         if let Some(limit) = self.limits.vector_registers {

@@ -15,6 +15,7 @@ mod cost;
 mod demand;
 mod element;
 mod error;
+mod halves;
 mod instruction_set;
 pub mod json;
 mod key;

@@ -88,7 +88,10 @@ pub trait Operation: PlainData {
         self.amount().is_some()
     }
 
-    /// Whether it needs registers that predicates are worked on in.
+    /// Whether only profile `v2` has it.
+fn is_further(&self) -> bool { false }
+
+/// Whether it needs registers that predicates are worked on in.
     fn excludes_predicates(&self) -> bool {
         false
     }

@@ -219,7 +219,7 @@ impl Program {
     /// The steps that are instructions, each with its position.
     pub fn instructions(&self) -> impl Iterator<Item = (usize, &Step)> {
         let steps = self.steps.iter().enumerate();
-        steps.filter(|(_, step)| !matches!(step.written.op.as_str(), "slice" | "concat"))
+        steps.filter(|(_, step)| !matches!(step.written.op.as_str(), "slice" | "concat" | "halves"))
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Question {
     problem: Problem,
     longer: Vec<Question>,
     run_time: Option<Arc<RunTimeShapes>>,
+/// The caller's own question, if this one has its sources two to a register.
+asked: Option<Arc<Question>>,
 }
 
 impl Question {
@@ -48,6 +50,7 @@ impl Question {
             problem,
             longer: Vec::new(),
             run_time: None,
+asked: None,
         }
     }
 
@@ -106,13 +109,14 @@ impl Question {
         if let Some(shapes) = self.run_time() {
             circuit = shapes.named(circuit);
         }
-        Program::from_circuit(&circuit, &self.sources)
+        let program = Program::from_circuit(&circuit, &self.sources);
+if self.asked.is_some() { program.joining_halves(self) } else { program }
     }
 
     /// Checks that a caller's program is well formed, and gives its circuit in the caller's terms.
     pub fn circuit(&self, program: &Program) -> Result<Circuit, ProgramError> {
         let Problem { instructions, result_carrier, .. } = &self.problem;
-        let circuit = program.to_circuit(
+        let circuit = program.over(self)?.to_circuit(
             instructions,
             &self.sources,
             *result_carrier,
@@ -121,7 +125,12 @@ impl Question {
         number_parameters(self.run_time(), program, circuit)
     }
 
-    /// The same question, known by that shape.
+    pub(crate) fn standing_for(self, asked: Self) -> Self { Self { asked: Some(asked.into()), ..self } }
+
+/// The question whose sources a function for this one declares.
+pub fn as_asked(&self) -> &Self { self.asked.as_deref().unwrap_or(self) }
+
+/// The same question, known by that shape.
     pub fn with_shape(self, shape: Option<Shape>) -> Self {
         Self { shape, ..self }
     }

@@ -32,7 +32,10 @@ pub trait Recipes: Sync {
         None
     }
 
-    /// A source on another carrier as a vector. A predicate's clear lanes become zero.
+    /// A register whose bytes are the halves of the bytes in one half of `bytes`.
+fn nibbles(&self, _: &mut Builder, _bytes: Value, _half: usize) -> Option<Value> { None }
+
+/// A source on another carrier as a vector. A predicate's clear lanes become zero.
     fn enter(&self, _: &mut Builder, carrier: Carrier, _source: Value) -> Value {
         unreachable!("a family with a {carrier} carrier has a way from it")
     }
@@ -126,7 +129,7 @@ impl Problem {
     pub fn run_time_baseline(&self) -> Option<Circuit> {
         let lane_bytes = self.run_time()?.lane_bytes;
         let unrestricted =
-            Self { instructions: InstructionSet::full(self.target()), ..self.clone() };
+            Self { instructions: self.instructions.unrestricted(), ..self.clone() };
         unrestricted.run_time_circuit(0, &mut |stage| stage.baseline(lane_bytes))
     }
 }
@@ -144,7 +147,10 @@ impl<'a> Builder<'a, '_> {
         &self.pattern.instructions
     }
 
-    fn recipes(&self) -> &'static dyn Recipes {
+    /// Every gather of the problem.
+pub fn gathers(&self) -> Vec<crate::Gathered> { self.shapes.cases().next().map(|case| case.gathers).unwrap_or_default() }
+
+fn recipes(&self) -> &'static dyn Recipes {
         self.shapes.target.interface()
     }
 
@@ -217,7 +223,14 @@ impl<'a> Builder<'a, '_> {
             RunTime::Slice { ref start, stride, count } => {
                 self.slide(of, start, stride, count, false)
             }
-            RunTime::Gather { ref indices } => {
+            RunTime::Nibbles => {
+let (bytes, count) = (self.mask(of, usize::MAX)?, 2 * of.lanes());
+let registers = self.lay_out(&bytes)?;
+let halves = 0..count.div_ceil(self.register_lanes());
+let widened = halves.map(|half| self.recipes().nibbles(self, registers[half / 2], half % 2)).collect::<Option<_>>()?;
+Some(self.adopt(widened, 0..count))
+}
+RunTime::Gather { ref indices } => {
                 let table = self.mask(of, self.shapes.reach())?;
                 let indices = self.mask(indices, usize::MAX)?;
                 let registers = self.recipes().gather(self, table, &indices)?;

@@ -73,7 +73,10 @@ pub trait Moves: Sync {
         None
     }
 
-    /// The most registers whose bytes one instruction moves.
+    /// A circuit that moves the bytes on another carrier than the repertoire's. See [`Repertoire::detour_ops`].
+fn detour(&self, _: &Problem) -> Option<Circuit> { None }
+
+/// The most registers whose bytes one instruction moves.
     fn fan_in(&self, target: Target) -> usize;
 
     /// The behaviour, unconfirmed on hardware, that the circuit's result depends on, in words.

@@ -262,7 +262,8 @@ fn content(label: Label) -> RoutedByte {
             RoutedByte { source: Some(index as usize), ..unknown }
         }
         Label::Constant(value) => RoutedByte { constant: Some(value), ..unknown },
-        Label::Sign(_) | Label::Unknown => unknown,
+        Label::Nibble(half) => RoutedByte { source: Some(half as usize / 2), ..unknown },
+Label::Sign(_) | Label::Unknown => unknown,
     }
 }
 

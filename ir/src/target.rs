@@ -156,10 +156,10 @@ impl Target {
     pub fn lane_bytes(self, element: Element) -> usize {
         use Element::*;
         match element {
-            I1 | I4 | I8 | F8E4M3 | F8E5M2 => 1,
-            I16 | F16 | Bf16 => 2,
-            I32 | F32 => 4,
-            I64 | F64 => 8,
+            I1 | I4 | U4 | I8 | U8 | F8E4M3 | F8E5M2 => 1,
+            I16 | U16 | F16 | Bf16 => 2,
+            I32 | U32 | F32 | Cint16 | Cbfloat16 => 4,
+            I64 | U64 | F64 | Cint32 | Cfloat => 8,
             Index | Offset => self.hardware().index_bytes(),
         }
     }

@@ -6,6 +6,7 @@
 mod bound;
 mod draft;
 mod flat;
+mod halves;
 mod looped;
 mod order;
 mod plan;
@@ -23,7 +24,10 @@ pub use wide::{Assembly, Tiling};
 /// The plan for a request, given the request's own question.
 pub fn plan(request: &Request, question: Question) -> Result<Box<dyn Plan>, RequestError> {
     Ok(match (request.form, request.order) {
-        (Form::Flat, Order::Fixed) => Box::new(flat::Flat(question)),
+        (Form::Flat, Order::Fixed) => match question.paired() {
+Some(paired) => Box::new(halves::Halves { apart: question, paired }),
+None => Box::new(flat::Flat(question)),
+},
         (Form::Flat, Order::Any | Order::Shared) => {
             Box::new(order::AnyOrder::new(request, question)?)
         }

@@ -16,7 +16,7 @@ impl TryFrom<&Request> for Loops {
             return Err(RequestError::invalid("form", detail));
         }
         let (blank, results) = (blank(request)?, Results::new(request)?);
-        let element = if request.element == Element::I4 { Element::I8 } else { request.element };
+        let element = if request.element.is_nibble() { Element::I8 } else { request.element };
         let lanes = blank.target().register_bytes() / blank.target().lane_bytes(element);
         let (source_lanes, shapes) = shapes(request.element, &results, lanes)?;
 
@@ -40,7 +40,7 @@ fn shapes(
         recognized.unwrap_or_else(|| Shape::all_sources(source_lanes).gather(mask))
     };
     let mut source_lanes = results.source_lanes.clone();
-    let shapes = if element == Element::I4 {
+    let shapes = if element.is_nibble() {
         let masks;
         (masks, source_lanes) = results.nibbles_as_bytes()?;
         masks.into_iter().map(|mask| of_mask(mask, &source_lanes)).collect()

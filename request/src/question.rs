@@ -43,7 +43,11 @@ impl TryFrom<&Request> for Question {
             return run_time::question(request, &blank, &results);
         }
         let (element, (masks, source_lanes)) = match request.element {
-            Element::I4 => (Element::I8, results.nibbles_as_bytes()?),
+            Element::I4 | Element::U4 => match results.nibbles_as_bytes() {
+Ok(bytes) => (if request.element == Element::U4 { Element::U8 } else { Element::I8 }, bytes),
+Err(error) if blank.instructions.edition() == lanewright_ir::Profile::V1 => return Err(error),
+Err(error) => return Self::try_from(&run_time::widening(request, &results).ok_or(error)?),
+},
             element => (element, (results.masks(), results.source_lanes.clone())),
         };
 

@@ -69,7 +69,8 @@ fn run_here(problem: &Problem, options: &Options, is_parallel: bool) -> Outcome 
     let tables =
         Tables::of(problem.instructions(), problem.source_carrier(), || problem.repertoire());
     let frame = Frame::new(problem, &tables.repertoire, options.simd);
-    if let Some(missing) = frame.missing_conversion(&tables.repertoire) {
+    let detour = problem.target().interface::<dyn lanewright_ir::Moves>().detour(problem);
+if let Some(missing) = frame.missing_conversion(&tables.repertoire).filter(|_| detour.is_none()) {
         return Outcome::Infeasible(format!(
             "these carriers need {missing}, which the request leaves out"
         ));
@@ -77,7 +78,9 @@ fn run_here(problem: &Problem, options: &Options, is_parallel: bool) -> Outcome 
     if !tables.repertoire.templates.is_empty() {
         return sketch_campaign::run(&frame, &tables, options);
     }
-    Campaign { options, frame, tables, ranking: Ranking::new(problem, options), is_parallel }.run()
+    let ranking = Ranking::new(problem, options);
+ranking.offer(detour);
+Campaign { options, frame, tables, ranking, is_parallel }.run()
 }
 
 impl Campaign<'_> {
@@ -131,7 +134,7 @@ impl Campaign<'_> {
     /// The length that this effort exhausts whatever it costs.
     fn promised_length(&self, effort: Effort) -> u32 {
         match (effort, self.frame.task.sources, self.frame.task.goals.len()) {
-            (Effort::Thorough, ..=2, 1) => 4,
+            (Effort::Thorough, ..=2, 1) => portfolio::LAST_PROMISED_LENGTH,
             (Effort::Standard | Effort::Thorough, ..=2, ..=2) => 3,
             _ => 0,
         }
@@ -186,9 +189,9 @@ impl Campaign<'_> {
             front.best.as_ref().map_or(UNBEATEN, |best| best.ops(machine, task)).min(ceiling);
         (incumbent.best, incumbent.bound) = (front.best.take(), front.bound);
         incumbent.next_exhaustion = front.next_exhaustion;
-        self.metered(allowance, |meter| {
-            portfolio::improve(context, &mut incumbent, exhaust_to, meter)
-        });
+        let has_planes = task.goals.len() > 1 && task.sources > 1 && !(task.goals.len() * task.sources).is_power_of_two() && !task.finished && !lookups::are_available(&tables.repertoire);
+let factor = |meter: &mut Meter| has_planes.then(|| crate::factoring::search(context, tables, &self.frame.inner(), meter)).flatten();
+self.metered(allowance, |meter| portfolio::improve(context, &mut incumbent, exhaust_to, &factor, meter));
         if incumbent.is_settled() && incumbent.best.is_some() && !front.has_alternatives {
             self.metered(ALTERNATIVES_WORK, |meter| {
                 portfolio::offer_alternatives(context, &mut incumbent, 1, meter)

@@ -19,6 +19,7 @@
 mod bounds;
 mod campaign;
 mod cones;
+mod factoring;
 mod frame;
 mod lookups;
 mod lowering;
@@ -39,7 +40,7 @@ pub use options::{Options, Outcome, Standing};
 pub use refit::{may_refit, refit};
 
 /// Changes when the search can find something that it could not before.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Searches until the effort is spent, the best program is proven cheapest, or it is told to stop.
 pub fn search(problem: &Problem, options: &Options) -> Outcome {

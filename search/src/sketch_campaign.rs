@@ -209,7 +209,7 @@ impl Campaign<'_> {
         meter: &mut Meter,
     ) -> Option<Circuit> {
         let (task, width) = (&self.frame.task, self.inner.target().register_bytes());
-        let (shuffle, count, inputs) = perfect_shuffles::repeats(task, width, meter)
+        let (shuffle, count, perfect_shuffles::Wiring { inputs, outputs }) = perfect_shuffles::repeats(task, width, meter)
             .filter(|_| !task.wants_zeros(self.options.simd))?;
         let once = planner.solve(
             &Vec::from_iter(shuffle.goals.iter().flat_map(|goal| goal.bytes(width))),
@@ -219,7 +219,7 @@ impl Campaign<'_> {
         let mut circuit = Circuit::default();
         circuit.outputs =
             (0..count).fold(inputs, |registers, _| splice(&mut circuit, &once, &registers));
-        circuit.outputs.truncate(task.goals.len());
+        circuit.outputs = outputs.iter().map(|&register| circuit.outputs[register]).collect();
         Some(self.inner.tidy(&circuit))
     }
 

@@ -6,7 +6,7 @@ use std::iter::repeat_n;
 use axum::Json;
 use axum::extract::Query;
 use axum::extract::rejection::QueryRejection;
-use lanewright_codegen::{DEFAULT_NAME, Function, Printer};
+use lanewright_codegen::Printer;
 use lanewright_engine::{Error, blocking};
 use lanewright_ir::{
     Circuit, Element, Format, InstructionSet, Lane, Move, Op, Pick, Program, Question, Routing,
@@ -44,6 +44,8 @@ struct Atlas {
 #[derive(Serialize, ToSchema)]
 struct AtlasEntry {
     title: String,
+/// What it does, in a sentence.
+summary: String,
     /// How each language spells it.
     names: BTreeMap<Format, String>,
     /// The permutation that it does, in the widest lanes that it keeps whole.
@@ -85,7 +87,16 @@ fn is_mode(op: &Op) -> bool {
 /// One move of each kind, in the repertoire's order, with shuffle modes first.
 fn specimens(target: Target) -> Vec<Move> {
     let mut seen = HashSet::new();
-    let mut moves = InstructionSet::full(target).repertoire().moves;
+    let samples = target.interface::<dyn lanewright_ir::Catalogue>().samples(target).into_iter().filter_map(|op| {
+let carriers = op.operand_carriers(2);
+let is_plain = carriers.iter().chain([&op.result_carrier()]).all(|&it| it == lanewright_ir::Carrier::Vector);
+let picks = op.picks(target, carriers.len()).filter(|_| is_plain && (1..=2).contains(&carriers.len()))?;
+let is_own_width = op.fields().get("bits").is_none_or(|bits| target.cpu().is_none() || *bits == target.bits());
+let moves_bytes = picks.iter().zip(0..).any(|(&pick, at)| pick != Pick::Operand { operand: 0, byte: at as u8 }) && picks.iter().any(|it| matches!(it, Pick::Operand { .. }));
+(is_own_width && moves_bytes).then(|| Move { operands: carriers.len(), op: op.clone(), picks, into_accumulator: None })
+});
+let mut moves = InstructionSet::full(target).repertoire().moves;
+moves.extend(samples);
     moves.retain(|one| seen.insert(kind(&one.op)));
     moves.sort_by_key(|one| !is_mode(&one.op));
     moves
@@ -122,7 +133,8 @@ fn entry(target: Target, one: &Move) -> Result<AtlasEntry, Error> {
     let mut request = elements.into_iter().find_map(request).expect("a byte is always whole");
     (request.vector_bits, request.sources) =
         (target.vector_bits(), Some(SourceList::Count(one.operands as u32)));
-    request.cpu = target.cpu().map(str::to_owned);
+    request.profile = InstructionSet::full(target).edition();
+request.cpu = target.cpu().map(str::to_owned);
     let question = Question::try_from(&request)?;
 
     let mut circuit = Circuit::default();
@@ -132,40 +144,14 @@ fn entry(target: Target, one: &Move) -> Result<AtlasEntry, Error> {
     let title = format!("{} {}", one.op.name(), one.op.describe(target));
     Ok(AtlasEntry {
         title,
-        names: names(&question, &circuit)?,
+        summary: one.op.summary().replace('\n', " "),
+names: target.interface::<dyn Printer>().spellings(target, &one.op),
         request,
         shape: question.shape(),
         routing,
     })
 }
 
-/// A shuffle goes by its mode. Any other step goes by the instruction that it is emitted as.
-fn names(question: &Question, step: &Circuit) -> Result<BTreeMap<Format, String>, Error> {
-    let own = question
-        .target()
-        .interface::<dyn Printer>()
-        .spellings(question.target(), &step.nodes[0].op);
-    if !own.is_empty() {
-        return Ok(own);
-    }
-    let circuit = question.in_canonical_terms(step);
-    let issued = question.schedule(&circuit).bundles.into_iter().flat_map(|it| it.instructions);
-    let assembly = issued.rev().find(|instruction| instruction.step.is_some());
-    let function = Function::new(DEFAULT_NAME, question, &circuit, 0)?;
-    let names = [
-        (Format::Asm, assembly.map(|instruction| instruction.text)),
-        (Format::Cpp, intrinsic(&function.text(Format::Cpp)?)),
-    ];
-    Ok(names.into_iter().filter_map(|(format, name)| Some((format, name?))).collect())
-}
 
-/// The outermost call in the definition of `v0` that does more than change a type.
-fn intrinsic(cpp: &str) -> Option<String> {
-    const CASTS: [&str; 4] = ["reinterpret", "vcombine", "vget_low", "svcreate"];
-    let (_, definition) = cpp.lines().find_map(|line| line.split_once(" v0 = "))?;
-    let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-    let mut called =
-        definition.split('(').filter_map(|before| before.rsplit(|it| !is_in_name(it)).next());
-    let is_cast = |name: &str| name.is_empty() || CASTS.iter().any(|cast| name.contains(cast));
-    called.find(|name| !is_cast(name)).map(str::to_owned)
-}
+
+

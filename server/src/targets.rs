@@ -123,7 +123,7 @@ fn describe(target: Target, max_lanes: u16) -> TargetDescription {
     let element = |&name: &Element| ElementDescription {
         name,
         lanes: match name {
-            Element::I4 => 2 * target.register_bytes(),
+            Element::I4 | Element::U4 => 2 * target.register_bytes(),
             _ => target.register_bytes() / target.lane_bytes(name),
         },
         carriers: target.carriers(name),

@@ -41,3 +41,6 @@ pub fn pick(index: &BV, table: &[BV]) -> BV {
     let choose = |rest: BV, (at, entry): (u64, &BV)| index.eq(at).ite(entry, &rest);
     (0..).zip(table).fold(BV::from_u64(0, table[0].get_size()), choose)
 }
+
+/// A byte's low half and its high half, each as a byte.
+pub(crate) fn nibbles(byte: &BV) -> [BV; 2] { [0, 4].map(|low| byte.extract(low + 3, low).zero_ext(4)) }

@@ -1,11 +1,11 @@
-//! AIE2 and AIE2P instructions, written from their definitions on whole registers.
+//! AIE instructions, written from their definitions on whole registers.
 
 use lanewright_ir::{Op, Target};
 use lanewright_smt::Definitions;
 use lanewright_smt::bits::{BV, Bool, field, join, lane, lanes, repeat, unknown};
 
 use super::Aie;
-use crate::aie::{Instruction, shuffle_modes};
+use crate::aie::Instruction;
 
 const REGISTER_BITS: u32 = 512;
 
@@ -29,9 +29,9 @@ fn execute(op: &Instruction, args: &[BV], target: Target) -> Option<BV> {
         (&Instruction::Shift { bytes }, [a, b]) => {
             field(&b.concat(a), u32::from(bytes) * 8, REGISTER_BITS)
         }
-        (&Instruction::ShiftAlign { bytes, .. }, [a, b]) => {
+        (&Instruction::ShiftAlign { step, bytes }, [a, b]) => {
             let from_b = u32::from(bytes) * 8;
-            field(b, 0, from_b).concat(field(a, 128, REGISTER_BITS - from_b))
+            field(b, 0, from_b).concat(field(a, 16 << step, REGISTER_BITS - from_b))
         }
         (&Instruction::Select { bits, mask }, [a, b]) => select(bits.into(), mask.0, a, b),
         (&Instruction::Broadcast { bits, lane }, [a]) => broadcast(a, bits, lane),
@@ -49,8 +49,33 @@ fn execute(op: &Instruction, args: &[BV], target: Target) -> Option<BV> {
         }
         (Instruction::IsZero {}, [a]) => each_byte(|i| bit(&lane(a, 8, i).eq(0))),
         (Instruction::ToVector {} | Instruction::ToAccumulator {}, [a]) => a.clone(),
+(&Instruction::Unpack { bits, half }, [a]) => {
+let narrow = lanes(&lane(a, REGISTER_BITS / 2, half.into()), bits.into());
+join(&Vec::from_iter(narrow.iter().map(|lane| lane.zero_ext(bits.into()))))
+}
+(&Instruction::PushZero { bits, up }, [a]) => if up { a.bvshl(u64::from(bits)) } else { a.bvlshr(u64::from(bits)) },
+(&Instruction::InsertZero { bits, lane }, [a]) => {
+let mut result = lanes(a, bits.into());
+result[usize::from(lane)] = BV::from_u64(0, bits.into());
+join(&result)
+}
+_ if op.word().is_some() => on_words(op, args)?,
         _ => return None,
     })
+}
+
+/// A scalar instruction, which writes one of a predicate's two registers.
+fn on_words(op: &Instruction, args: &[BV]) -> Option<BV> {
+let (word, (kept, read)) = (op.word()?, op.kept_and_read(args));
+let register = |operand: usize, word: u8| lane(&read[operand], 32, word.into());
+let mut pair = lanes(&kept.cloned().unwrap_or_else(|| unknown(64)), 32);
+pair[usize::from(word)] = match *op {
+Instruction::WordShift { from, by: by @ 0.., .. } => register(0, from).bvshl(by as u64),
+Instruction::WordShift { from, by, .. } => register(0, from).bvlshr(u64::from(by.unsigned_abs())),
+Instruction::WordAnd { mask, .. } => register(0, word) & BV::from_u64(mask.0, 32),
+_ => register(0, word) | register(1, word),
+};
+Some(join(&pair))
 }
 
 fn each_byte(result: impl Fn(u32) -> BV) -> BV {
@@ -78,7 +103,7 @@ fn select(bits: u32, mask: u64, a: &BV, b: &BV) -> BV {
 
 /// Follows the mode's name, such as `T16_2x32_lo`, and never its table of bytes.
 fn shuffle(target: Target, mode: u8, a: &BV, b: &BV) -> BV {
-    let name = &shuffle_modes(target)[usize::from(mode)].name;
+    let name = &crate::aie::modes::known(target, mode).name;
     let words: Vec<&str> = name[1..].split(['_', 'x']).collect();
     let [bits, rows, columns] =
         [0, 1, 2].map(|word| words[word].parse::<u32>().expect("modes are named TB_RxC"));
@@ -102,7 +127,7 @@ fn shuffle(target: Target, mode: u8, a: &BV, b: &BV) -> BV {
 fn at_run_time(op: &Instruction, args: &[BV], amount: u32, target: Target) -> Option<BV> {
     let width = 8 * target.register_bytes() as u32;
     Some(match (op, args) {
-        (Instruction::ShiftBy { .. }, [a, b]) if (1..64).contains(&amount) => {
+        (Instruction::ShiftBy { .. }, [a, b]) if amount < 64 => {
             field(&b.concat(a), 8 * amount, width)
         }
         (Instruction::SelectIf { .. }, [a, b]) => if amount == 0 { a } else { b }.clone(),

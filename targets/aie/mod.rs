@@ -1,4 +1,4 @@
-//! AMD's AI Engines, AIE2 and AIE2P.
+//! AMD's AI Engines, AIE2, AIE2P and AIE2PS.
 
 mod baseline;
 mod catalogue;
@@ -7,7 +7,9 @@ mod definitions;
 mod instruction;
 mod modes;
 mod print;
+mod predicates;
 mod recipes;
+mod gathers;
 mod repertoire;
 mod semantics;
 
@@ -18,17 +20,19 @@ use lanewright_ir::{
 use utoipa::openapi::{RefOr, Schema};
 
 pub use instruction::Instruction;
-pub use modes::{ShuffleMode, shuffle_modes};
+pub use modes::{ShuffleMode, shuffle_mode, shuffle_modes};
 
 pub static FAMILY: Family = crate::family!(Aie);
 pub const AIE2P: Target = Target::new(&FAMILY, "aie2p", 64);
 pub const AIE2: Target = Target::new(&FAMILY, "aie2", 64);
 
+pub const AIE2PS: Target = Target::new(&FAMILY, "aie2ps", 64);
+
 struct Aie;
 
 impl Hardware for Aie {
     fn targets(&self) -> Vec<Target> {
-        vec![AIE2P, AIE2]
+        vec![AIE2P, AIE2, AIE2PS]
     }
 
     fn index_bytes(&self) -> usize {
@@ -53,7 +57,9 @@ impl Catalogue for Aie {
         catalogue::catalogue(target)
     }
 
-    fn left_out_by(&self, profile: Profile, target: Target) -> Option<Vec<String>> {
+    fn further_entries(&self, target: Target) -> Vec<String> { catalogue::further(target) }
+
+fn left_out_by(&self, profile: Profile, target: Target) -> Option<Vec<String>> {
         Some(catalogue::left_out_by(profile, target))
     }
 

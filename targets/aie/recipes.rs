@@ -21,19 +21,14 @@ fn shift_window(builder: &mut Builder, window: &Window) -> Vec<Lane> {
         let spread = builder.push(broadcast, &[holder]);
         return builder.adopt(vec![spread], (0..window.offsets.len()).map(|at| at % lanes));
     }
-    let can_be_zero = window.lowest == 0 || window.highest >= lanes;
+    
     let shift = |register: usize| {
         let low = register_at(builder, window, size, register, 0);
         let high = match register + 1 < window.registers.len() {
             true => register_at(builder, window, size, register + 1, 0),
             false => low,
         };
-        let shifted = builder.push(Instruction::ShiftBy { bytes: within(size) }, &[low, high]);
-        // Nobody has confirmed what a shift by 0 gives, so that result is thrown away.
-        match can_be_zero {
-            true => builder.push(Instruction::SelectIf { amount: within(size) }, &[low, shifted]),
-            false => shifted,
-        }
+        builder.push(Instruction::ShiftBy { bytes: within(size) }, &[low, high])
     };
     let shifted = (0..=last / lanes).map(shift).collect();
     builder.adopt(shifted, window.offsets.iter().copied())
@@ -60,18 +55,7 @@ fn register_at(
     builder.push(Instruction::SelectIf { amount }, &choices)
 }
 
-fn spill_and_load(builder: &mut Builder, table: &[Lane], indices: &[Lane]) -> Option<Vec<Value>> {
-    let (tables, registers) = (builder.lay_out(table)?, builder.lay_out(indices)?);
-    let (bits, table_lanes) = (8 * builder.lane_bytes() as u8, table.len() as u16);
-    let counts = indices.chunks(builder.register_lanes()).map(|lanes| lanes.len() as u8);
-    let fill = |(indices, count): (Value, u8)| {
-        (0..count).fold(indices, |so_far, lane| {
-            let args = [&[so_far, indices], &tables[..]].concat();
-            builder.push(Instruction::LoadLane { bits, lane, table_lanes }, &args)
-        })
-    };
-    Some(registers.into_iter().zip(counts).map(fill).collect())
-}
+
 
 /// Its bytes are 0 or 1. Without a compare of two vectors, one with zero is done twice.
 fn leave_as_predicate(builder: &mut Builder, vector: Value) -> Value {
@@ -85,7 +69,7 @@ fn leave_as_predicate(builder: &mut Builder, vector: Value) -> Value {
 }
 
 impl Recipes for Aie {
-    /// A position that is never a register's first lane saves a select.
+    /// A window that starts a register may reach fewer of them.
     fn minds_alignment(&self) -> bool {
         true
     }
@@ -100,8 +84,13 @@ impl Recipes for Aie {
         table: Vec<Lane>,
         indices: &[Lane],
     ) -> Option<Vec<Value>> {
-        spill_and_load(builder, &table, indices)
-    }
+        super::gathers::gather(builder, &table, indices)
+}
+
+fn nibbles(&self, builder: &mut Builder, bytes: Value, half: usize) -> Option<Value> {
+let unpack = Instruction::Unpack { bits: 4, half: half as u8 };
+builder.instructions().has(&unpack.clone().into()).then(|| builder.push(unpack, &[bytes]))
+}
 
     fn enter(&self, builder: &mut Builder, carrier: Carrier, source: Value) -> Value {
         if carrier == Carrier::Accumulator {

@@ -9,7 +9,7 @@ use super::{Aie, semantics};
 use crate::aie::Instruction;
 
 impl Moves for Aie {
-    fn repertoire(&self, set: &InstructionSet, _: Carrier) -> Repertoire {
+    fn repertoire(&self, set: &InstructionSet, sources: Carrier) -> Repertoire {
         let target = set.target();
         let describe = |(instruction, operands): (Instruction, usize)| {
             let into_accumulator = match instruction {
@@ -41,7 +41,7 @@ impl Moves for Aie {
             carrier: Carrier::Vector,
             lookup_registers: 0,
             merging_lookup_registers: 0,
-            detour_ops: None,
+            detour_ops: (sources == Carrier::Predicate && set.edition() == lanewright_ir::Profile::V2).then_some(1),
             instructions: set.clone(),
         }
     }
@@ -71,7 +71,9 @@ impl Moves for Aie {
         Some(Conversion { op: op.into(), constants, name })
     }
 
-    fn fan_in(&self, _: Target) -> usize {
+    fn detour(&self, problem: &Problem) -> Option<Circuit> { super::predicates::in_scalars(problem) }
+
+fn fan_in(&self, _: Target) -> usize {
         2
     }
 

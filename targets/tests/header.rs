@@ -78,7 +78,7 @@ fn machine_line(target: Target) -> String {
         .cpu()
         .map_or_else(|| ["none"].into_iter().chain(target.cpus()).collect(), |cpu| vec![cpu]);
     format!(
-        "    {{\"{target}\", \"{}\", \"{}\", {}, {}, {}, {}, \"{}\",\n     {},\n     {{{}}}}},\n",
+        "    {{\"{target}\", \"{}\", \"{}\", {}, {}, {}, {}, \"{}\",\n     {},\n     {},\n     {{{}}}}},\n",
         target.relatives()[0],
         cpus.join(" "),
         target.bits(),
@@ -87,6 +87,7 @@ fn machine_line(target: Target) -> String {
         target.lane_bytes(Element::Index),
         Vec::from_iter(elements.map(Carrier::to_string)).join(" "),
         literal(&names(InstructionSet::full(target).names())),
+literal(&names(target.interface::<dyn Catalogue>().further_entries(target))),
         Vec::from_iter(Profile::VARIANTS.iter().filter_map(profile)).join(", "),
     )
 }
@@ -131,7 +132,10 @@ fn form(machine: usize, target: Target, op: &Op, open: &mut BTreeMap<String, Str
     let need = |name: String| match name.split_once(':') {
         Some((family, variant)) => fields
             .iter()
-            .find(|(_, value)| value.to_string() == variant)
+            .find(|(field, value)| {
+                *field == match family { "shuffle" => "mode", "shift_align" => "step", _ => "bits" }
+                    && value.to_string() == variant
+            })
             .map_or(name.clone(), |(field, _)| format!("{family}:{field}")),
         None if name == op.name() => "op".to_owned(),
         None => name,
@@ -153,7 +157,7 @@ fn form(machine: usize, target: Target, op: &Op, open: &mut BTreeMap<String, Str
     let columns = [
         vec![machine.to_string()],
         vec![op.name().to_owned()],
-        vec![Vec::from_iter(BTreeSet::from([1, 2].map(signature))).join(" ")],
+        vec![Vec::from_iter(BTreeSet::from([1, 2, 3].map(signature))).join(" ")],
         vec![Vec::from_iter(op.needs().into_iter().map(need)).join(" ")],
         vec![
             target.interface::<dyn Moves>().unconfirmed(&problem, &circuit).is_empty().to_string(),

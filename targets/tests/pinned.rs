@@ -60,7 +60,7 @@ fn is_step(line: &str) -> bool {
     }
     let is_vector = operands.trim_start().starts_with(['v', 'z', 'b', 'h', 's', 'd'])
         && !operands.contains("sp");
-    let is_copy = ["mov", "movprfx", "orr"].contains(&mnemonic)
+    let is_copy = mnemonic == "fmov" || ["mov", "movprfx", "orr"].contains(&mnemonic)
         && !line.contains(['[', '/'])
         && operands.matches(['v', 'z']).count() > 1;
     is_vector && !is_copy && !mnemonic.starts_with("ld") && !mnemonic.starts_with("st")
@@ -106,7 +106,7 @@ fn survivors(target: Target, format: Format, is_pinned: bool, compiler: &str) ->
             line.contains("(%rip)")
                 || line.starts_with("adrp")
                 || line.starts_with("call")
-                || line.starts_with("bl")
+                || line.starts_with("bl\t")
         };
         let is_intact = body.iter().filter(|line| is_step(line)).count() == circuit.nodes.len()
             && !body.iter().any(reloads);

@@ -3,6 +3,8 @@
 //! Each source is a buffer of whole registers, and so are the results together. For a regular
 //! shape, neither the loops nor the time to find them grow with the number of lanes.
 
+mod passes;
+mod periods;
 mod replay;
 mod roll;
 
@@ -21,14 +23,14 @@ pub use replay::Miswired;
 /// A register in memory: `register + Σ iₖ·stepsₖ` of a buffer, for the loops' indices `iₖ`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Address {
-    /// The source that a load reads. A store has none.
+    /// The source that a load reads. A store has none, nor has a load of what an earlier nest stored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<usize>,
     pub register: usize,
     pub steps: Vec<i64>,
 }
 
-/// Nested loops around one body. Nests fill different registers, and may run in any order.
+/// Nested loops around one body.
 #[derive(Clone, Debug)]
 pub struct Nest {
     /// How often each loop runs, outermost first. With none, the body runs once.
@@ -120,10 +122,9 @@ impl Loops {
         let mut lines = vec!["lanewright-loops 1".to_owned()];
         for nest in &self.nests {
             lines.push(line(format!("nest {}", nest.body.problem().key()), &nest.counts));
-            lines.extend(nest.loads.iter().chain(&nest.stores).map(|address| {
-                let verb = address.source.map_or("store".into(), |source| format!("load {source}"));
-                line(format!("{verb} {}", address.register), &address.steps)
-            }));
+            let load = |address: &Address| address.source.map_or("reload".into(), |source| format!("load {source}"));
+let verbs = nest.loads.iter().map(load).chain(std::iter::repeat("store".to_owned()));
+lines.extend(nest.loads.iter().chain(&nest.stores).zip(verbs).map(|(address, verb)| line(format!("{verb} {}", address.register), &address.steps)));
         }
         lines.join("\n") + "\n"
     }
@@ -167,7 +168,16 @@ impl Nest {
         Self { counts, loads, body, stores: runs.iter().map(store).collect() }
     }
 
-    /// How often the body runs.
+    /// The lanes in a register.
+fn lanes(&self) -> usize { self.body.source_lanes().length(0) }
+
+/// A nest like this one, whose body has that mask over those loads.
+fn with(&self, counts: Vec<usize>, loads: Vec<Address>, mask: Vec<Lane>, stores: Vec<Address>) -> Self {
+let body = Question::of_masks(self.body.problem(), self.body.element(), Spans::equal(loads.len(), self.lanes()), vec![mask]);
+Self { counts, loads, body, stores }
+}
+
+/// How often the body runs.
     pub fn trips(&self) -> usize {
         self.counts.iter().product()
     }

@@ -23,12 +23,14 @@ pub struct Case {
 pub struct Gathered {
     pub table: Vec<Lane>,
     pub indices: Vec<Lane>,
+/// If set, lane i is instead half i of the table's bytes, and `indices` only gives the length.
+pub is_nibbles: bool,
 }
 
 impl Gathered {
     /// Whether some lane of it is the same whatever the sources' indices are.
     fn may_be_fixed(&self, reach: usize) -> bool {
-        self.indices.contains(&Lane::Zero)
+        self.indices.contains(&Lane::Zero) || self.is_nibbles && self.table.iter().any(|lane| lane.number() < 0)
             || self.table.len() == reach && self.table.iter().all(|&lane| lane == self.table[0])
     }
 }
@@ -37,7 +39,7 @@ struct Evaluator<'a> {
     shapes: &'a RunTimeShapes,
     case: Case,
     /// The operands of each gather so far, and its first lane.
-    starts: Vec<((&'a Shape, &'a Shape), usize)>,
+    starts: Vec<((&'a Shape, Option<&'a Shape>), usize)>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -59,21 +61,22 @@ impl<'a> Evaluator<'a> {
             }
             RunTime::Slice { start, stride, .. } => argument(start) + stride * index as i64,
             RunTime::Gather { indices } => {
-                return Lane::Source((self.gather(of, indices) + index) as u32);
-            }
+                return Lane::Source((self.gather(of, Some(indices)) + index) as u32);
+}
+RunTime::Nibbles => return Lane::Source((self.gather(of, None) + index) as u32),
         };
         self.lane(of, taken as usize)
     }
 
-    fn gather(&mut self, table: &'a Shape, indices: &'a Shape) -> usize {
+    fn gather(&mut self, table: &'a Shape, indices: Option<&'a Shape>) -> usize {
         if let Some(&(_, start)) = self.starts.iter().find(|(known, _)| *known == (table, indices))
         {
             return start;
         }
-        let gathered = Gathered {
-            table: self.mask(table, self.shapes.reach()),
-            indices: self.mask(indices, usize::MAX),
-        };
+        let gathered = match indices {
+Some(indices) => Gathered { table: self.mask(table, self.shapes.reach()), indices: self.mask(indices, usize::MAX), is_nibbles: false },
+None => Gathered { table: self.mask(table, usize::MAX), indices: vec![Lane::Any; 2 * table.lanes()], is_nibbles: true },
+};
         let earlier: usize = self.case.gathers.iter().map(|gather| gather.indices.len()).sum();
         let start = self.shapes.source_lanes.total() + earlier;
         self.case.gathers.push(gathered);
@@ -126,7 +129,8 @@ impl RunTimeShapes {
             case.arguments.iter().try_for_each(|argument| write!(text, " {argument}"))?;
             text.push('\n');
             for gather in &case.gathers {
-                line(text, "table", &gather.table)?;
+                if gather.is_nibbles { line(text, "nibbles", &gather.table)?; continue; }
+line(text, "table", &gather.table)?;
                 line(text, "indices", &gather.indices)?;
             }
             case.masks.iter().try_for_each(|mask| line(text, "mask", mask))?;
@@ -145,7 +149,7 @@ impl RunTimeShapes {
             }
             constant => constant == Lane::Any,
         };
-        let (mut holders, mut first_lanes) = (Vec::new(), Vec::new());
+        let (mut holders, mut first_lanes, mut all_differ) = (Vec::new(), Vec::new(), false);
         for case in self.cases() {
             if case.gathers.iter().any(|gather| gather.may_be_fixed(self.reach())) {
                 return 0;
@@ -156,12 +160,13 @@ impl RunTimeShapes {
             for (holders, wanted) in holders.iter_mut().zip(&registers) {
                 holders.retain(|&source| wanted.iter().enumerate().all(|it| holds(source, it)));
             }
-            first_lanes = registers.iter().map(|wanted| wanted[0]).collect();
+            all_differ = matches!(&case.gathers[..], [only] if only.is_nibbles && HashSet::<&Lane>::from_iter(&only.table).len() == only.table.len());
+first_lanes = registers.iter().map(|wanted| wanted[0]).collect();
         }
         let computed = first_lanes.iter().zip(&holders).filter(|(_, holders)| holders.is_empty());
         let computed = computed.map(|(&lane, _)| lane);
         let distinct: HashSet<Lane> =
-            computed.clone().filter(|lane| *lane != Lane::Any && is_fixed(lane)).collect();
+            computed.clone().filter(|lane| *lane != Lane::Any && (all_differ || is_fixed(lane))).collect();
         distinct.len().max(computed.count().min(1))
     }
 }

@@ -13,9 +13,9 @@ pub enum RunTime {
         stride: i64,
         count: usize,
     },
-    Gather {
-        indices: Shape,
-    },
+    Gather { indices: Shape },
+/// Each half of each byte as a byte of its own, the low half first. No map of bytes says that.
+Nibbles,
 }
 
 impl RunTime {
@@ -25,13 +25,14 @@ impl RunTime {
             Self::Rotate { .. } => of.lanes,
             Self::Slice { count, .. } => *count,
             Self::Gather { indices } => indices.lanes,
+Self::Nibbles => 2 * of.lanes,
         }
     }
 
     pub fn parameter(&self) -> Option<&str> {
         match self {
             Self::Rotate { amount: name } | Self::Slice { start: name, .. } => Some(name),
-            Self::Gather { .. } => None,
+            Self::Gather { .. } | Self::Nibbles => None,
         }
     }
 }
@@ -78,6 +79,7 @@ impl Shape {
                         *name = new_name(name);
                     }
                     RunTime::Gather { indices } => indices.rename(new_name),
+RunTime::Nibbles => {}
                 }
             }
         }

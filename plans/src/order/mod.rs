@@ -7,7 +7,7 @@ mod supply;
 
 use std::collections::{BTreeSet, HashSet};
 
-use lanewright_ir::{Element, Lane, Question, RequestError};
+use lanewright_ir::{Lane, Question, RequestError};
 use lanewright_request::{Order, Request};
 
 pub(crate) use plan::AnyOrder;
@@ -46,7 +46,7 @@ pub struct Arrangement {
 impl<'a> Freedom<'a> {
     /// For a request whose order is not fixed, and its own question.
     pub fn new(request: &Request, question: &'a Question) -> Result<Self, RequestError> {
-        let packing = if request.element == Element::I4 { 2 } else { 1 };
+        let packing = if request.element.is_nibble() { 2 } else { 1 };
         let unit_lanes = request.order_lanes.map_or(widening(question) * packing, |n| n as usize);
         let unit = unit_lanes / packing;
         if unit * packing != unit_lanes || !register_lanes(question).is_multiple_of(unit) {

@@ -12,7 +12,7 @@ mod syntax;
 /// A part of a shape may be longer than a result, as when several sources are cut down to one.
 const MAX_PART_LANES: usize = 1 << 20;
 
-const USAGES: [&str; 11] = [
+const USAGES: [&str; 12] = [
     "concat(x, y, ...)",
     "slice(x, start, stride, count)",
     "transpose(x, rows, columns)",
@@ -24,6 +24,7 @@ const USAGES: [&str; 11] = [
     "deinterleave(x, factor, index)",
     "broadcast(x, lane, count)",
     "zext(x, factor)",
+"nibbles(x)",
 ];
 
 /// Errors blame `field`.
@@ -82,7 +83,8 @@ impl Scope<'_> {
                 permute(of, dims, &lengths, &axes.axes(lengths.len())?)
             }
             ("gather", [x, indices]) => self.gather(self.shape(x)?, indices),
-            ("reverse", [x]) => Ok(self.shape(x)?.reverse()),
+            ("nibbles", [x]) => Ok(self.shape(x)?.run_time(RunTime::Nibbles)),
+("reverse", [x]) => Ok(self.shape(x)?.reverse()),
             ("rotate", [x, by]) => Ok(match (self.shape(x)?, self.parameter(by)?) {
                 (of, Some((amount, _))) => of.run_time(RunTime::Rotate { amount }),
                 (of, None) => of.rotate(by.number()?),

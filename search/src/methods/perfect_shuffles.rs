@@ -29,6 +29,9 @@ fn perfect_shuffles(lanes: usize) -> [Order; 2] {
     [unshuffle, inverse]
 }
 
+/// The registers that the shuffles start from, and which of their results each goal is.
+pub(crate) struct Wiring { pub inputs: Vec<Value>, pub outputs: Vec<usize> }
+
 struct Lanes<'a> {
     task: &'a Task,
     width: usize,
@@ -47,7 +50,7 @@ pub(crate) fn search(
     let (context, width) =
         (Context { within_perfect_shuffle: true, ..context }, context.machine.width);
     let lanes = Lanes { task, width, lane: task.lane_bytes(width) };
-    let (shuffle, count, inputs) = lanes.find_repeats(to_beat, meter)?;
+    let (shuffle, count, Wiring { inputs, outputs }) = lanes.find_repeats(to_beat, meter)?;
     let share = meter.left() / 2;
     let mut solve = |order: &Order| {
         meter.lend(share, |meter| solve_part(context, &lanes.task_of(order), meter))
@@ -60,7 +63,7 @@ pub(crate) fn search(
     let mut sequence = Sequence::default();
     sequence.outputs =
         doubles.chain(singles).fold(inputs, |registers, step| sequence.splice(step, &registers));
-    sequence.outputs.truncate(task.goals.len());
+    sequence.outputs = outputs.iter().map(|&register| sequence.outputs[register]).collect();
     sequence.with_zeros(context, task)
 }
 
@@ -70,7 +73,7 @@ pub(crate) fn repeats(
     task: &Task,
     width: usize,
     meter: &mut Meter,
-) -> Option<(Task, usize, Vec<Value>)> {
+) -> Option<(Task, usize, Wiring)> {
     let lanes = Lanes { task, width, lane: task.lane_bytes(width) };
     let (shuffle, count, inputs) = lanes.find_repeats(u32::MAX, meter)?;
     Some((lanes.task_of(&shuffle), count, inputs))
@@ -79,7 +82,7 @@ pub(crate) fn repeats(
 impl Lanes<'_> {
     /// The shuffle that solves the task in fewest repeats, their count, and the registers that it
     /// starts from.
-    fn find_repeats(&self, to_beat: u32, meter: &mut Meter) -> Option<(Order, usize, Vec<Value>)> {
+    fn find_repeats(&self, to_beat: u32, meter: &mut Meter) -> Option<(Order, usize, Wiring)> {
         let (goals, per_register) = (&self.task.goals, self.width / self.lane);
         let last = goals.last()?.cared.checked_ilog2()? as usize / self.lane;
         let wanted = (goals.len() - 1) * per_register + last + 1;
@@ -103,21 +106,25 @@ impl Lanes<'_> {
     }
 
     /// The sources, laid out so that this order of their lanes meets the task.
-    fn inputs_for(&self, order: &Order) -> Option<Vec<Value>> {
-        let mut inputs = vec![None; (order.len() * self.lane).div_ceil(self.width)];
-        for (register, goal) in self.task.goals.iter().enumerate() {
-            for (to, label) in
-                goal.labels().step_by(self.lane).filter(|&(_, label)| label != Label::ZERO)
-            {
-                let from = order.get((register * self.width + to) / self.lane)? * self.lane;
-                let source = *inputs[from / self.width].get_or_insert(label.from);
-                if label != (Label { from: source, at: (from % self.width) as u8 }) {
-                    return None;
-                }
-            }
-        }
-        Some(inputs.into_iter().map(|source| Value::Input(source.unwrap_or(0).into())).collect())
-    }
+fn inputs_for(&self, order: &Order) -> Option<Wiring> {
+let (mut inputs, mut outputs) = (vec![None; (order.len() * self.lane).div_ceil(self.width)], Vec::new());
+for goal in &self.task.goals {
+let fit = |register: usize| {
+let mut inputs = inputs.clone();
+for (to, label) in goal.labels().step_by(self.lane).filter(|&(_, label)| label != Label::ZERO) {
+let from = order.get((register * self.width + to) / self.lane)? * self.lane;
+let source = *inputs[from / self.width].get_or_insert(label.from);
+(label == Label { from: source, at: (from % self.width) as u8 }).then_some(())?;
+}
+Some((register, inputs))
+};
+// A task may want only some parts of a split.
+let register;
+(register, inputs) = (outputs.last().map_or(0, |last| last + 1)..inputs.len()).find_map(fit)?;
+outputs.push(register);
+}
+Some(Wiring { inputs: inputs.into_iter().map(|source| Value::Input(source.unwrap_or(0).into())).collect(), outputs })
+}
 
     fn task_of(&self, order: &Order) -> Task {
         let label =

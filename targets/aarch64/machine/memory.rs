@@ -161,3 +161,7 @@ impl Lowering {
         (text, base)
     }
 }
+
+impl Memory {
+pub fn works_in_place(&self) -> bool { self.loads.iter().any(|load| self.stores.contains(load)) }
+}

@@ -75,7 +75,10 @@ impl<'a> Convention<'a> {
         }
     }
 
-    /// The slots of `carrier` that hold results.
+    /// Whether a result is stored over that place.
+pub(super) fn overwrites(&self, place: Operand) -> bool { self.addresses.is_some_and(|[_, results]| results.contains(&place)) }
+
+/// The slots of `carrier` that hold results.
     fn result_slots(&self, carrier: Carrier) -> usize {
         let there = self.results_in_registers && carrier == self.problem.result_carrier;
         if there { self.problem.results().len() } else { 0 }

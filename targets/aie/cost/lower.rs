@@ -80,7 +80,7 @@ impl<'a> Lowering<'a> {
         let parameters = self.convention.problem.parameter_count() as u32;
         Cost {
             ops: self.circuit.ops(),
-            throughput: 100 * self.circuit.ops(),
+            throughput: 100 * busiest_slot(&self.circuit),
             constants: inline.constants,
             inline_cycles: inline.timeline.frontier,
             cycles,
@@ -189,7 +189,7 @@ impl<'a> Lowering<'a> {
         plan: Plan,
     ) {
         timeline.frontier = timeline.frontier.max(plan.first_operation);
-        let mut step_is_set = false;
+        let mut settings: Vec<(Operand, i32)> = Vec::new();
         let mut run_time = RunTimeCode::new(self.convention.problem, &self.circuit);
         for (step, node) in self.circuit.nodes.iter().enumerate() {
             let mut register_of = |timeline: &mut Timeline, arg| match &mut values {
@@ -197,7 +197,7 @@ impl<'a> Lowering<'a> {
                 None => self.virtual_register(arg),
             };
             let in_registers = run_time.spill(timeline, node, &mut register_of);
-            let mut args = [Operand::STEP; 3];
+            let mut args = [Operand::Immediate(0); 3];
             for (operand, &arg) in args.iter_mut().zip(in_registers) {
                 *operand = register_of(timeline, arg);
             }
@@ -217,10 +217,10 @@ impl<'a> Lowering<'a> {
                     )
                 };
                 let mut due = timeline.turn(&with([Operand::Immediate(0); 2]));
-                if let Instruction::ShiftAlign { step, .. } = *node.op.get()
-                    && !std::mem::replace(&mut step_is_set, true)
-                {
-                    let operands = [Operand::STEP, Operand::Immediate(step.into())];
+                if let Some(setting @ (register, value)) = self.encoding.setting(node.op.get()).filter(|it| !settings.contains(it)) {
+settings.retain(|known| known.0 != register);
+settings.push(setting);
+let operands = [register, Operand::Immediate(value)];
                     due = timeline.place(&[MachineOp::new("mov", Unit::Move, &operands)], due);
                     scalars.loads += 1;
                 }
@@ -228,6 +228,10 @@ impl<'a> Lowering<'a> {
             };
             scalars.release();
             timeline.operate(operation.carrying_out(step));
+let op: &Instruction = node.op.get();
+if let Some(word) = op.word() && let (Some(&kept), _) = op.kept_and_read(&args[..node.args.len()]) && kept != result && values.is_some() {
+timeline.hoist(MachineOp::new("mov", Unit::Move, &[result, kept].map(|pair| pair.word(1 - word))));
+}
             if let Some(values) = &mut values {
                 values.retire(timeline, step);
             }
@@ -280,4 +284,11 @@ fn second_plan(first: &Timeline) -> Plan {
         first_operation: first.node_from(0).map_or(0, |(cycle, _)| cycle + idle),
         early_constants: first.node_from(returns_at).filter(|_| blocked).map(|(_, step)| step),
     }
+}
+
+/// The most steps in one issue slot. Each slot takes one a cycle, beside the others.
+fn busiest_slot(circuit: &Circuit) -> u32 {
+let count = |is_in: fn(&Instruction) -> bool| circuit.nodes.iter().filter(|node| is_in(node.op.get())).count() as u32;
+let (ldb, alu) = (count(|op| matches!(op, Instruction::Unpack { .. })), count(|op| op.word().is_some()));
+(circuit.ops() - ldb - alu).max(ldb).max(alu)
 }

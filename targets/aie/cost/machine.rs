@@ -6,7 +6,8 @@ use lanewright_ir::Target;
 
 use crate::aie::AIE2;
 
-/// The two generations, which differ in encodings and in what a register may be used for.
+/// The generations differ in encodings and in what a register may be used for. AIE2PS has the
+/// registers of AIE2P, and is costed as it is.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Generation {
     Aie2,
@@ -31,8 +32,10 @@ pub(super) enum Register {
     Offset(u32),
     /// `m0`, which moves a pointer.
     Modifier,
-    /// `s0`, the step of `vshift.align`.
-    Step,
+    /// `s0` to `s3`, for the steps of `vshift.align`.
+Step(u32),
+/// The control register that `vunpack` reads: its sign on AIE2, and its size after.
+Unpacking,
     /// The memory that holds spilled values.
     Scratch,
 }
@@ -67,13 +70,20 @@ pub(super) enum Operand {
 pub(super) const BOTH_HALVES: Range<usize> = 0..2;
 
 impl Operand {
-    pub(super) const STEP: Self = Self::Whole(Register::Step);
+    /// Each step has a register of its own.
+pub(super) fn step(step: u8) -> Self { Self::Whole(Register::Step(u32::from(step + 1) % 4)) }
 
     pub(super) fn scalar(number: u32) -> Self {
         Self::Whole(Register::Scalar(number))
     }
 
-    /// The halves of its registers that it names. Each half has a timing of its own.
+    /// One register of a pair.
+pub(super) fn word(self, word: u8) -> Self {
+let Self::Pair(low) = self else { unreachable!("a predicate is in a pair") };
+Self::scalar(low + u32::from(word))
+}
+
+/// The halves of its registers that it names. Each half has a timing of its own.
     fn halves(self) -> Range<usize> {
         match self {
             Self::Half(_, half) => half as usize..half as usize + 1,
@@ -99,11 +109,12 @@ impl Operand {
 /// A set of issue slots.
 pub(super) type Slots = u8;
 const LDA: Slots = 1;
-const ST: Slots = 2;
-pub(super) const ALU: Slots = 4;
-const MV: Slots = 8;
+const LDB: Slots = 2;
+const ST: Slots = 4;
+pub(super) const ALU: Slots = 8;
+const MV: Slots = 16;
 /// Set beside `ALU` and `MV` when one long instruction fills both.
-pub(super) const LONG: Slots = 16;
+pub(super) const LONG: Slots = 32;
 
 /// How an instruction issues.
 #[derive(Clone, Copy, PartialEq)]
@@ -114,7 +125,9 @@ pub(super) enum Unit {
     Fused,
     /// A vector operation that writes scalars.
     Compare,
-    Load,
+/// `vunpack`, which goes down the pipeline of a load, and reads its operands at its end.
+Unpack,
+Load,
     Store,
     Lda,
     Alu,
@@ -130,7 +143,8 @@ impl Unit {
         match self {
             Self::Permute | Self::Fused | Self::Compare | Self::Move => MV,
             Self::Load | Self::Lda => LDA,
-            Self::Store => ST,
+            Self::Unpack => LDB,
+Self::Store => ST,
             Self::Alu => ALU,
             Self::Long | Self::Branch => ALU | MV | LONG,
         }
@@ -139,7 +153,8 @@ impl Unit {
     pub(super) fn slot_name(self) -> &'static str {
         match self.slots() {
             LDA => "lda",
-            ST => "st",
+            LDB => "ldb",
+ST => "st",
             ALU => "alu",
             MV => "mv",
             _ => "lng",
@@ -149,7 +164,7 @@ impl Unit {
     pub(super) fn latency(self) -> u32 {
         match self {
             Self::Permute | Self::Fused | Self::Compare => 2,
-            Self::Load => 7,
+            Self::Load | Self::Unpack => 7,
             _ => 1,
         }
     }
@@ -220,7 +235,8 @@ impl MachineOp {
                 .flatten()
                 .for_each(|register| visit(register, operand.halves()));
         }
-        if self.unit == Unit::Load && self.spills() {
+        if self.unit == Unit::Unpack { visit(Register::Unpacking, BOTH_HALVES); }
+if self.unit == Unit::Load && self.spills() {
             visit(Register::Scratch, BOTH_HALVES);
         }
     }

@@ -14,6 +14,7 @@ mod ports;
 mod run_time;
 mod scalars;
 mod timeline;
+mod unpacking;
 mod values;
 
 use lanewright_ir::{
@@ -77,7 +78,7 @@ impl CostModel for Aie {
     fn cheaper_constants(&self, problem: &Problem, circuit: &Circuit) -> Vec<Circuit> {
         let demands = masks::demands(problem, circuit);
         if demands.is_empty() {
-            return Vec::new();
+return Vec::from_iter(unpacking::beside_permutes(problem, circuit));
         }
         let encoding = Encoding::new(&problem.instructions, Style::Lanewright);
         let allowed = |&bits: &u8| {
@@ -91,6 +92,7 @@ impl CostModel for Aie {
         let respell = |preference| masks::respell(encoding, circuit, &demands, &widths, preference);
         let mut circuits: Vec<Circuit> = preferences.map(respell).collect();
         circuits.dedup();
+circuits.extend(unpacking::beside_permutes(problem, &circuits[0]));
         circuits
     }
 
@@ -111,7 +113,7 @@ impl CostModel for Aie {
     fn floor(&self, problem: &Problem, ops_bound: u32) -> u32 {
         match problem.objective {
             Objective::Ops => ops_bound,
-            Objective::Throughput => 100 * ops_bound,
+            Objective::Throughput => 100 * ops_bound.div_ceil(floor::slots(problem)),
             Objective::InlineCycles => floor::inline_cycles(problem, ops_bound),
             Objective::Bytes => floor::bytes(problem, ops_bound),
         }
@@ -125,4 +127,13 @@ impl CostModel for Aie {
             _ => &[&["select:8"], &["select"], &["select", "broadcast_shuffle", "shift_align"]],
         }
     }
+}
+
+/// The machine instruction of a step that takes no run-time operand.
+pub(super) fn mnemonic(target: Target, op: &Instruction) -> &'static str {
+use lanewright_ir::Operation;
+let register = |&carrier: &Carrier| convention::slot_operand(carrier, 0);
+let args = Vec::from_iter(op.operand_carriers(2).iter().map(register));
+let encoding = Encoding { generation: target.into(), style: Style::Lanewright, extends_masks: false };
+encoding.instruction(op, register(&op.result_carrier()), &args, [machine::Operand::Immediate(0); 2]).mnemonic
 }

@@ -7,7 +7,7 @@
 use super::machine::{Generation, MachineOp, Operand, Register, Unit};
 
 /// A set of ports.
-pub(super) type Ports = u8;
+pub(super) type Ports = u16;
 /// `R_WA`: how the `lda` slot writes a scalar.
 const SCALAR_LOAD: Ports = 1;
 /// `RS_WM`, or `L_WM` on AIE2P: how the `mv` slot writes a scalar.
@@ -21,6 +21,8 @@ const OFFSET_WRITE: Ports = 32;
 /// `CM_RM` and `CM_WM`, or `DM_RM` and `DM_WM` on AIE2P.
 const ACCUMULATOR_READ: Ports = 64;
 const ACCUMULATOR_WRITE: Ports = 128;
+/// `W_RS`, or `QEY_RS` on AIE2P: how `vst` and `vunpack` read a vector.
+const VECTOR_READ: Ports = 256;
 
 /// The ports in which an instruction reads and writes, each with its cycles after issue.
 pub(super) type Bookings = [(u32, Ports); 2];
@@ -46,12 +48,13 @@ pub(super) fn bookings(generation: Generation, instruction: &MachineOp) -> Booki
             0,
             address_write | when(is_scalar, SCALAR_LOAD) | when(is_accumulator, ACCUMULATOR_WRITE),
         ),
-        Unit::Store => (when(is_scalar, SCALAR_READ) | when(is_accumulator, ACCUMULATOR_READ), 0),
+        Unit::Store => (when(is_scalar, SCALAR_READ) | when(is_accumulator, ACCUMULATOR_READ) | when(matches!(first, Some(Register::Vector(_))), VECTOR_READ), 0),
         Unit::Move | Unit::Long => {
             let copies = !matches!(instruction.operands()[1], Operand::Immediate(_));
             (when(copies, SCALAR_READ), SCALAR_MOVE | address_write)
         }
         Unit::Compare => (0, SCALAR_MOVE),
+Unit::Unpack => (0, VECTOR_READ),
         Unit::Permute | Unit::Fused => {
             // AIE2 has one form of `vshuffle` for both files, which holds the ports of both.
             let either = generation == Generation::Aie2 && instruction.mnemonic == "vshuffle";

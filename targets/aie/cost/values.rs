@@ -12,7 +12,10 @@ use super::timeline::Timeline;
 use crate::aie::recipes::parameter_registers;
 
 /// On AIE2, predicates are passed in r0-r7 but can only be worked on in high pairs.
-const AIE2_PREDICATE_PAIRS: [Operand; 2] = [Operand::Pair(28), Operand::Pair(30)];
+fn aie2_predicate_pairs(circuit: &Circuit) -> [Operand; 2] {
+let needs_r29 = circuit.nodes.iter().any(|node| matches!(node.op.get(), crate::aie::Instruction::InsertZero { .. }));
+if needs_r29 { [24, 26] } else { [28, 30] }.map(Operand::Pair)
+}
 
 /// Who reads each value, with inputs numbered first and then nodes.
 pub(super) struct Uses {
@@ -86,7 +89,7 @@ impl<'a> Values<'a> {
             convention,
             circuit,
             uses,
-            slots: empty_slots(generation),
+            slots: empty_slots(generation, circuit),
             homes: vec![None; inputs + circuit.nodes.len()],
             memory,
         };
@@ -151,6 +154,7 @@ impl<'a> Values<'a> {
         let slot = free.unwrap_or_else(|| self.evict(timeline, value, step));
         let home = self.homes[value].expect("a live value is in a register or has a home");
         self.memory.copy(timeline, self.slots[slot].register, home);
+self.homes[value].take_if(|home| self.convention.overwrites(*home));
         self.fill(slot, value);
         self.slots[slot].register
     }
@@ -245,7 +249,7 @@ impl<'a> Values<'a> {
     }
 }
 
-fn empty_slots(generation: Generation) -> Vec<Slot> {
+fn empty_slots(generation: Generation, circuit: &Circuit) -> Vec<Slot> {
     let mut slots = Vec::with_capacity(32);
     for carrier in CARRIERS {
         let empty = |register| Slot {
@@ -257,7 +261,7 @@ fn empty_slots(generation: Generation) -> Vec<Slot> {
             touched: false,
         };
         if (carrier, generation) == (Carrier::Predicate, Generation::Aie2) {
-            slots.extend(AIE2_PREDICATE_PAIRS.map(empty));
+            slots.extend(aie2_predicate_pairs(circuit).map(empty));
         } else {
             let count = passing_order(generation, carrier).len() as u32;
             slots.extend((0..count).map(|slot| empty(slot_operand(carrier, slot))));

@@ -12,7 +12,7 @@ use super::nests::{Buffer, Index, Loop, LoopPrinter, buffers};
 use super::run_time::declare;
 use super::ssa::{Body, Scalar, Type, Typed, listed, needs_inreg};
 use super::walk::{Passed, extra_instructions, lacks_intrinsic, padded};
-use crate::aie::{Instruction, shuffle_modes};
+use crate::aie::Instruction;
 
 pub(super) fn function(function: &Function, declarations: &mut BTreeSet<String>) -> String {
     let question = function.question;
@@ -112,7 +112,7 @@ impl Mlir<'_> {
         if !self.is_aie2() {
             return intrinsics::vshuffle(self, args, mode);
         }
-        let mode = &shuffle_modes(self.question.target())[usize::from(mode)];
+        let mode = crate::aie::modes::known(self.question.target(), mode);
         let of = Type::register(mode.element_bits);
         let args = self.casts(&padded(args, mode.operands), of);
         let attribute = format!("mode = #aievec<mode [{}]>", mode.name.to_lowercase());

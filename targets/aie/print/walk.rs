@@ -1,6 +1,5 @@
 //! What the languages with named values share: how values are passed, and the walk over the steps.
 
-use crate::aie::AIE2P;
 use lanewright_codegen::Function;
 use lanewright_ir::{Carrier, Question, SourceRegister, Target, Value};
 
@@ -17,7 +16,7 @@ pub(super) struct Passed {
 
 impl Passed {
     fn new(target: Target, carrier: Carrier, registers: usize) -> Self {
-        let widest = match (carrier, target == AIE2P) {
+        let widest = match (carrier, target != AIE2) {
             (Carrier::Predicate, _) => 1,
             (Carrier::Accumulator, true) => 4,
             _ => 2,
@@ -97,7 +96,9 @@ pub(super) fn extra_instructions(
 /// The steps that no compiler's input can spell as one instruction.
 pub(super) fn lacks_intrinsic(target: Target, op: &Instruction) -> Option<&'static str> {
     match op {
-        Instruction::Broadcast { bits: 64, .. } | Instruction::BroadcastBy { bits: 64, .. }
+        Instruction::PushZero { .. } => Some("no intrinsic reaches vpush, which becomes vbcst and vshift"),
+
+Instruction::Broadcast { bits: 64, .. } | Instruction::BroadcastBy { bits: 64, .. }
             if target == AIE2 =>
         {
             Some("no AIE2 intrinsic reaches vextbcst.64, which becomes vextract and vbcst")

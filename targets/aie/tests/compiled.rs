@@ -39,6 +39,12 @@ const INTRINSICS: &str = "
     <32 x i32> aie2.concat.I1024.I512(V32, V32)
     <8 x i64> aie2.ext.512.1024.acc(<16 x i64>, i32)
     <16 x i64> aie2.concat.1024.512.acc(<8 x i64>, <8 x i64>)
+    <8 x i32> aie2.ext.I256.I512(V32, i32)
+    V32 aie2.concat.I512.I256(<8 x i32>, <8 x i32>)
+    V8 aie2.unpack.I8.I4(<32 x i8>, i32)
+    V16 aie2.unpack.I16.I8(<32 x i8>, i32)
+    V8 aie2p.unpack.I512.I8.I4(<32 x i8>, i32)
+    V16 aie2p.unpack.I512.I16.I8(<32 x i8>, i32)
     V32 aie2p.vextract.broadcast128.I512(V32, i32)
     <32 x bfloat> aie2p.vbroadcast32.bf512(<2 x bfloat>)
     <32 x bfloat> aie2p.vbroadcast64.bf512(<4 x bfloat>)
@@ -59,12 +65,17 @@ fn run(directory: &Path, command: &str) -> Vec<u8> {
 /// Builds the driver around `header`, with `objects` linked in, and checks every case.
 fn drive(directory: &Path, cases: &[Case], format: Format, header: &str, objects: &str) {
     let runs: Vec<String> = cases.iter().map(|case| format!("run_{}", case.name)).collect();
-    let header = format!("{header}\nvoid (*CASES[])(Slot *) = {{{}}};\n", runs.join(", "));
+    // The model numbers the modes in the order of their blocks, on every generation.
+let modes = shuffle_modes(cases[0].question.target()).iter().enumerate();
+let modes = String::from_iter(modes.map(|(number, mode)| format!("#define {} {number}\n", mode.name)));
+let header = format!("{modes}{header}\nvoid (*CASES[])(Slot *) = {{{}}};\n", runs.join(", "));
     fs::write(directory.join("cases.h"), header).unwrap();
     for file in ["aie.h", "driver.cpp"] {
         fs::copy(Path::new(MODEL).join(file), directory.join(file)).unwrap();
     }
-    let generation = cases[0].question.target().to_string().to_uppercase();
+    fs::create_dir_all(directory.join("aie_api")).unwrap();
+fs::copy(Path::new(MODEL).join("aie_api/aie.hpp"), directory.join("aie_api/aie.hpp")).unwrap();
+let generation = cases[0].question.target().to_string().to_uppercase();
     let command = format!(
         "clang++-22 -std=c++17 -Wall -Wextra -Werror -Wno-psabi -Wno-unused-variable \
          -Wno-override-module -flax-vector-conversions=none -fno-strict-aliasing -I. \
@@ -93,11 +104,15 @@ fn drive(directory: &Path, cases: &[Case], format: Format, header: &str, objects
 }
 
 fn each_target(format: Format, test: impl Fn(&Path, &[Case], String)) {
-    for target in ["aie2", "aie2p"] {
-        let (directory, mut cases) = (tempfile::tempdir().unwrap(), cases(target, CASES));
-        cases.extend(super::run_time::cases(target, 2));
+    let is_cpp = matches!(format, Format::Cpp | Format::AieApi);
+for &target in &["aie2", "aie2p", "aie2ps"][..2 + usize::from(is_cpp)] {
+let (directory, mut cases) = (tempfile::tempdir().unwrap(), cases(target, CASES));
+cases.extend(super::run_time::cases(target, 2));
+cases.push(super::programs::paired_case(target));
+let is_spelt = |case: &Case| format != Format::AieApi || [case.question.sources().carrier, case.question.problem().result_carrier()] == [Carrier::Vector; 2];
+cases.retain(is_spelt);
         let mut text = module(format, &Vec::from_iter(cases.iter().map(Case::function))).unwrap();
-        for case in super::loops::cases(target, LOOPS) {
+        for case in super::loops::cases(target, LOOPS).into_iter().filter(is_spelt) {
             for line in case.text(format).lines() {
                 let declares = line.starts_with("declare") || line.starts_with("func.func private");
                 if !(declares && text.contains(line)) {
@@ -111,16 +126,19 @@ fn each_target(format: Format, test: impl Fn(&Path, &[Case], String)) {
 }
 
 #[test]
-fn cpp_runs() {
-    each_target(Format::Cpp, |directory, cases, text| {
+fn cpp_runs() { run_cpp(Format::Cpp); }
+
+#[test]
+fn cpp_on_the_aie_api_runs() { run_cpp(Format::AieApi); }
+
+fn run_cpp(format: Format) {
+each_target(format, |directory, cases, text| {
         let runner = |Case { name, .. }: &Case| {
             format!("void run_{name}(Slot *slots) {{ call({name}, slots); }}\n")
         };
         drive(
             directory,
-            cases,
-            Format::Cpp,
-            &(text + &cases.iter().map(runner).collect::<String>()),
+            cases, format, &(text + &cases.iter().map(runner).collect::<String>()),
             "",
         );
     });

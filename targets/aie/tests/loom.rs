@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use lanewright_ir::Format;
 use lanewright_targets::aie::AIE2P;
 
-use super::programs::{Case, cases};
+use super::programs::Case;
 use super::simulator::{arithmetic, permute};
 
 /// A register class, and the bytes of a value in it.
@@ -227,7 +227,7 @@ fn loops_run() {
 
 #[test]
 fn random_programs_run() {
-    for case in cases("aie2p", 200).into_iter().chain(super::run_time::cases("aie2p", 5)) {
+    for case in super::programs::cases_of("aie2p", 200, false).into_iter().chain(super::run_time::cases("aie2p", 5)) {
         let text = case.text(Format::Loom);
         case.check(&interpret(&case, &text), &text);
     }

@@ -75,7 +75,7 @@ pub fn cases(target: &str, count: usize) -> Vec<Case> {
         let case = Case::new(format!("loops{number}"), flat, Circuit::default());
         Case { loops: Some((loops, bodies)), ..case }
     };
-    (0..count).map(case).collect()
+    (0..count).map(case).chain([in_passes(target)]).collect()
 }
 
 /// What the loops leave in the results' registers, by their definition.
@@ -149,4 +149,14 @@ fn loom_refuses_loops_over_predicates_before_any_search() {
         "target": "aie2p", "element": "i1", "mask": [0], "form": "loops", "emit": ["loom"],
     })));
     assert!(error.unwrap_err().to_string().contains("no known load of a predicate"));
+}
+
+/// A transpose in passes, whose later nests work in place.
+fn in_passes(target: &str) -> Case {
+let request = request(json!({"target": target, "element": "i32", "source_lanes": 256, "shape": "transpose(src0, 16, 16)"}));
+let (flat, loops) = (Question::try_from(&request).unwrap(), Loops::try_from(&request).unwrap().in_passes(4).unwrap());
+loops.replay(&flat).unwrap();
+let bodies = loops.nests().iter().map(|nest| nest.body.baseline()).collect();
+let case = Case::new("passes".to_owned(), flat.clone(), flat.baseline());
+Case { wanted: Some(programs::outputs(&flat, &case.circuit, &case.sources)), loops: Some((loops, bodies)), ..case }
 }

@@ -30,10 +30,12 @@ pub struct Case {
     pub wanted: Option<Vec<Lanes>>,
 }
 
-pub fn cases(target: &str, count: u64) -> Vec<Case> {
+pub fn cases(target: &str, count: u64) -> Vec<Case> { cases_of(target, count, true) }
+
+pub fn cases_of(target: &str, count: u64, is_v2_too: bool) -> Vec<Case> {
     let case = |seed| {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
-        let question = random_question(rng, target);
+        let question = random_question(rng, target, if seed % 3 == 2 && is_v2_too { "v2" } else { "v1" });
         let circuit = random_circuit(rng, &question);
         Case::new(format!("case{seed}"), question, circuit)
     };
@@ -115,7 +117,10 @@ fn evaluate(target: Target, node: &Node, args: &[Lanes]) -> Lanes {
     let lane = |at: usize| match (node.op.get(), picks.as_ref().map(|picks| picks[at])) {
         (_, Some(Pick::Operand { operand, byte })) => args[operand as usize][byte as usize],
         (_, Some(Pick::Constant(value))) => Some(value),
-        (Instruction::SelectBy {}, _) => args[usize::from(args[2][at]?)][at],
+        (&Instruction::Unpack { half, .. }, None) => Some(args[0][32 * half as usize + at / 2]? >> (at % 2 * 4) & 15),
+(&Instruction::WordOr { word }, _) if at / 32 == usize::from(word) => Some(args[args.len() - 2][at]? | args[args.len() - 1][at]?),
+(Instruction::WordOr { .. }, _) if args.len() == 3 => args[0][at],
+(Instruction::SelectBy {}, _) => args[usize::from(args[2][at]?)][at],
         (Instruction::LessThan {}, _) => Some((args[0][at]? < args[1][at]?).into()),
         (Instruction::IsZero {}, _) => Some((args[0][at]? == 0).into()),
         _ => None,
@@ -124,7 +129,7 @@ fn evaluate(target: Target, node: &Node, args: &[Lanes]) -> Lanes {
 }
 
 /// Only its signature matters: the circuit need not compute its mask.
-fn random_question(rng: &mut ChaCha8Rng, target: &str) -> Question {
+fn random_question(rng: &mut ChaCha8Rng, target: &str, profile: &str) -> Question {
     let elements = [
         ("i1", 64),
         ("i1", 64),
@@ -160,7 +165,7 @@ fn random_question(rng: &mut ChaCha8Rng, target: &str) -> Question {
     let results: Vec<Vec<usize>> = (0..count).map(|_| result()).collect();
     let mut request = json!({
         "target": target, "element": element, "carrier": carrier, "result_carrier": result_carrier,
-        "sources": sources, "results": results,
+        "sources": sources, "results": results, "profile": profile,
     });
     if rng.random_bool(0.2) {
         request["max_scalar_registers"] = json!(rng.random_range(2..8));
@@ -178,7 +183,15 @@ fn random_op(rng: &mut ChaCha8Rng, target: Target) -> Instruction {
     let lane = rng.random_range(0..512 / u16::from(wide)) as u8;
     let mode = shuffle_modes(target).choose(rng).unwrap().number;
     let words = u64::from(random_word(rng)) << 32 | u64::from(random_word(rng));
-    match rng.random_range(0..18) {
+    let (word, narrow) = (rng.random_range(0..2), wide.min(64));
+match rng.random_range(0..26) {
+18 | 19 => Instruction::Unpack { bits: 4 << rng.random_range(0..2), half: word },
+20 => Instruction::PushZero { bits: narrow, up: rng.random() },
+21 => Instruction::InsertZero { bits: narrow, lane },
+22 => Instruction::WordShift { word, from: rng.random_range(0..2), by: rng.random_range(-31..32) },
+23 => Instruction::WordAnd { word, mask: SelectMask(words >> 32) },
+24 => Instruction::WordOr { word },
+25 => Instruction::ShiftAlign { step: rng.random_range(1..=4), bytes: rng.random_range(32..64) },
         0..3 => Instruction::Shuffle { mode, into: None },
         3 => Instruction::Shuffle { mode, into: Some(Carrier::Accumulator) },
         4 => Instruction::Shift { bytes: rng.random_range(1..64) },
@@ -269,6 +282,16 @@ fn the_cases_use_every_op() {
         let cases = cases(target, 60);
         let nodes = cases.iter().flat_map(|case| &case.circuit.nodes);
         let names: std::collections::HashSet<_> = nodes.map(|node| node.op.name()).collect();
-        assert_eq!(names.len(), 11, "{names:?}");
+        assert_eq!(names.len(), 17, "{names:?}");
     }
+}
+
+/// Three sources of half a register, two of which share one.
+pub fn paired_case(target: &str) -> Case {
+let mask = Vec::from_iter((0..24).rev());
+let apart = question(json!({"target": target, "element": "i32", "source_lanes": 8, "sources": 3, "mask": mask, "profile": "v2"}));
+let paired = apart.paired().unwrap();
+let mut case = Case::new("paired".to_owned(), apart.clone(), apart.baseline());
+case.wanted = Some(outputs(&apart, &case.circuit, &case.sources));
+Case { circuit: paired.baseline(), question: paired, ..case }
 }

@@ -4,7 +4,7 @@
 use lanewright_codegen::{Function, Printer};
 use lanewright_ir::*;
 use lanewright_smt::Definitions;
-use lanewright_smt::bits::{Ast, BV, join, lane, lanes};
+use lanewright_smt::bits::{BV, join, lane, lanes};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use utoipa::openapi::{RefOr, Schema};

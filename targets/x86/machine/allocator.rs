@@ -38,6 +38,8 @@ pub struct Allocator<'a> {
     spilled: HashMap<Value, usize>,
     free_slots: Vec<usize>,
     sources: Option<Places<'a>>,
+/// Whether results are stored over sources, which then cannot be loaded a second time.
+works_in_place: bool,
     pub lines: Vec<Line>,
     pub stack_bytes: usize,
 }
@@ -86,6 +88,7 @@ impl<'a> Allocator<'a> {
             spilled: HashMap::new(),
             free_slots: Vec::new(),
             sources: None,
+works_in_place: false,
             lines: Vec::new(),
         }
     }
@@ -141,6 +144,9 @@ impl<'a> Allocator<'a> {
     pub fn run_in_memory(&mut self, sources: Places<'a>, results: Places) {
         let (circuit, mut stores) = (self.circuit, HashMap::<Value, Vec<usize>>::new());
         self.sources = Some(sources);
+let inputs = circuit.nodes.iter().flat_map(|node| &node.args).filter_map(|&arg| if let Value::Input(at) = arg { Some(sources(at)) } else { None });
+let stored = Vec::from_iter((0..circuit.outputs.len().min(lanewright_ir::MAX_REGISTERS)).map(results));
+self.works_in_place = inputs.into_iter().any(|place| stored.contains(&place));
         for (at, &value) in circuit.outputs.iter().enumerate() {
             match value {
                 Value::Input(_) => self.store(value, results(at)),
@@ -193,7 +199,7 @@ impl<'a> Allocator<'a> {
         let content = self.held[register.file as usize][register.number].take();
         let Some(content @ Content::Value(value)) = content else { return };
         let is_in_memory = self.spilled.contains_key(&value)
-            || matches!(value, Value::Input(_)) && self.sources.is_some();
+            || matches!(value, Value::Input(_)) && self.sources.is_some() && !self.works_in_place;
         if self.next_use(content).is_some() && !is_in_memory && self.find(content).is_none() {
             let slot = self.free_slots.pop().unwrap_or_else(|| {
                 self.stack_bytes += self.target.register_bytes();
@@ -233,7 +239,7 @@ impl<'a> Allocator<'a> {
                 Line::SetMask { to }
             }
             (None, Content::Value(value)) => match (value, self.sources) {
-                (Value::Input(input), Some(sources)) => {
+                (Value::Input(input), Some(sources)) if !self.spilled.contains_key(&value) => {
                     Line::Load { to, from: self.address(sources(input)) }
                 }
                 _ => Line::Load { to, from: Memory::Stack(self.spilled[&value]) },

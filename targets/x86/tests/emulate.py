@@ -27,10 +27,11 @@ def segment(selector, attributes):
 
 def load(program):
     """Maps the program and a stack after it, and gives the stack's top."""
-    subprocess.run(["objcopy", "-O", "binary", program, "image"], check=True)
-    image = Path("image").read_bytes()
-    start = int(min(symbols(program).values())) // PAGE * PAGE
-    top = start + len(image) // PAGE * PAGE + STACK_BYTES
+    sections = ["-j", ".text", "-j", ".rodata", "-j", ".data"]
+    subprocess.run(["objcopy", "-O", "binary", *sections, program, "image"], check=True)
+    image, names = Path("image").read_bytes(), symbols(program)
+    start = names["_start"]
+    top = names["_end"] // PAGE * PAGE + STACK_BYTES
     tables = bochscpu.memory.PageMapLevel4Table()
     for page in range(LOADED_AT, top, PAGE):
         bochscpu.memory.page_insert(PHYSICAL + page, bochscpu.memory.allocate_host_page())

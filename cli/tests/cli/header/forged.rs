@@ -1,10 +1,11 @@
 //! Rows that pass their checks and hold any text, to compare the header's idea of a well-formed
 //! program with the service's.
 
+use lanewright_ir::Catalogue;
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use lanewright_ir::{AnyOp, Carrier, Element, InstructionSet, Problem, Question, Target};
+use lanewright_ir::{AnyOp, Carrier, Element, Problem, Question, Target};
 use lanewright_request::Request;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
@@ -54,28 +55,23 @@ fn outcomes(rows: &[Row]) -> Vec<Value> {
 
 fn request(target: Target, carrier: Carrier) -> Value {
     let element = if carrier == Carrier::Predicate { "i1" } else { "i32" };
-    json!({"target": target.name(), "vector_bits": target.vector_bits(), "element": element,
+    json!({"target": target.name(), "vector_bits": target.vector_bits(), "cpu": target.cpu(), "objective": "ops", "element": element,
         "results": [[0]], "source_lanes": 1, "carrier": carrier})
 }
 
 /// Some steps of every name and set of fields that the target has on that carrier.
 fn sound_steps(target: Target, carrier: Carrier, rng: &mut impl Rng) -> Vec<Value> {
-    let (set, repertoire) =
-        (InstructionSet::full(target), problem(&request(target, carrier)).repertoire());
-    let indices = vec![Some(1); target.register_bytes()];
-    let lookups = (1..=4)
-        .flat_map(|tables| [true, false].map(|merging| set.lookup(tables, merging, &indices)));
-    let others = lookups.chain([repertoire.select(1, 2), repertoire.zero.clone()]).flatten();
-    let moves = repertoire.moves.iter().map(|each| (each.op.clone(), each.operands));
-    let mut kinds = BTreeMap::<_, Vec<Value>>::new();
-    for (op, operands) in moves.chain(others.map(|op| (op, 2))) {
-        let mut step = json!(AnyOp::from(&op));
-        step["id"] = json!("v0");
-        step["args"] = json!(vec!["src0"; op.operand_carriers(operands).len()]);
-        let kind = ["op", "form", "bits", "within", "args"].map(|field| step[field].to_string());
-        kinds.entry(kind).or_default().push(step);
-    }
-    kinds.into_values().map(|steps| steps.choose(rng).unwrap().clone()).collect()
+let mut kinds = BTreeMap::<_, Vec<Value>>::new();
+for op in target.interface::<dyn Catalogue>().samples(target) {
+let operands = op.operand_carriers(2);
+if op.is_run_time() || op.result_carrier() != carrier || operands.iter().any(|&it| it != carrier) { continue; }
+let mut step = json!(AnyOp::from(&op));
+step["id"] = json!("v0");
+step["args"] = json!(vec!["src0"; operands.len()]);
+let kind = ["op", "form", "within", "args"].map(|field| step[field].to_string());
+kinds.entry(kind).or_default().push(step);
+}
+kinds.into_values().map(|steps| steps.choose(rng).unwrap().clone()).collect()
 }
 
 fn mutated(step: &Value, rng: &mut impl Rng) -> Value {
@@ -98,7 +94,7 @@ fn mutated(step: &Value, rng: &mut impl Rng) -> Value {
             step.insert(field, json!(format!("{:#x}", 1u64 << rng.random_range(0..64))))
         }
         _ if field == "form" => {
-            step.insert(field, json!(["full", "half", "predicate"].choose(rng)))
+            step.insert(field, json!(["half", "predicate"].choose(rng)))
         }
         _ => None,
     };

@@ -97,7 +97,13 @@ impl<'a> Planner<'a> {
         Some(part.restore(&self.known[&problem.bytes].best.as_ref()?.circuit))
     }
 
-    fn best(&self, problem: &Problem) -> Option<&Solved> {
+    /// The shortest circuit through one midpoint, whose halves are solved directly.
+pub fn factor_once(&mut self, problem: &Problem, meter: &mut Meter) -> Option<Circuit> {
+let midpoints = layouts::midpoints(problem, self.solver.families());
+midpoints.iter().filter_map(|(_, midpoint)| self.through(problem, midpoint, DIRECT, meter)).min_by_key(Circuit::ops)
+}
+
+fn best(&self, problem: &Problem) -> Option<&Solved> {
         self.known.get(&problem.bytes)?.best.as_ref()
     }
 

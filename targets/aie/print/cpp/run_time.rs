@@ -25,7 +25,7 @@ impl Cpp<'_> {
                 format!("sel({}, ({amount}) != 0 ? ~0u : 0u)", pair(lanes_type(16))),
             ),
             Instruction::BroadcastBy { bits, .. } => {
-                (lanes_type(bits), self.broadcast(&args[0], bits, amount))
+                (lanes_type(bits), super::broadcast(self.question.target(), &args[0], bits, amount))
             }
             Instruction::LoadLane { bits, lane, table_lanes } => {
                 return self.load_lane(id, args, bits, lane.into(), table_lanes);
@@ -33,7 +33,7 @@ impl Cpp<'_> {
             _ => unreachable!("{op:?} takes no run-time operand on AIE"),
         };
         let value = Expression { text, type_name: type_name.into(), carrier: Carrier::Vector };
-        self.define(id, value, "")
+        self.define(id, value)
     }
 
     /// An array of those registers, which the compiler keeps in memory. It is defined once.

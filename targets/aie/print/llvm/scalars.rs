@@ -3,7 +3,7 @@
 use crate::aie::print::intrinsics::Dialect;
 use crate::aie::print::run_time::{ScalarDialect, Spill};
 use crate::aie::print::ssa::{Type, Typed};
-use lanewright_ir::{Arithmetic, Carrier};
+use lanewright_ir::Carrier;
 
 use super::{Llvm, operand, spelt};
 
@@ -15,12 +15,7 @@ impl Llvm<'_> {
 }
 
 impl ScalarDialect for Llvm<'_> {
-    fn arithmetic(&mut self, operation: Arithmetic, a: &Typed, b: &Typed) -> Typed {
-        let name = match operation {
-            Arithmetic::ShiftLeft => "shl",
-            Arithmetic::Add => "add",
-            Arithmetic::And => "and",
-        };
+    fn integer_op(&mut self, [name, _]: [&str; 2], a: &Typed, b: &Typed) -> Typed {
         self.body.share(Type::I32, format!("{name} {}, {}", operand(a), b.name))
     }
 

@@ -3,7 +3,7 @@
 use crate::aie::print::intrinsics::Dialect;
 use crate::aie::print::run_time::{ScalarDialect, Spill};
 use crate::aie::print::ssa::{Type, Typed};
-use lanewright_ir::{Arithmetic, Carrier};
+use lanewright_ir::Carrier;
 
 use super::{Mlir, spelt};
 
@@ -18,12 +18,7 @@ impl Mlir<'_> {
 }
 
 impl ScalarDialect for Mlir<'_> {
-    fn arithmetic(&mut self, operation: Arithmetic, a: &Typed, b: &Typed) -> Typed {
-        let name = match operation {
-            Arithmetic::ShiftLeft => "shli",
-            Arithmetic::Add => "addi",
-            Arithmetic::And => "andi",
-        };
+    fn integer_op(&mut self, [_, name]: [&str; 2], a: &Typed, b: &Typed) -> Typed {
         self.body.share(Type::I32, format!("arith.{name} {}, {} : i32", a.name, b.name))
     }
 
