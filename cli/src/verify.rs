@@ -18,6 +18,9 @@ use crate::exit::{self, Failure, Outcome, print_json};
 pub struct Args {
     /// A JSON object with `request` and `program`; - is standard input
     file: PathBuf,
+    /// The program as assembly or as IR with the target's intrinsics, in place of the file's own
+    #[arg(long, value_name = "FILE")]
+    program: Option<PathBuf>,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -34,8 +37,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Outcome {
-    let candidate = read(&args.file)
-        .map_err(|cause| Failure::bad_input(format!("{}: {cause}", args.file.display())))?;
+    let candidate = candidate(&args)?;
     let mut settings = EngineSettings::default();
     (settings.proof_timeout_ms, settings.max_steps) = (args.proof_timeout_ms, u32::MAX);
     let verdict =
@@ -59,7 +61,23 @@ pub async fn run(args: Args) -> Outcome {
     Ok(status)
 }
 
-fn read(path: &Path) -> Result<Candidate, Box<dyn std::error::Error>> {
+fn candidate(args: &Args) -> Result<Candidate, Failure> {
+    let blame = |path: &Path, cause: &dyn std::fmt::Display| {
+        Failure::bad_input(format!("{}: {cause}", path.display()))
+    };
+    let text = |path| read(path).map_err(|cause| blame(path, &cause));
+    let in_file = |cause| blame(&args.file, &cause);
+    let mut whole: serde_json::Value =
+        lanewright_request::from_json(text(&args.file)?.as_bytes()).map_err(in_file)?;
+    if let (Some(path), Some(fields)) = (&args.program, whole.as_object_mut()) {
+        fields.insert("program".to_owned(), text(path)?.into());
+    }
+    lanewright_read::with_steps(whole)
+        .and_then(|whole| lanewright_ir::json::from_value(&whole))
+        .map_err(in_file)
+}
+
+fn read(path: &Path) -> Result<String, Box<dyn std::error::Error>> {
     let input: Box<dyn Read> =
         if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let text =
@@ -67,5 +85,5 @@ fn read(path: &Path) -> Result<Candidate, Box<dyn std::error::Error>> {
     if text.len() > MAX_DOCUMENT_BYTES {
         return Err(format!("the file is over {MAX_DOCUMENT_BYTES} bytes").into());
     }
-    Ok(lanewright_request::from_json(text.as_bytes())?)
+    Ok(text)
 }

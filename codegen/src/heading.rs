@@ -79,14 +79,17 @@ fn commented(mark: &str, lines: impl Iterator<Item = String>) -> String {
 }
 
 fn verdict(cost: Cost, problem: &lanewright_ir::Problem, lower_bound: u32) -> [String; 2] {
-let objective = problem.objective();
+    let objective = problem.objective();
     let Cost { ops, constants, inline_cycles, cycles, bytes, stack_bytes, throughput, .. } = cost;
     let cost_line = format!(
         "cost: ops {ops}, constants {constants}, inline_cycles {inline_cycles}, \
          cycles {cycles}, bytes {bytes}, stack_bytes {stack_bytes}, throughput {throughput}"
     );
     if lower_bound == cost.by(objective) {
-        return [cost_line, format!("status: optimal by {objective} for {}", problem.instructions().name())];
+        return [
+            cost_line,
+            format!("status: optimal by {objective} for {}", problem.instructions().name()),
+        ];
     }
     [cost_line, format!("status: best_known by {objective}, with lower bound {lower_bound}")]
 }
@@ -94,9 +97,11 @@ let objective = problem.objective();
 fn permutation(question: &Question) -> Vec<String> {
     let shape = question.shape().filter(|shape| shape.expression.len() <= EXPRESSION_SHOWN);
     // A shape does not say which lanes may hold anything.
-let is_whole = shape.is_some() && !question.masks().concat().contains(&Lane::Any);
-let mut lines = Vec::from_iter(shape.map(|shape| format!("shape: {}", shape.expression)));
-if is_whole { return lines; }
+    let is_whole = shape.is_some() && !question.masks().concat().contains(&Lane::Any);
+    let mut lines = Vec::from_iter(shape.map(|shape| format!("shape: {}", shape.expression)));
+    if is_whole {
+        return lines;
+    }
     let masks = question.masks();
     for (index, mask) in masks.iter().enumerate() {
         let label = if masks.len() == 1 { "mask".into() } else { format!("mask {index}") };

@@ -2,6 +2,7 @@
 
 mod body;
 pub mod c;
+pub mod decode;
 mod heading;
 pub mod inline;
 pub mod llvm;
@@ -46,6 +47,11 @@ pub trait Printer: Sync {
     /// What starts a comment that runs to the end of its line.
     fn comment_mark(&self, format: Format) -> &'static str {
         if format == Format::Llvm { ";" } else { "//" }
+    }
+
+    /// What reads its assembly and its intrinsics back.
+    fn decoder(&self) -> Option<&'static dyn decode::Decoder> {
+        None
     }
 
     /// How the LLVM pass serves a function, if that is compiled for this family.
@@ -120,7 +126,8 @@ impl<'a> Function<'a> {
 
 /// One header or module that holds all the functions. They must be for one target.
 pub fn module(format: Format, functions: &[Function]) -> Result<String, RequestError> {
-    let guard = if matches!(format, Format::Cpp | Format::AieApi) { "#pragma once\n\n" } else { "" };
+    let guard =
+        if matches!(format, Format::Cpp | Format::AieApi) { "#pragma once\n\n" } else { "" };
     Ok(guard.to_owned() + &print(format, functions)?)
 }
 

@@ -45,8 +45,11 @@ impl<'a> LoopFunction<'a> {
         let printer = question.target().interface::<dyn Printer>();
         printer.check_loops(question.element(), format)?;
         let circuits = Vec::from_iter(self.bodies.iter().map(|body| body.circuit));
-let Some((loops, circuits)) = self.loops.hoisted(&circuits) else { return printer.loops(format, self) };
-let hoisted = LoopFunction::new(self.name, &loops, &Vec::from_iter(&circuits), self.lower_bound)?;
-printer.loops(format, &hoisted.pinned(self.bodies[0].is_pinned))
+        let Some((loops, circuits)) = self.loops.hoisted(&circuits) else {
+            return printer.loops(format, self);
+        };
+        let hoisted =
+            LoopFunction::new(self.name, &loops, &Vec::from_iter(&circuits), self.lower_bound)?;
+        printer.loops(format, &hoisted.pinned(self.bodies[0].is_pinned))
     }
 }

@@ -40,10 +40,10 @@ pub struct Answer {
     pub status: Status,
     /// No program in the search space costs less, in the objective's unit.
     pub lower_bound: u32,
-/// The instructions that the status and the bound are true of.
-#[serde(default)]
-pub instruction_set: String,
-pub cached: bool,
+    /// The instructions that the status and the bound are true of.
+    #[serde(default)]
+    pub instruction_set: String,
+    pub cached: bool,
     /// False if a deadline or a shutdown cut the search short of its effort.
     pub complete: bool,
     /// The highest effort that has been searched to its end, unless the program is optimal.
@@ -136,7 +136,7 @@ impl Answer {
             shape: asked.shape(),
             status,
             lower_bound: winner.lower_bound,
-instruction_set: asked.problem().instructions().name(),
+            instruction_set: asked.problem().instructions().name(),
             cached: *cached,
             complete: *complete,
             effort: winner.completed.filter(|_| status != Status::Optimal),

@@ -41,10 +41,11 @@ impl Candidate {
         let plan = lanewright_plans::plan(&self.request, whole).map_err(in_request)?;
         let drafts = plan.drafts_in(self.order.as_deref())?;
         let nest = match (&drafts[0].frame, self.nest) {
-            (Frame::Flat(_), None) => {
-let draft = if self.program.has_halves() { &drafts[drafts.len() - 1] } else { &drafts[0] };
-return Ok(draft.parts()[0].clone());
-}
+            (Frame::Flat(question), None) => {
+                return Ok(plan
+                    .question_of(&self.program)
+                    .unwrap_or_else(|| Question::clone(question)));
+            }
             (Frame::Flat(_), Some(_)) => Err("the request's form is flat"),
             (Frame::Loops(_), nest) => nest.ok_or("is required when the request's form is `loops`"),
         };

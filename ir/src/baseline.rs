@@ -20,6 +20,9 @@ impl Question {
 impl Problem {
     /// The baseline with lanes of 1, 2, 4 or 8 bytes, or `None` if the map splits such lanes.
     pub fn baseline(&self, lane_bytes: usize) -> Option<Circuit> {
+        if let Some(unmixed) = self.unmixed() {
+            return self.mixed(&unmixed.baseline(lane_bytes)?);
+        }
         match self.run_time() {
             Some(_) => self.run_time_baseline(),
             None => self.target().interface::<dyn Baseline>().build(self, lane_bytes),

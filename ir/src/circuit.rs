@@ -39,6 +39,21 @@ impl Circuit {
         Value::Node(self.nodes.len() - 1)
     }
 
+    /// Appends another circuit's steps, which read `inputs` as their sources. Gives its outputs.
+    pub fn splice(&mut self, other: &Self, inputs: &[Value]) -> Vec<Value> {
+        let offset = self.nodes.len();
+        let renamed = |values: &[Value]| {
+            Vec::from_iter(values.iter().map(|&value| match value {
+                Value::Input(input) => inputs[input],
+                Value::Node(node) => Value::Node(offset + node),
+            }))
+        };
+        self.nodes.extend(
+            other.nodes.iter().map(|node| Node { op: node.op.clone(), args: renamed(&node.args) }),
+        );
+        renamed(&other.outputs)
+    }
+
     /// The same circuit, reading input `rename(i)` wherever it read input `i`.
     pub fn with_inputs(&self, rename: impl Fn(usize) -> usize) -> Self {
         let mut renamed = self.clone();

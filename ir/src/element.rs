@@ -40,10 +40,17 @@ pub enum Element {
     I64,
     F64,
     Index,
-Offset,
-U4, U8, U16, U32, U64,
-/// A complex number: two `i16`.
-Cint16, Cint32, Cbfloat16, Cfloat,
+    Offset,
+    U4,
+    U8,
+    U16,
+    U32,
+    U64,
+    /// A complex number: two `i16`.
+    Cint16,
+    Cint32,
+    Cbfloat16,
+    Cfloat,
 }
 
 /// The register file that holds a value.
@@ -70,6 +77,8 @@ pub enum Carrier {
 }
 
 impl Element {
-/// Whether two lanes share a byte.
-pub fn is_nibble(self) -> bool { matches!(self, Self::I4 | Self::U4) }
+    /// Whether two lanes share a byte.
+    pub fn is_nibble(self) -> bool {
+        matches!(self, Self::I4 | Self::U4)
+    }
 }

@@ -13,15 +13,17 @@ pub trait Catalogue: Sync {
     fn entries(&self, target: Target) -> Vec<String>;
 
     /// Likewise, the variants that only profile `v2` has.
-fn further_entries(&self, _: Target) -> Vec<String> { Vec::new() }
+    fn further_entries(&self, _: Target) -> Vec<String> {
+        Vec::new()
+    }
 
-/// What a profile leaves out, or `None` if it does not apply here.
+    /// What a profile leaves out, or `None` if it does not apply here.
     fn left_out_by(&self, profile: Profile, _: Target) -> Option<Vec<String>> {
         matches!(profile, Profile::V1 | Profile::V2 | Profile::Confirmed).then(Vec::new)
     }
 
     /// Reads a step's `op` and constant operands.
-    fn parse(&self, written: serde_json::Value) -> Result<Op, RequestError>;
+    fn parse(&self, target: Target, written: serde_json::Value) -> Result<Op, RequestError>;
 
     /// Every instruction that the target has. Where a constant has too many values to list, such as
     /// a mask or a table, there is one instruction for each of its sizes.
@@ -36,8 +38,8 @@ fn further_entries(&self, _: Target) -> Vec<String> { Vec::new() }
 pub struct InstructionSet {
     target: Target,
     left_out: BTreeSet<String>,
-/// Whether it has any of the instructions that `v2` adds.
-is_v2: bool,
+    /// Whether it has any of the instructions that `v2` adds.
+    is_v2: bool,
 }
 
 fn family(name: &str) -> &str {
@@ -45,12 +47,14 @@ fn family(name: &str) -> &str {
 }
 
 fn catalogue(target: Target, is_v2: bool) -> Vec<String> {
-let mut entries = target.interface::<dyn Catalogue>().entries(target);
-entries.extend(if is_v2 { further(target) } else { Vec::new() });
-entries
+    let mut entries = target.interface::<dyn Catalogue>().entries(target);
+    entries.extend(if is_v2 { further(target) } else { Vec::new() });
+    entries
 }
 
-fn further(target: Target) -> Vec<String> { target.interface::<dyn Catalogue>().further_entries(target) }
+fn further(target: Target) -> Vec<String> {
+    target.interface::<dyn Catalogue>().further_entries(target)
+}
 
 impl InstructionSet {
     pub fn full(target: Target) -> Self {
@@ -67,8 +71,8 @@ impl InstructionSet {
                 RequestError::invalid("profile", format!("{target} has no profile {profile}"))
             })?;
         let mut set = Self::full(target);
-set.is_v2 &= profile == Profile::V2;
-Ok(set.without(&left_out).without(without))
+        set.is_v2 &= profile == Profile::V2;
+        Ok(set.without(&left_out).without(without))
     }
 
     /// This set less the named instructions or variants. A name that it lacks changes nothing.
@@ -78,32 +82,45 @@ Ok(set.without(&left_out).without(without))
                 names.iter().map(AsRef::as_ref).any(|name| name == entry || name == family(entry))
             };
             self.left_out.extend(catalogue(self.target, self.is_v2).into_iter().filter(named));
-let further = further(self.target);
-if further.iter().all(|entry| self.left_out.contains(entry)) {
-self.left_out.retain(|entry| !further.contains(entry));
-self.is_v2 = false;
-}
+            let further = further(self.target);
+            if further.iter().all(|entry| self.left_out.contains(entry)) {
+                self.left_out.retain(|entry| !further.contains(entry));
+                self.is_v2 = false;
+            }
         }
         self
     }
 
     /// The same edition, with nothing left out.
-pub fn unrestricted(&self) -> Self { Self { left_out: BTreeSet::new(), ..*self } }
+    pub fn unrestricted(&self) -> Self {
+        Self { left_out: BTreeSet::new(), ..*self }
+    }
 
-/// The profile that it is a subset of.
-pub fn edition(&self) -> Profile { if self.is_v2 { Profile::V2 } else { Profile::V1 } }
+    /// The profile that it is a subset of.
+    pub fn edition(&self) -> Profile {
+        if self.is_v2 { Profile::V2 } else { Profile::V1 }
+    }
 
-/// Such as `aie2p, profile v1, without shift`.
-pub fn name(&self) -> String {
-let is_it = |profile: &&Profile| Self::new(self.target, **profile, &[]).is_ok_and(|set| set == *self);
-let machine = self.target.cpu().map_or(self.target.to_string(), |cpu| format!("{} on {cpu}", self.target));
-match <Profile as strum::VariantArray>::VARIANTS.iter().find(is_it) {
-Some(profile) => format!("{machine}, profile {profile}"),
-None => format!("{machine}, profile {}, without {}", self.edition(), Vec::from_iter(self.left_out()).join(" ")),
-}
-}
+    /// Such as `aie2p, profile v1, without shift`.
+    pub fn name(&self) -> String {
+        let is_it = |profile: &&Profile| {
+            Self::new(self.target, **profile, &[]).is_ok_and(|set| set == *self)
+        };
+        let machine = self
+            .target
+            .cpu()
+            .map_or(self.target.to_string(), |cpu| format!("{} on {cpu}", self.target));
+        match <Profile as strum::VariantArray>::VARIANTS.iter().find(is_it) {
+            Some(profile) => format!("{machine}, profile {profile}"),
+            None => format!(
+                "{machine}, profile {}, without {}",
+                self.edition(),
+                Vec::from_iter(self.left_out()).join(" ")
+            ),
+        }
+    }
 
-pub fn target(&self) -> Target {
+    pub fn target(&self) -> Target {
         self.target
     }
 
@@ -122,7 +139,9 @@ pub fn target(&self) -> Target {
     /// Says why `op` cannot be used, if it cannot.
     pub fn check(&self, op: &Op) -> Result<(), String> {
         op.check(self.target)?;
-if op.is_further() && !self.is_v2 { return Err(format!("this {} needs `profile` v2", op.name())); }
+        if op.is_further() && !self.is_v2 {
+            return Err(format!("this {} needs `profile` v2", op.name()));
+        }
         if self.left_out.is_empty() {
             return Ok(());
         }
@@ -139,7 +158,8 @@ if op.is_further() && !self.is_v2 { return Err(format!("this {} needs `profile` 
 
 /// Accepts a name from any target of the family, so that one `without` list serves them all.
 fn check_name(target: Target, name: &str) -> Result<(), String> {
-    let known: BTreeSet<String> = target.relatives().into_iter().flat_map(|it| catalogue(it, true)).collect();
+    let known: BTreeSet<String> =
+        target.relatives().into_iter().flat_map(|it| catalogue(it, true)).collect();
     if known.iter().any(|entry| entry == name || family(entry) == name) {
         return Ok(());
     }

@@ -54,6 +54,9 @@ impl Problem {
         writeln!(text, "target {} {}", target.name(), target.register_bytes() * 8)?;
         target.cpu().map_or(Ok(()), |cpu| writeln!(text, "cpu {cpu}"))?;
         writeln!(text, "carriers {} {}", self.source_carrier, self.result_carrier)?;
+        for source in &self.vector_sources {
+            writeln!(text, "vector_source {source}")?;
+        }
         for register in self.results() {
             text.push_str("result");
             for byte in register {
@@ -68,8 +71,10 @@ impl Problem {
         if self.objective != Objective::Ops {
             writeln!(text, "objective {}", self.objective)?;
         }
-        if self.instructions.edition() != crate::Profile::V1 { writeln!(text, "profile {}", self.instructions.edition())?; }
-for name in self.instructions.left_out() {
+        if self.instructions.edition() != crate::Profile::V1 {
+            writeln!(text, "profile {}", self.instructions.edition())?;
+        }
+        for name in self.instructions.left_out() {
             writeln!(text, "without {name}")?;
         }
         if let Some(limit) = self.limits.vector_registers {

@@ -9,8 +9,8 @@ pub enum Label {
     Constant(u8),
     /// Eight copies of the top bit of that source byte.
     Sign(u32),
-/// That half of a source byte, counted in halves, with zeros above it.
-Nibble(u32),
+    /// That half of a source byte, counted in halves, with zeros above it.
+    Nibble(u32),
     /// One of two constants, chosen by that lane of a source predicate.
     Chosen {
         lane: u32,
@@ -40,15 +40,15 @@ impl Label {
     }
 
     /// Its low half and its high half.
-pub fn nibbles(self) -> [Self; 2] {
-match self {
-Self::Source(byte) => [0, 1].map(|half| Self::Nibble(2 * byte + half)),
-Self::Nibble(_) => [self, Self::Constant(0)],
-_ => [0, 4].map(|shift| Self::combine([self], |[byte]| byte >> shift & 15)),
-}
-}
+    pub fn nibbles(self) -> [Self; 2] {
+        match self {
+            Self::Source(byte) => [0, 1].map(|half| Self::Nibble(2 * byte + half)),
+            Self::Nibble(_) => [self, Self::Constant(0)],
+            _ => [0, 4].map(|shift| Self::combine([self], |[byte]| byte >> shift & 15)),
+        }
+    }
 
-pub fn of_source(carrier: Carrier, index: u32) -> Self {
+    pub fn of_source(carrier: Carrier, index: u32) -> Self {
         match carrier {
             Carrier::Predicate => Self::Chosen { lane: index, clear: 0, set: 1 },
             _ => Self::Source(index),

@@ -22,6 +22,7 @@ mod key;
 pub mod label;
 mod lane;
 mod loops;
+mod mixed;
 mod op;
 mod problem;
 mod program;

@@ -89,9 +89,11 @@ pub trait Operation: PlainData {
     }
 
     /// Whether only profile `v2` has it.
-fn is_further(&self) -> bool { false }
+    fn is_further(&self) -> bool {
+        false
+    }
 
-/// Whether it needs registers that predicates are worked on in.
+    /// Whether it needs registers that predicates are worked on in.
     fn excludes_predicates(&self) -> bool {
         false
     }

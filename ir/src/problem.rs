@@ -20,6 +20,8 @@ pub struct Limits {
 pub struct Problem {
     pub instructions: InstructionSet,
     pub source_carrier: Carrier,
+    /// The sources that arrive as vectors although `source_carrier` is another.
+    pub vector_sources: Vec<usize>,
     pub result_carrier: Carrier,
     pub source_registers: usize,
     pub bytes: Vec<Byte>,
@@ -69,7 +71,11 @@ impl Problem {
         let (count, carrier) = (self.source_registers, self.source_carrier);
         match self.run_time() {
             Some(shapes) => shapes.sources().clone(),
-            None => Sources { registers: Spans::equal(count, 1), carrier },
+            None => Sources {
+                registers: Spans::equal(count, 1),
+                carrier,
+                vectors: self.vector_sources.clone(),
+            },
         }
     }
 
@@ -114,10 +120,14 @@ impl Problem {
         bytes.iter().zip(held).all(agrees).then_some(register)
     }
 
+    pub fn input_carrier(&self, input: usize) -> Carrier {
+        if self.vector_sources.contains(&input) { Carrier::Vector } else { self.source_carrier }
+    }
+
     /// The kind of register that holds a value of `circuit`.
     pub fn carrier_of(&self, circuit: &Circuit, value: Value) -> Carrier {
         match value {
-            Value::Input(_) => self.source_carrier,
+            Value::Input(input) => self.input_carrier(input),
             Value::Node(node) => circuit.nodes[node].op.result_carrier(),
         }
     }

@@ -84,7 +84,9 @@ impl AnyOp {
         let written = serde_json::to_value(self).expect("a step is plain data");
         match self.op.as_str() {
             "slice" | "concat" => from_value(&written).map(Action::Free),
-            _ => target.interface::<dyn Catalogue>().parse(written).map(Action::Instruction),
+            _ => {
+                target.interface::<dyn Catalogue>().parse(target, written).map(Action::Instruction)
+            }
         }
     }
 
@@ -169,7 +171,7 @@ impl Program {
     ) -> Result<Circuit, ProgramError> {
         let given = |source: usize| sources.inputs_of(source).collect();
         let mut values: HashMap<String, Registers> = (0..sources.count())
-            .map(|s| (format!("src{s}"), (sources.carrier, given(s))))
+            .map(|s| (format!("src{s}"), (sources.carrier_of(s), given(s))))
             .collect();
         let mut circuit = Circuit::default();
         let mut room = MAX_NAMED_REGISTERS;

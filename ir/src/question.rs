@@ -21,8 +21,8 @@ pub struct Question {
     problem: Problem,
     longer: Vec<Question>,
     run_time: Option<Arc<RunTimeShapes>>,
-/// The caller's own question, if this one has its sources two to a register.
-asked: Option<Arc<Question>>,
+    /// The caller's own question, if this one has its sources two to a register.
+    asked: Option<Arc<Question>>,
 }
 
 impl Question {
@@ -39,7 +39,7 @@ impl Question {
             byte_map(&masks, &source_lanes, lane_bytes, target.register_bytes());
         let problem = Problem { source_registers: source_map.len(), bytes, ..pattern.clone() };
         let registers = source_lanes.grouped(target.register_bytes() / lane_bytes);
-        let sources = Sources { registers, carrier: pattern.source_carrier };
+        let sources = Sources { registers, carrier: pattern.source_carrier, vectors: Vec::new() };
         Self {
             element,
             source_lanes,
@@ -50,7 +50,7 @@ impl Question {
             problem,
             longer: Vec::new(),
             run_time: None,
-asked: None,
+            asked: None,
         }
     }
 
@@ -110,7 +110,7 @@ asked: None,
             circuit = shapes.named(circuit);
         }
         let program = Program::from_circuit(&circuit, &self.sources);
-if self.asked.is_some() { program.joining_halves(self) } else { program }
+        if self.asked.is_some() { program.joining_halves(self) } else { program }
     }
 
     /// Checks that a caller's program is well formed, and gives its circuit in the caller's terms.
@@ -125,12 +125,25 @@ if self.asked.is_some() { program.joining_halves(self) } else { program }
         number_parameters(self.run_time(), program, circuit)
     }
 
-    pub(crate) fn standing_for(self, asked: Self) -> Self { Self { asked: Some(asked.into()), ..self } }
+    /// The same question, in which those sources arrive as vectors.
+    pub fn with_vectors(mut self, sources: Vec<usize>) -> Self {
+        let inputs = 0..self.source_map.len();
+        self.problem.vector_sources =
+            inputs.filter(|&input| sources.contains(&self.source_map[input].source)).collect();
+        self.sources.vectors = sources;
+        self
+    }
 
-/// The question whose sources a function for this one declares.
-pub fn as_asked(&self) -> &Self { self.asked.as_deref().unwrap_or(self) }
+    pub(crate) fn standing_for(self, asked: Self) -> Self {
+        Self { asked: Some(asked.into()), ..self }
+    }
 
-/// The same question, known by that shape.
+    /// The question whose sources a function for this one declares.
+    pub fn as_asked(&self) -> &Self {
+        self.asked.as_deref().unwrap_or(self)
+    }
+
+    /// The same question, known by that shape.
     pub fn with_shape(self, shape: Option<Shape>) -> Self {
         Self { shape, ..self }
     }

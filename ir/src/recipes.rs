@@ -33,9 +33,11 @@ pub trait Recipes: Sync {
     }
 
     /// A register whose bytes are the halves of the bytes in one half of `bytes`.
-fn nibbles(&self, _: &mut Builder, _bytes: Value, _half: usize) -> Option<Value> { None }
+    fn nibbles(&self, _: &mut Builder, _bytes: Value, _half: usize) -> Option<Value> {
+        None
+    }
 
-/// A source on another carrier as a vector. A predicate's clear lanes become zero.
+    /// A source on another carrier as a vector. A predicate's clear lanes become zero.
     fn enter(&self, _: &mut Builder, carrier: Carrier, _source: Value) -> Value {
         unreachable!("a family with a {carrier} carrier has a way from it")
     }
@@ -128,8 +130,7 @@ impl Problem {
     /// than its target's recipe can.
     pub fn run_time_baseline(&self) -> Option<Circuit> {
         let lane_bytes = self.run_time()?.lane_bytes;
-        let unrestricted =
-            Self { instructions: self.instructions.unrestricted(), ..self.clone() };
+        let unrestricted = Self { instructions: self.instructions.unrestricted(), ..self.clone() };
         unrestricted.run_time_circuit(0, &mut |stage| stage.baseline(lane_bytes))
     }
 }
@@ -148,9 +149,11 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// Every gather of the problem.
-pub fn gathers(&self) -> Vec<crate::Gathered> { self.shapes.cases().next().map(|case| case.gathers).unwrap_or_default() }
+    pub fn gathers(&self) -> Vec<crate::Gathered> {
+        self.shapes.cases().next().map(|case| case.gathers).unwrap_or_default()
+    }
 
-fn recipes(&self) -> &'static dyn Recipes {
+    fn recipes(&self) -> &'static dyn Recipes {
         self.shapes.target.interface()
     }
 
@@ -224,13 +227,15 @@ fn recipes(&self) -> &'static dyn Recipes {
                 self.slide(of, start, stride, count, false)
             }
             RunTime::Nibbles => {
-let (bytes, count) = (self.mask(of, usize::MAX)?, 2 * of.lanes());
-let registers = self.lay_out(&bytes)?;
-let halves = 0..count.div_ceil(self.register_lanes());
-let widened = halves.map(|half| self.recipes().nibbles(self, registers[half / 2], half % 2)).collect::<Option<_>>()?;
-Some(self.adopt(widened, 0..count))
-}
-RunTime::Gather { ref indices } => {
+                let (bytes, count) = (self.mask(of, usize::MAX)?, 2 * of.lanes());
+                let registers = self.lay_out(&bytes)?;
+                let halves = 0..count.div_ceil(self.register_lanes());
+                let widened = halves
+                    .map(|half| self.recipes().nibbles(self, registers[half / 2], half % 2))
+                    .collect::<Option<_>>()?;
+                Some(self.adopt(widened, 0..count))
+            }
+            RunTime::Gather { ref indices } => {
                 let table = self.mask(of, self.shapes.reach())?;
                 let indices = self.mask(indices, usize::MAX)?;
                 let registers = self.recipes().gather(self, table, &indices)?;

@@ -74,9 +74,11 @@ pub trait Moves: Sync {
     }
 
     /// A circuit that moves the bytes on another carrier than the repertoire's. See [`Repertoire::detour_ops`].
-fn detour(&self, _: &Problem) -> Option<Circuit> { None }
+    fn detour(&self, _: &Problem) -> Option<Circuit> {
+        None
+    }
 
-/// The most registers whose bytes one instruction moves.
+    /// The most registers whose bytes one instruction moves.
     fn fan_in(&self, target: Target) -> usize;
 
     /// The behaviour, unconfirmed on hardware, that the circuit's result depends on, in words.

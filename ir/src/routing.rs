@@ -263,7 +263,7 @@ fn content(label: Label) -> RoutedByte {
         }
         Label::Constant(value) => RoutedByte { constant: Some(value), ..unknown },
         Label::Nibble(half) => RoutedByte { source: Some(half as usize / 2), ..unknown },
-Label::Sign(_) | Label::Unknown => unknown,
+        Label::Sign(_) | Label::Unknown => unknown,
     }
 }
 

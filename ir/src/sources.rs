@@ -20,11 +20,17 @@ pub struct SourceRegister {
 pub struct Sources {
     pub registers: Spans,
     pub carrier: Carrier,
+    /// Those that are vectors although `carrier` is another.
+    pub vectors: Vec<usize>,
 }
 
 impl Sources {
     pub fn count(&self) -> usize {
         self.registers.count()
+    }
+
+    pub fn carrier_of(&self, source: usize) -> Carrier {
+        if self.vectors.contains(&source) { Carrier::Vector } else { self.carrier }
     }
 
     /// The number of the input that a register is.

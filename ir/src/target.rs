@@ -52,6 +52,11 @@ pub trait Hardware: Sync {
         })
     }
 
+    /// Whether compilers give it vectors whose length is known only at run time.
+    fn is_scalable(&self, _: Target) -> bool {
+        false
+    }
+
     /// Bytes in an `index` or an `offset`.
     fn index_bytes(&self) -> usize {
         8

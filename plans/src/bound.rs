@@ -25,7 +25,8 @@ pub fn counted_bound(problem: &Problem) -> u32 {
         joining_bound(problem, registers.collect::<BTreeSet<_>>().len(), results.len())
     };
     let bounds = (0..width).map(distinct).chain(computed.chunks(1).map(joining));
-    (bounds.fold(joining(&computed), usize::max) as u32).max(lanewright_search::entropy_bound(problem))
+    (bounds.fold(joining(&computed), usize::max) as u32)
+        .max(lanewright_search::entropy_bound(problem))
 }
 
 /// The instructions that it takes to draw on so many sources for so many results. Each source

@@ -10,6 +10,7 @@ mod halves;
 mod looped;
 mod order;
 mod plan;
+mod splats;
 mod wide;
 
 use lanewright_ir::{Question, RequestError};
@@ -23,11 +24,17 @@ pub use wide::{Assembly, Tiling};
 
 /// The plan for a request, given the request's own question.
 pub fn plan(request: &Request, question: Question) -> Result<Box<dyn Plan>, RequestError> {
+    let is_splat =
+        Vec::from_iter(request.listed_sources().into_iter().flatten().map(|source| source.splat));
+    let is_plain = question.run_time().is_none() && question.longer().is_empty();
     Ok(match (request.form, request.order) {
+        (Form::Flat, Order::Fixed) if is_plain && is_splat.contains(&true) => {
+            Box::new(splats::Splats { question, is_splat })
+        }
         (Form::Flat, Order::Fixed) => match question.paired() {
-Some(paired) => Box::new(halves::Halves { apart: question, paired }),
-None => Box::new(flat::Flat(question)),
-},
+            Some(paired) => Box::new(halves::Halves { apart: question, paired }),
+            None => Box::new(flat::Flat(question)),
+        },
         (Form::Flat, Order::Any | Order::Shared) => {
             Box::new(order::AnyOrder::new(request, question)?)
         }

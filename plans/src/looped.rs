@@ -26,13 +26,16 @@ impl Plan for Looped {
 
     fn drafts(&self) -> Vec<Draft> {
         let is_limited = self.whole.problem().limits().vector_registers.is_some();
-let passes = [4, 2].into_iter().filter(|_| is_limited).filter_map(|ways| self.plain.in_passes(ways));
-let one_pass = [self.plain.clone()].into_iter().chain(self.plain.doubled()).map(Draft::from);
-one_pass.chain(passes.map(|loops| Draft { is_last_resort: true, ..loops.into() })).collect()
+        let passes =
+            [4, 2].into_iter().filter(|_| is_limited).filter_map(|ways| self.plain.in_passes(ways));
+        let one_pass =
+            [self.plain.clone()].into_iter().chain(self.plain.doubled()).map(Draft::from);
+        one_pass.chain(passes.map(|loops| Draft { is_last_resort: true, ..loops.into() })).collect()
     }
 
     fn is_exhaustive(&self) -> bool {
-        self.drafts().len() == 1 && matches!(self.plain.nests(), [only] if only.body.problem() == self.whole.problem())
+        self.drafts().len() == 1
+            && matches!(self.plain.nests(), [only] if only.body.problem() == self.whole.problem())
     }
 
     /// Loops unroll to a flat program of as many ops. The other measures have no such relation.

@@ -21,6 +21,11 @@ pub trait Plan: Send + Sync {
         }
     }
 
+    /// The question that a caller's own flat program is to be judged by, if the program decides that.
+    fn question_of(&self, _: &lanewright_ir::Program) -> Option<Question> {
+        None
+    }
+
     /// Whether its only draft is its own question.
     fn is_direct(&self) -> bool {
         false

@@ -1,5 +1,6 @@
 //! The permutations of a file and the values that pass between them, in any compiler's language.
 
+use lanewright_ir::{Op, Target};
 use std::rc::Rc;
 
 use lanewright_ir::{Carrier, RequestError};
@@ -39,13 +40,48 @@ impl Constant {
             Self::Lanes(lanes) => lanes.get(lane).copied().unwrap_or(Scalar::Opaque),
         }
     }
+
+    /// Its `lanes` of so many `bits`, as lanes of another width. Both are at most 64.
+    pub fn recast(&self, lanes: usize, bits: usize, to: usize) -> Self {
+        if bits == to || matches!(self, Self::Splat(Scalar::Bits(0) | Scalar::Poison)) {
+            return self.clone();
+        }
+        let piece = bits.min(to);
+        let lane = |lane: usize| {
+            (0..to).step_by(piece).try_fold(0, |sum, low| {
+                match self.lane((lane * to + low) / bits) {
+                    Scalar::Bits(number) if bits.max(to) <= 64 => Ok(sum
+                        | (number as u64 >> ((lane * to + low) % bits) & u64::MAX >> (64 - piece))
+                            << low),
+                    Scalar::Poison if to <= bits => Err(Scalar::Poison),
+                    _ => Err(Scalar::Opaque),
+                }
+            })
+        };
+        Self::Lanes(
+            (0..lanes * bits / to)
+                .map(|at| lane(at).map_or_else(|unknown| unknown, |sum| Scalar::Bits(sum as i64)))
+                .collect(),
+        )
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Value {
     pub constant: Option<Constant>,
     pub read_by_permutation: bool,
-    pub read_by_other_code: bool,
+    /// The first line on which something other than a permutation reads it.
+    pub escapes_on: Option<usize>,
+    /// The line on which other code makes it, or 0.
+    pub made_on: usize,
+    /// Whether its lanes are known to be equal.
+    pub is_splat: bool,
+    /// Which of its function's parameters it is.
+    pub parameter: Option<usize>,
+    /// Its place among results, in a language whose results have an order.
+    pub rank: usize,
+    /// What the file first calls it, if it has other names too.
+    pub name: Option<Rc<str>>,
 }
 
 /// A value as one operation sees it.
@@ -58,7 +94,28 @@ pub(crate) struct Operand {
     pub carrier: Option<Carrier>,
 }
 
+/// How an operation takes part in a region.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Kind {
+    /// A permutation in its own right, whose cost only a compiler knows.
+    Shuffle,
+    /// It moves lanes, but is read only as part of a region.
+    Glue,
+    /// Glue that puts its last operand, a scalar, in a vector.
+    Insert,
+    /// It moves bytes within lanes, which makes it a permutation only next to one.
+    Arithmetic,
+    /// The same for an or, which moves bytes where its other operand is zero.
+    Or,
+    /// One of the target's instructions. Its mask only gives the bytes that its result has.
+    Step(Op, Target),
+}
+
 pub(crate) struct Permutation {
+    pub kind: Kind,
+    /// Whether its masks and its operands count bytes, whatever the element of its result is.
+    pub is_in_bytes: bool,
+    pub gives_scalar: bool,
     /// As requests spell it, if the file says.
     pub element: Option<String>,
     pub operands: Vec<Operand>,
@@ -69,32 +126,97 @@ pub(crate) struct Permutation {
 
 impl Permutation {
     pub fn new(element: Option<String>, operands: Vec<Operand>, masks: Vec<Mask>) -> Self {
-        Self { element, operands, masks, result_carrier: None }
+        Self {
+            kind: Kind::Shuffle,
+            is_in_bytes: false,
+            gives_scalar: false,
+            element,
+            operands,
+            masks,
+            result_carrier: None,
+        }
+    }
+
+    pub fn of_kind(self, kind: Kind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub fn in_bytes(
+        kind: Kind,
+        element: Option<String>,
+        operands: Vec<Operand>,
+        mask: Mask,
+    ) -> Self {
+        Self { kind, is_in_bytes: true, ..Self::new(element, operands, vec![mask]) }
+    }
+
+    pub fn step(
+        op: Op,
+        target: Target,
+        element: Option<String>,
+        operands: Vec<Operand>,
+        bytes: usize,
+    ) -> Self {
+        let result_carrier = Some(op.result_carrier());
+        Self {
+            result_carrier,
+            ..Self::in_bytes(
+                Kind::Step(op, target),
+                element,
+                operands,
+                vec![lanewright_ir::Lane::Any; bytes],
+            )
+        }
     }
 }
 
 pub(crate) struct Operation {
     pub line: usize,
     pub function: Option<Rc<str>>,
+    /// Counts the basic blocks of the file.
+    pub block: usize,
     pub name: Option<String>,
     pub results: Vec<ValueId>,
     pub permutation: Result<Permutation, RequestError>,
 }
 
+/// What a reader needs to know of the options.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Setting {
+    pub fuse: bool,
+    pub target: Option<Target>,
+    /// How many times their least length scalable vectors are taken to be, if the target has them.
+    pub vscale: Option<usize>,
+    pub max_lanes: Option<usize>,
+}
+
 #[derive(Default)]
 pub(crate) struct Flow {
+    pub setting: Setting,
+    /// The line being read.
+    pub line: usize,
+    pub block: usize,
+    /// The function of each operation that seems to move lanes, and that was not understood.
+    pub not_understood: Vec<Option<Rc<str>>>,
     /// The function being read.
     pub function: Option<Rc<str>>,
     pub operations: Vec<Operation>,
     pub is_big_endian: bool,
     values: Vec<Value>,
     lanes: usize,
-    max_lanes: Option<usize>,
 }
 
 impl Flow {
-    pub fn new(max_lanes: Option<usize>) -> Self {
-        Self { max_lanes, ..Self::default() }
+    pub fn new(setting: Setting) -> Self {
+        Self { setting, ..Self::default() }
+    }
+
+    pub fn miss(&mut self) {
+        self.not_understood.push(self.function.clone());
+    }
+
+    pub fn value_mut(&mut self, id: ValueId) -> &mut Value {
+        &mut self.values[id.0]
     }
 
     pub fn define(&mut self, constant: Option<Constant>) -> ValueId {
@@ -108,7 +230,7 @@ impl Flow {
 
     /// Notes that something other than a permutation needs the value.
     pub fn escape(&mut self, id: ValueId) {
-        self.values[id.0].read_by_other_code = true;
+        self.values[id.0].escapes_on.get_or_insert(self.line);
     }
 
     /// Records an operation, and gives its results.
@@ -132,6 +254,7 @@ impl Flow {
         let function = self.function.clone();
         self.operations.push(Operation {
             line,
+            block: self.block,
             function,
             name,
             results: results.clone(),
@@ -146,7 +269,7 @@ impl Flow {
     }
 
     pub fn check_room(&self, lanes: usize) -> Result<(), RequestError> {
-        let limit = self.max_lanes.unwrap_or(MAX_FILE_LANES).min(MAX_FILE_LANES);
+        let limit = self.setting.max_lanes.unwrap_or(MAX_FILE_LANES).min(MAX_FILE_LANES);
         if lanes <= limit {
             return Ok(());
         }

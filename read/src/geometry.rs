@@ -145,3 +145,15 @@ pub(crate) fn concat(operands: &[&[usize]], axis: usize) -> Result<Mask, Request
     }
     Ok(mask)
 }
+
+/// Repeats a vector along new leading axes, and along its axes of one lane.
+pub(crate) fn broadcast(from: &[usize], to: &[usize]) -> Result<Mask, RequestError> {
+    let axis = |(axis, &extent): (usize, &usize)| match (axis + from.len()).checked_sub(to.len()) {
+        Some(own) if from[own] == extent => Ok((extent, stride(from, own))),
+        Some(own) if from[own] != 1 => {
+            refuse(format!("{} lanes cannot be broadcast to {extent}", from[own]))
+        }
+        _ => Ok((extent, 0)),
+    };
+    walk(0, &to.iter().enumerate().map(axis).collect::<Result<Vec<_>, _>>()?)
+}

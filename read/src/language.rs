@@ -36,10 +36,18 @@ pub enum Language {
     Loom,
     /// The statements that Halide prints.
     Halide,
+    /// LLVM's machine IR.
+    Mir,
+    /// Assembly for the target, as compilers print it.
+    Asm,
+    /// C or C++, which is refused with the command that makes IR of it.
+    C,
 }
 
 /// What only one language writes. Loom resembles MLIR, so it is tried first.
-const MARKS: [(Language, &[&str]); 4] = [
+const MARKS: [(Language, &[&str]); 6] = [
+    (Language::C, &["__builtin_shuffle", "_mm_", "_mm256_", "_mm512_", "aie::", "__attribute__(("]),
+    (Language::Mir, &["G_SHUFFLE_VECTOR"]),
     (
         Language::Loom,
         &[
@@ -54,7 +62,17 @@ const MARKS: [(Language, &[&str]); 4] = [
     ),
     (Language::Mlir, &["vector<", "func.func", "llvm.func", "module {"]),
     (Language::Llvm, &["shufflevector", "@llvm.", "define ", "source_filename", "target triple"]),
-    (Language::Halide, &["_vectors(", "shuffle(", "module name="]),
+    (
+        Language::Halide,
+        &[
+            "_vectors(",
+            "shuffle(",
+            "module name=",
+            "transpose_vector(",
+            "repeat_each_lane(",
+            "[ramp(",
+        ],
+    ),
 ];
 
 impl Language {
@@ -66,6 +84,9 @@ impl Language {
             "ll" => Some(Self::Llvm),
             "mlir" => Some(Self::Mlir),
             "loom" | "loom-test" => Some(Self::Loom),
+            "mir" => Some(Self::Mir),
+            "s" | "asm" => Some(Self::Asm),
+            "c" | "cc" | "cpp" | "cxx" | "h" | "hpp" => Some(Self::C),
             "stmt" => Some(Self::Halide),
             _ => None,
         }
@@ -88,7 +109,23 @@ impl Language {
         let code = text.lines().filter(|line| !is_empty(line));
         let code: Vec<&str> = code.flat_map(|line| line.split('"').step_by(2)).collect();
         let is_written = |mark: &&str| code.iter().any(|part| part.contains(mark));
-        let found = MARKS.iter().find(|(_, marks)| marks.iter().any(is_written));
-        found.map_or(Self::Masks, |&(language, _)| language)
+        // IR may call functions that have the names of C's intrinsics.
+        let is_ir = ["define ", "func.func", "source_filename"]
+            .iter()
+            .any(|mark| text.lines().any(|line| line.trim_start().starts_with(mark)));
+        let found = MARKS.iter().find(|(language, marks)| {
+            !(is_ir && *language == Self::C) && marks.iter().any(is_written)
+        });
+        let is_assembly = || {
+            lanewright_targets::families()
+                .filter_map(crate::instructions::decoder)
+                .any(|it| it.marks().iter().any(is_written))
+        };
+        match found {
+            Some(&(language, _)) => language,
+            None if text.lines().any(|line| line.starts_with("#include")) => Self::C,
+            None if is_assembly() || text.contains(crate::heading::MARK) => Self::Asm,
+            None => Self::Masks,
+        }
     }
 }

@@ -13,30 +13,39 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assembly;
 mod byte_order;
+mod code;
+mod debug;
 mod flow;
-mod fusion;
 mod geometry;
+mod glue;
 mod halide;
+mod heading;
+mod instructions;
 mod json;
 mod language;
 mod lines;
 mod llvm;
 mod loom;
 mod mask;
+mod mir;
 mod mlir;
 mod operation;
 mod place;
+mod program;
+mod regions;
+mod request;
 mod ssa;
 mod tokens;
+mod trace;
 
 use std::io::{self, Read};
 
-use lanewright_ir::{InstructionSet, Profile, RequestError};
-use lanewright_request::{Request, TargetName};
+use lanewright_ir::RequestError;
+use lanewright_request::Request;
 use serde_json::{Map, Value};
 
-use flow::Flow;
 use lines::{Fault, Lines};
 
 pub use flow::MAX_FILE_LANES;
@@ -44,6 +53,7 @@ pub use language::Language;
 pub use lines::{MAX_DOCUMENT_BYTES, MAX_LINE_BYTES};
 pub use mask::parse_mask;
 pub use place::Place;
+pub use program::with_steps;
 
 /// How to read a file.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +62,7 @@ pub struct Options {
     pub language: Option<Language>,
     /// Request fields, such as `target`, for the permutations that do not state them.
     pub defaults: Map<String, Value>,
-    /// Report a chain of shuffles in compiler text as one permutation.
+    /// Report each region of operations that only move lanes as one permutation.
     pub fuse: bool,
     /// A lower limit than [`MAX_FILE_LANES`].
     pub max_lanes: Option<usize>,
@@ -71,30 +81,88 @@ pub struct Item {
     pub operands: Vec<String>,
     /// Well formed, but still to be checked as any request is.
     pub request: Result<Request, RequestError>,
+    /// The file and the line that it was compiled from, if debug information says.
+    pub source: Option<(String, usize)>,
+    /// The code itself, if it is made of the target's own instructions.
+    pub written: Option<Written>,
+    /// For a region, other ways to ask for it: each result apart, or each operation.
+    pub apart: Vec<Vec<Item>>,
+    /// Which of its function's parameters each source is.
+    parameters: Vec<Option<usize>>,
+}
+
+/// The instructions that a file has for a permutation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Written {
+    pub ops: u32,
+    pub program: Option<lanewright_ir::Program>,
+}
+
+impl Written {
+    /// Its cost by the question's objective, where that can be told.
+    pub fn cost(&self, question: &lanewright_ir::Question) -> Option<u32> {
+        let (problem, objective) = (question.problem(), question.problem().objective());
+        if objective == lanewright_ir::Objective::Ops {
+            return Some(self.ops);
+        }
+        let circuit = question.in_canonical_terms(&question.circuit(self.program.as_ref()?).ok()?);
+        problem.replay(&circuit).ok().map(|()| question.cost(&circuit).by(objective))
+    }
 }
 
 impl Item {
     fn at(line: usize, request: Result<Request, RequestError>) -> Self {
-        Self { line, function: None, name: None, operands: Vec::new(), request }
+        Self {
+            line,
+            function: None,
+            name: None,
+            operands: Vec::new(),
+            request,
+            source: None,
+            written: None,
+            apart: Vec::new(),
+            parameters: Vec::new(),
+        }
+    }
+
+    fn of(operation: &flow::Operation, request: Result<Request, RequestError>) -> Self {
+        Self {
+            function: operation.function.as_deref().map(str::to_owned),
+            name: operation.name.clone(),
+            ..Self::at(operation.line, request)
+        }
     }
 }
 
 type Items<'a> = Box<dyn Iterator<Item = Result<Item, Fault>> + Send + 'a>;
 
 /// The permutations in a file, in order. An `Err` means that the input itself failed.
-///
+pub struct Reading<'a> {
+    items: Items<'a>,
+    /// For the compilers' languages: how many operations seem to move lanes, and were not understood.
+    pub not_understood: Option<usize>,
+}
+
+impl Iterator for Reading<'_> {
+    type Item = io::Result<Item>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(match self.items.next()? {
+            Ok(item) => Ok(item),
+            Err(Fault::Refused { line, error }) => Ok(Item::at(line, Err(error))),
+            Err(Fault::Io(error)) => Err(error),
+        })
+    }
+}
+
 /// JSON Lines and masks are read as they are asked for, in constant memory.
-pub fn read<'a, R: Read + Send + 'a>(
-    input: R,
-    options: &Options,
-) -> impl Iterator<Item = io::Result<Item>> + Send + use<'a, R> {
-    let items: Items<'a> = items(Lines::new(input), options.clone())
-        .unwrap_or_else(|fault| Box::new(std::iter::once(Err(fault))));
-    items.map(|item| match item {
-        Ok(item) => Ok(item),
-        Err(Fault::Refused { line, error }) => Ok(Item::at(line, Err(error))),
-        Err(Fault::Io(error)) => Err(error),
-    })
+pub fn read<'a>(input: impl Read + Send + 'a, options: &Options) -> Reading<'a> {
+    let mut not_understood = None;
+    let items = items(Lines::new(input), options.clone(), &mut not_understood);
+    Reading {
+        items: items.unwrap_or_else(|fault| Box::new(std::iter::once(Err(fault)))),
+        not_understood,
+    }
 }
 
 /// A file's lines, decoded as [`read`] decodes them and numbered from 1, less blanks and comments.
@@ -125,7 +193,11 @@ fn stands_alone(first: &str) -> bool {
     json::is_whole_line(first) || parse_mask(first).is_ok()
 }
 
-fn items<'a>(mut lines: Lines<'a>, mut options: Options) -> Result<Items<'a>, Fault> {
+fn items<'a>(
+    mut lines: Lines<'a>,
+    mut options: Options,
+    not_understood: &mut Option<usize>,
+) -> Result<Items<'a>, Fault> {
     let head = lines.head(|first| options.language == Some(Language::Masks) || stands_alone(first));
     if head.iter().any(|line| line.contains('\0')) {
         let cause = "it is not text; print bitcode and bytecode with llvm-dis or mlir-opt first";
@@ -139,28 +211,20 @@ fn items<'a>(mut lines: Lines<'a>, mut options: Options) -> Result<Items<'a>, Fa
         }
         _ => lines.whole()?,
     };
-    let target = options.defaults.get("target").and_then(Value::as_str);
-    let empty = Flow::new(options.max_lanes);
-    let flow = match language.unwrap_or_else(|| Language::of_text(&text)) {
-        Language::Json => return Ok(listed(json::document(&text, &options.defaults))),
+    match language.unwrap_or_else(|| Language::of_text(&text)) {
+        Language::Json => Ok(listed(json::document(&text, &options.defaults))),
         Language::Masks => {
             options.language = Some(Language::Masks);
-            return items(Lines::new(io::Cursor::new(text)), options);
+            items(Lines::new(io::Cursor::new(text)), options, not_understood)
         }
-        Language::Llvm => llvm::read(empty, &text),
-        Language::Mlir => mlir::read(empty, &text),
-        Language::Loom => loom::read(empty, &text, target.is_some_and(is_looms)),
-        Language::Halide => halide::read(empty, &text),
-    };
-    Ok(listed(fusion::items(&flow, &options)))
+        language => {
+            let found = code::read(&text, language, &options);
+            *not_understood = Some(found.not_understood);
+            Ok(listed(found.items))
+        }
+    }
 }
 
 fn listed<'a>(items: Vec<Item>) -> Items<'a> {
     Box::new(items.into_iter().map(Ok))
-}
-
-/// Whether Loom compiles for the target of that name, which then has Loom's carriers.
-fn is_looms(name: &str) -> bool {
-    let target = name.parse().map(TargetName::shortest);
-    target.is_ok_and(|target| InstructionSet::new(target, Profile::Loom, &[]).is_ok())
 }

@@ -17,7 +17,7 @@ pub(crate) fn read(flow: Flow, text: &str, has_carriers: bool) -> Flow {
 }
 
 /// In a test file, `// ----` opens the output that a case expects, and `// ====` the next case.
-fn without_expected_output(text: &str) -> String {
+pub(crate) fn without_expected_output(text: &str) -> String {
     let mut is_input = true;
     let lines = text.split_inclusive('\n').map(|line| {
         is_input = (is_input && line.trim() != "// ----") || line.trim().starts_with("// ====");
@@ -40,7 +40,13 @@ fn meaning<'a>(
         "vector.deinterleave" => deinterleave,
         "vector.slice" => slice,
         "vector.concat" => concat,
-        other => return Ok(surrounding(other, input, scope).unwrap_or(Meaning::Other)),
+        other => {
+            return Ok(surrounding(other, input, scope).unwrap_or(match other {
+                "vector.splat" => Meaning::Splat,
+                _ if other.starts_with("vector.") => crate::instructions::unread(other),
+                _ => Meaning::Other,
+            }));
+        }
     };
     let mut op = Operation::parse(input, scope)?;
     let mut permutation = reader(&mut op, scope)?;

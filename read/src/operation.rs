@@ -6,10 +6,10 @@ use winnow::prelude::*;
 use winnow::token::{any, take_while};
 
 use crate::flow::{Constant, Operand, Permutation, Scalar};
-use crate::fusion::castable_bits;
 use crate::geometry::{self, Mask};
 use crate::ssa::{Meaning, Scope};
 use crate::tokens::{Parsed, Unreadable, eat, integer, natural, scalar, sign, string, value, word};
+use crate::trace::castable_bits;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Type {
@@ -17,12 +17,15 @@ pub(crate) struct Type {
     /// A vector of rank zero has one axis of one lane here.
     pub extents: Vec<usize>,
     pub lanes: usize,
+    pub is_scalar: bool,
 }
 
 pub(crate) struct Operation<'a> {
     pub operands: Vec<&'a str>,
     /// Each integer, with the name of the attribute that holds it, or "" outside a dictionary.
-    integers: Vec<(&'a str, i64)>,
+    pub integers: Vec<(&'a str, i64)>,
+    /// The last word among its attributes, such as the name of a mode.
+    pub keyword: Option<&'a str>,
     /// At least one. The operands' come first.
     pub types: Vec<Type>,
 }
@@ -30,13 +33,21 @@ pub(crate) struct Operation<'a> {
 impl<'a> Operation<'a> {
     pub fn parse(input: &mut &'a str, scope: &Scope) -> Result<Self, Unreadable> {
         let (mut operands, mut integers, mut key, mut depth) = (Vec::new(), Vec::new(), "", 0);
+        let (mut keyword, mut has_bare_keys) = (None, false);
         while depth > 0 || !eat(input, ":") {
             let start = *input;
             match token(input)? {
                 Token::Value(name) => operands.push(name),
-                Token::Integer(number) => integers.push((if depth > 0 { key } else { "" }, number)),
+                Token::Integer(number) => {
+                    integers.push((if depth > 0 || has_bare_keys { key } else { "" }, number))
+                }
                 Token::Key(name) if depth > 0 => key = name,
-                Token::Word(word) if depth > 0 || word == "step" => {}
+                Token::Key(name @ ("offsets" | "sizes" | "strides")) => {
+                    (key, has_bare_keys) = (name, true)
+                }
+                Token::Word(word) if depth > 0 || word == "step" || input.starts_with(']') => {
+                    keyword = Some(word)
+                }
                 Token::Sign('{') => depth += 1,
                 Token::Sign('}') if depth > 0 => depth -= 1,
                 Token::Sign(sign) if "()[]<>,".contains(sign) || depth > 0 && sign != '=' => {}
@@ -46,7 +57,7 @@ impl<'a> Operation<'a> {
                 }
             }
         }
-        Ok(Self { operands, integers, types: types(input, scope)? })
+        Ok(Self { operands, integers, keyword, types: types(input, scope)? })
     }
 
     /// The integers that stand by themselves, or in an attribute with one of these names.
@@ -106,9 +117,12 @@ fn types(input: &mut &str, scope: &Scope) -> Result<Vec<Type>, Unreadable> {
     let mut types = vec![named_type(input, scope)?];
     loop {
         let mut rest = *input;
-        let mut between = || ["(", ")", ",", "->", "to "].iter().any(|sign| eat(&mut rest, sign));
+        let mut between = || {
+            ["(", ")", ",", "->", "to ", "into ", "from "].iter().any(|sign| eat(&mut rest, sign))
+        };
         if std::iter::from_fn(|| between().then_some(())).count() == 0
-            || !["vector<", "!"].iter().any(|start| rest.trim_start().starts_with(start))
+            || !(["vector<", "!"].iter().any(|start| rest.trim_start().starts_with(start))
+                || scalar_type(&mut { rest }).is_some())
         {
             return Ok(types);
         }
@@ -124,15 +138,32 @@ fn named_type(input: &mut &str, scope: &Scope) -> Result<Type, Unreadable> {
         None if input.trim_start().starts_with('!') => {
             Err(Unreadable::because("its type is an alias that the text does not define"))
         }
-        None => vector_type(input, scope),
+        None => scalar_type(input).map_or_else(|| vector_type(input, scope), Ok),
     }
+}
+
+fn scalar_type(input: &mut &str) -> Option<Type> {
+    let (rest, name) = word.parse_peek(*input).ok()?;
+    let is_sized = name
+        .trim_start_matches(['s', 'u', 'b'])
+        .strip_prefix(['i', 'f'])
+        .is_some_and(|bits| bits.parse::<u8>().is_ok());
+    (is_sized || name == "index").then(|| {
+        *input = rest;
+        Type { element: element_name(name).to_owned(), extents: vec![1], lanes: 1, is_scalar: true }
+    })
 }
 
 fn vector_type(input: &mut &str, scope: &Scope) -> Result<Type, Unreadable> {
     sign("vector<").parse_next(input)?;
-    let mut extents: Vec<usize> = repeat(0.., terminated(natural, sign("x"))).parse_next(input)?;
+    let scalable = (sign("["), natural, sign("]"))
+        .verify_map(|(_, least, _)| least.checked_mul(scope.flow.setting.vscale?));
+    let mut extents: Vec<usize> =
+        repeat(0.., terminated(alt((natural, scalable)), sign("x"))).parse_next(input)?;
     if eat(input, "[") || eat(input, "?") {
-        return Err(Unreadable::because("a scalable or dynamic vector has no fixed mask"));
+        return Err(Unreadable::because(
+            "a scalable or dynamic vector has no fixed mask on this target",
+        ));
     }
     let pointer = (sign("!llvm.ptr"), opt(('<', natural, '>'))).value("index");
     let element = match scope.alias(input) {
@@ -146,6 +177,7 @@ fn vector_type(input: &mut &str, scope: &Scope) -> Result<Type, Unreadable> {
     Ok(Type {
         element: element_name(element).to_owned(),
         lanes: geometry::lanes(&extents)?,
+        is_scalar: false,
         extents,
     })
 }
@@ -182,12 +214,16 @@ pub(crate) fn splat<'a>(input: &mut &str, scope: &Scope) -> Option<Meaning<'a>> 
 }
 
 /// The same bits with other extents or another element type.
-pub(crate) fn view<'a>(input: &mut &'a str, scope: &Scope) -> Option<Meaning<'a>> {
+pub(crate) fn view<'a>(input: &mut &'a str, scope: &mut Scope<'a>) -> Option<Meaning<'a>> {
     let operation = Operation::parse(input, scope).ok()?;
     let (&[name], [from, to]) = (&operation.operands[..], &operation.types[..]) else {
         return None;
     };
     let bits = |kind: &Type| castable_bits(&kind.element).map(|bits| bits * kind.lanes);
     let reshaped = from.element == to.element && from.lanes == to.lanes;
-    (reshaped || bits(from)? == bits(to)?).then_some(Meaning::View(name, None))
+    if reshaped {
+        return Some(scope.view(name, from.lanes, None));
+    }
+    let sizes = [castable_bits(&from.element)?, castable_bits(&to.element)?];
+    (bits(from)? == bits(to)?).then(|| scope.view(name, from.lanes, Some(sizes)))
 }

@@ -10,8 +10,11 @@ use crate::Item;
 /// Where a permutation was found, and what its file calls it and its sources.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Place {
-    /// Counted from 1.
+    /// Counted from 1: in `file` if there is one, and else in the text.
     pub line: usize,
+    /// The source file that debug information names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     pub function: Option<String>,
     /// The value that it defines, or a JSON request's `name`.
     pub name: Option<String>,
@@ -22,7 +25,14 @@ pub struct Place {
 impl From<&Item> for Place {
     fn from(item: &Item) -> Self {
         let (function, name) = (item.function.clone(), item.name.clone());
-        Self { line: item.line, function, name, operands: item.operands.clone() }
+        let (file, line) = item.source.clone().unzip();
+        Self {
+            line: line.unwrap_or(item.line),
+            file,
+            function,
+            name,
+            operands: item.operands.clone(),
+        }
     }
 }
 

@@ -18,6 +18,10 @@ pub(crate) enum Meaning<'a> {
     Constant(Constant),
     /// The bits of that value, or of its result with that number, under another name.
     View(&'a str, Option<usize>),
+    /// One scalar in every lane.
+    Splat,
+    /// It seems to move lanes.
+    NotUnderstood,
     Other,
 }
 
@@ -28,7 +32,9 @@ pub(crate) type Dialect<'d, 'a> =
 /// The values that have names at one place in a file.
 #[derive(Default)]
 pub(crate) struct Scope<'a> {
-    flow: Flow,
+    pub flow: Flow,
+    /// The line on which other code makes each value.
+    made_on: HashMap<&'a str, usize>,
     names: HashMap<&'a str, Vec<ValueId>>,
     /// The names given within each open brace. Another region may give them again.
     regions: Vec<Vec<&'a str>>,
@@ -50,14 +56,23 @@ pub(crate) fn read<'a>(flow: Flow, text: &'a str, dialect: Dialect<'_, 'a>) -> F
         && let Some(next) = input.chars().next()
     {
         let start = input;
+        scope.flow.line = lines.line_of(start);
         match next {
             '%' => scope.statement(&mut input, lines.line_of(start), dialect),
             '"' => {
                 let key = string(&mut input).unwrap_or_default();
                 scope.flow.is_big_endian |= says_big_endian(key, input);
             }
-            '{' => scope.regions.push(Vec::new()),
-            '}' => scope.close_region(),
+            '{' => {
+                scope.flow.block +=
+                    usize::from(input[1..].trim_start_matches([' ', '\r']).starts_with('\n'));
+                scope.regions.push(Vec::new());
+            }
+            '}' => {
+                scope.flow.block += usize::from(starts_line);
+                scope.close_region();
+            }
+            '^' => scope.flow.block += 1,
             // Debug records name values without needing them.
             '#' if input.starts_with("#dbg_") => input = input.trim_start_matches(|c| c != '\n'),
             '!' => drop(scope.define_alias(&mut input)),
@@ -82,11 +97,36 @@ impl<'a> Scope<'a> {
     pub fn operand(&mut self, name: &'a str, lanes: usize) -> Operand {
         let value = self.find(name, None).unwrap_or_else(|| {
             let value = self.flow.define(None);
+            self.flow.value_mut(value).made_on = self.made_on.get(name).copied().unwrap_or(0);
             self.awaited.insert(name);
             self.bind(name, vec![value]);
             value
         });
         Operand { value, name: shortened(name), lanes, carrier: None }
+    }
+
+    /// The same bits as a named value, whose lanes change from one size to another.
+    pub fn view(&mut self, name: &'a str, lanes: usize, sizes: Option<[usize; 2]>) -> Meaning<'a> {
+        if let Some(constant) = self.constant(name) {
+            return Meaning::Constant(
+                sizes.map_or(constant.clone(), |[from, to]| constant.recast(lanes, from, to)),
+            );
+        }
+        // Two views of one value are one source.
+        if self.flow.setting.fuse && !self.flow.is_big_endian {
+            let value = self.operand(name, lanes).value;
+            let is_splat = self.flow.value(value).is_splat;
+            self.flow.value_mut(value).name.get_or_insert_with(|| shortened(name));
+            if !is_splat || sizes.is_none_or(|[from, to]| from == to) {
+                self.permuted.insert(value);
+            }
+        }
+        Meaning::View(name, None)
+    }
+
+    /// Whether a value is the result of a permutation.
+    pub fn is_permuted(&self, name: &str) -> bool {
+        self.find(name, None).is_some_and(|value| self.permuted.contains(&value))
     }
 
     /// A constant that is written in place.
@@ -165,7 +205,16 @@ impl<'a> Scope<'a> {
         };
         if let Some(name) = name {
             self.flow.function = Some(shortened(name));
-            (self.names, self.awaited) = Default::default();
+            (self.names, self.awaited, self.made_on) = Default::default();
+            self.flow.block += 1;
+            let line = input.lines().next().unwrap_or_default();
+            let parameters =
+                line.match_indices('%').filter_map(|(at, _)| value(&mut &line[at..]).ok());
+            for (number, name) in parameters.take_while(|_| !line.contains(" = ")).enumerate() {
+                let parameter = self.flow.define(None);
+                self.flow.value_mut(parameter).parameter = Some(number);
+                self.names.insert(name, vec![parameter]);
+            }
         }
     }
 
@@ -176,10 +225,15 @@ impl<'a> Scope<'a> {
         let mut operation = word(&mut input).unwrap_or_default();
         // A label.
         if input.starts_with(':') {
+            self.flow.block += 1;
             return;
         }
         let permutation = match dialect(&mut operation, &mut input, self) {
-            Ok(Meaning::Permutation(permutation)) => Ok(permutation),
+            Ok(Meaning::Permutation(permutation))
+                if permutation.kind == crate::flow::Kind::Shuffle =>
+            {
+                Ok(permutation)
+            }
             Ok(_) => return,
             Err(fault) => Err(fault.explain(operation, input)),
         };
@@ -205,6 +259,16 @@ impl<'a> Scope<'a> {
                 let viewed = self.find(name, result).filter(|value| self.permuted.contains(value));
                 viewed.inspect(|_| *input = rest).into_iter().collect()
             }
+            Ok(Meaning::Splat) => {
+                let splat = self.flow.define(None);
+                (self.flow.value_mut(splat).is_splat, self.flow.value_mut(splat).made_on) =
+                    (true, line);
+                vec![splat]
+            }
+            Ok(Meaning::NotUnderstood) => {
+                self.flow.miss();
+                Vec::new()
+            }
             Ok(Meaning::Other) => Vec::new(),
             Err(fault) => {
                 self.flow.push(line, Some(names.join(", ")), Err(fault.explain(operation, rest)))
@@ -215,7 +279,12 @@ impl<'a> Scope<'a> {
             _ if names.len() == values.len() => {
                 names.iter().zip(values).for_each(|(name, value)| self.define(name, vec![value]));
             }
-            _ => names.iter().for_each(|name| drop(self.names.remove(name))),
+            _ => {
+                for name in names {
+                    self.names.remove(name);
+                    self.made_on.insert(name, line);
+                }
+            }
         }
     }
 }

@@ -113,6 +113,7 @@ pub(crate) fn scalar(input: &mut &str) -> Parsed<Scalar> {
     let mantissa = if text.contains('.') { digits.split(['e', 'E']).next() } else { Some(digits) };
     Ok(match text {
         "poison" | "undef" => Scalar::Poison,
+        "true" => Scalar::Bits(1),
         "false" | "null" | "zeroinitializer" => Scalar::Bits(0),
         _ if mantissa.is_some_and(|m| !m.is_empty() && m.trim_matches(['0', '.']).is_empty()) => {
             Scalar::Bits(0)

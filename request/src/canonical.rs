@@ -28,11 +28,22 @@ impl From<&Problem> for Request {
                 .is_scalable()
                 .then(|| problem.longer().iter().map(longer).collect()),
             source_lanes: Some((problem.target().register_bytes() / width) as u32),
-            sources: Some(SourceList::Count(problem.source_registers as u32)),
+            sources: Some(match problem.vector_sources.is_empty() {
+                true => SourceList::Count(problem.source_registers as u32),
+                false => SourceList::Each(
+                    (0..problem.source_registers)
+                        .map(|input| crate::Source {
+                            lanes: (problem.target().register_bytes() / width) as u32,
+                            carrier: Some(problem.input_carrier(input)),
+                            splat: false,
+                        })
+                        .collect(),
+                ),
+            }),
             carrier: Some(problem.source_carrier),
             result_carrier: Some(problem.result_carrier),
             profile: problem.instructions.edition(),
-without: problem.instructions.left_out().map(str::to_owned).collect(),
+            without: problem.instructions.left_out().map(str::to_owned).collect(),
             objective: Some(problem.objective).filter(|&it| it != Objective::Ops || cpu.is_some()),
             cpu: cpu.map(str::to_owned),
             max_vector_registers: problem.limits.vector_registers,

@@ -25,11 +25,20 @@ pub(crate) fn question(
     let shapes = RunTimeShapes::new(blank.target(), parameters, each, sources, request.element);
     check(&shapes, request, results.field)?;
     let question = Question::of_shapes(blank, request.element, shapes);
-    let widens = question.run_time().is_some_and(|shapes| operations(shapes).any(|(_, it)| *it == RunTime::Nibbles));
-if widens && (blank.target().lane_bytes(request.element) != 1 || request.element == Element::I1 || question.problem().run_time_baseline().is_none()) {
-return Err(RequestError::invalid(results.field, "widening 4-bit lanes needs lanes of bytes, and `profile` v2 of a target that can unpack them"));
-}
-if question.problem().run_time_baseline().is_none() {
+    let widens = question
+        .run_time()
+        .is_some_and(|shapes| operations(shapes).any(|(_, it)| *it == RunTime::Nibbles));
+    if widens
+        && (blank.target().lane_bytes(request.element) != 1
+            || request.element == Element::I1
+            || question.problem().run_time_baseline().is_none())
+    {
+        return Err(RequestError::invalid(
+            results.field,
+            "widening 4-bit lanes needs lanes of bytes, and `profile` v2 of a target that can unpack them",
+        ));
+    }
+    if question.problem().run_time_baseline().is_none() {
         let detail = format!(
             "a run-time operation reaches more lanes than {} can index; narrow its range",
             blank.target()
@@ -41,25 +50,34 @@ if question.problem().run_time_baseline().is_none() {
 
 /// The same request in bytes, if its results are 4-bit lanes widened with zeros.
 pub(crate) fn widening(request: &Request, results: &Results) -> Option<Request> {
-let (lanes, bytes) = (&results.source_lanes, results.source_lanes.grouped(2));
-let widened = |pair: &[Lane]| match *pair {
-[_, Lane::Source(_)] => None,
-[Lane::Source(index), ..] => {
-let (source, lane) = lanes.locate(index as usize);
-Some(Lane::Source((2 * bytes.start(source) + lane) as u32))
-}
-[Lane::Any, Lane::Zero] => Some(Lane::Zero),
-_ => Some(pair[0]),
-};
-let shape = |mask: &Vec<Lane>| {
-let mask = mask.chunks(2).map(widened).collect::<Option<_>>()?;
-let each = (0..bytes.count()).map(|source| Shape::source(source, &bytes).run_time(RunTime::Nibbles));
-Some(crate::Layout::Shape(Shape::concat(each.collect()).gather(mask).to_string()))
-};
-let (source_lanes, sources) = crate::SourceList::spelling(&bytes);
-let results = Some(results.masks().iter().map(shape).collect::<Option<_>>()?);
-let element = if request.element == Element::U4 { Element::U8 } else { Element::I8 };
-Some(Request { element, mask: None, shape: None, results, source_lanes, sources: Some(sources), ..request.clone() })
+    let (lanes, bytes) = (&results.source_lanes, results.source_lanes.grouped(2));
+    let widened = |pair: &[Lane]| match *pair {
+        [_, Lane::Source(_)] => None,
+        [Lane::Source(index), ..] => {
+            let (source, lane) = lanes.locate(index as usize);
+            Some(Lane::Source((2 * bytes.start(source) + lane) as u32))
+        }
+        [Lane::Any, Lane::Zero] => Some(Lane::Zero),
+        _ => Some(pair[0]),
+    };
+    let shape = |mask: &Vec<Lane>| {
+        let mask = mask.chunks(2).map(widened).collect::<Option<_>>()?;
+        let each = (0..bytes.count())
+            .map(|source| Shape::source(source, &bytes).run_time(RunTime::Nibbles));
+        Some(crate::Layout::Shape(Shape::concat(each.collect()).gather(mask).to_string()))
+    };
+    let (source_lanes, sources) = crate::SourceList::spelling(&bytes);
+    let results = Some(results.masks().iter().map(shape).collect::<Option<_>>()?);
+    let element = if request.element == Element::U4 { Element::U8 } else { Element::I8 };
+    Some(Request {
+        element,
+        mask: None,
+        shape: None,
+        results,
+        source_lanes,
+        sources: Some(sources),
+        ..request.clone()
+    })
 }
 
 fn check(shapes: &RunTimeShapes, request: &Request, field: &str) -> Result<(), RequestError> {
@@ -70,7 +88,9 @@ fn check(shapes: &RunTimeShapes, request: &Request, field: &str) -> Result<(), R
     }
     let (place, need) = match request {
         Request { order: Order::Any | Order::Shared, .. } => ("order", "a fixed order"),
-        Request { element: Element::I4 | Element::U4, .. } => ("element", "lanes of whole bytes, or i1"),
+        Request { element: Element::I4 | Element::U4, .. } => {
+            ("element", "lanes of whole bytes, or i1")
+        }
         _ => {
             check_sizes(shapes, field)?;
             return check_gathers(shapes).map_err(|cause| RequestError::invalid(field, cause));

@@ -21,14 +21,19 @@ pub enum SourceList {
 #[serde(deny_unknown_fields, expecting = "a source, such as {\"lanes\": 4}")]
 pub struct Source {
     pub lanes: u32,
-    /// The default is the request's `carrier`. All sources must have the same.
+    /// The default is the request's `carrier`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub carrier: Option<Carrier>,
+    /// Whether all its lanes are equal, so that a program may take any for any other.
+    #[serde(default, skip_serializing_if = "lanewright_ir::is_default")]
+    pub splat: bool,
 }
 
 impl SourceList {
     pub fn of_lanes(lanes: impl IntoIterator<Item = u32>) -> Self {
-        Self::Each(lanes.into_iter().map(|lanes| Source { lanes, carrier: None }).collect())
+        Self::Each(
+            lanes.into_iter().map(|lanes| Source { lanes, carrier: None, splat: false }).collect(),
+        )
     }
 
     /// The `source_lanes` and the `sources` that say those lengths: a list only if they differ.

@@ -70,7 +70,8 @@ fn run_here(problem: &Problem, options: &Options, is_parallel: bool) -> Outcome 
         Tables::of(problem.instructions(), problem.source_carrier(), || problem.repertoire());
     let frame = Frame::new(problem, &tables.repertoire, options.simd);
     let detour = problem.target().interface::<dyn lanewright_ir::Moves>().detour(problem);
-if let Some(missing) = frame.missing_conversion(&tables.repertoire).filter(|_| detour.is_none()) {
+    if let Some(missing) = frame.missing_conversion(&tables.repertoire).filter(|_| detour.is_none())
+    {
         return Outcome::Infeasible(format!(
             "these carriers need {missing}, which the request leaves out"
         ));
@@ -79,8 +80,8 @@ if let Some(missing) = frame.missing_conversion(&tables.repertoire).filter(|_| d
         return sketch_campaign::run(&frame, &tables, options);
     }
     let ranking = Ranking::new(problem, options);
-ranking.offer(detour);
-Campaign { options, frame, tables, ranking, is_parallel }.run()
+    ranking.offer(detour);
+    Campaign { options, frame, tables, ranking, is_parallel }.run()
 }
 
 impl Campaign<'_> {
@@ -189,9 +190,19 @@ impl Campaign<'_> {
             front.best.as_ref().map_or(UNBEATEN, |best| best.ops(machine, task)).min(ceiling);
         (incumbent.best, incumbent.bound) = (front.best.take(), front.bound);
         incumbent.next_exhaustion = front.next_exhaustion;
-        let has_planes = task.goals.len() > 1 && task.sources > 1 && !(task.goals.len() * task.sources).is_power_of_two() && !task.finished && !lookups::are_available(&tables.repertoire);
-let factor = |meter: &mut Meter| has_planes.then(|| crate::factoring::search(context, tables, &self.frame.inner(), meter)).flatten();
-self.metered(allowance, |meter| portfolio::improve(context, &mut incumbent, exhaust_to, &factor, meter));
+        let has_planes = task.goals.len() > 1
+            && task.sources > 1
+            && !(task.goals.len() * task.sources).is_power_of_two()
+            && !task.finished
+            && !lookups::are_available(&tables.repertoire);
+        let factor = |meter: &mut Meter| {
+            has_planes
+                .then(|| crate::factoring::search(context, tables, &self.frame.inner(), meter))
+                .flatten()
+        };
+        self.metered(allowance, |meter| {
+            portfolio::improve(context, &mut incumbent, exhaust_to, &factor, meter)
+        });
         if incumbent.is_settled() && incumbent.best.is_some() && !front.has_alternatives {
             self.metered(ALTERNATIVES_WORK, |meter| {
                 portfolio::offer_alternatives(context, &mut incumbent, 1, meter)

@@ -41,22 +41,6 @@ pub(crate) fn append(whole: &mut Circuit, part: &Circuit, steps: usize) -> Optio
     rename(&names, part.outputs[0])
 }
 
-/// Adds all of `part` to `whole`, reading `inputs` as its sources, and gives its results.
-pub(crate) fn splice(whole: &mut Circuit, part: &Circuit, inputs: &[Value]) -> Vec<Value> {
-    let offset = whole.nodes.len();
-    let rename = |value: &Value| match *value {
-        Value::Input(input) => inputs[input],
-        Value::Node(node) => Value::Node(offset + node),
-    };
-    whole.nodes.extend(
-        part.nodes.iter().map(|Node { op, args }| Node {
-            op: op.clone(),
-            args: args.iter().map(rename).collect(),
-        }),
-    );
-    part.outputs.iter().map(rename).collect()
-}
-
 /// The steps that the outputs reach, each after its operands, whatever order they were in.
 pub(crate) fn reachable(circuit: &Circuit) -> Circuit {
     fn place(

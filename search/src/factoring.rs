@@ -14,41 +14,75 @@ use crate::model::task::Context;
 /// Enough for the methods that find structure.
 const BROAD_PART_WORK: u64 = 10_000_000;
 
-struct Portfolio<'a> { context: Context<'a>, tables: &'a Tables, part_allowance: u64,
-/// Whether it tries few midpoints by every method, or many by the quick ones.
-is_deep: bool }
+struct Portfolio<'a> {
+    context: Context<'a>,
+    tables: &'a Tables,
+    part_allowance: u64,
+    /// Whether it tries few midpoints by every method, or many by the quick ones.
+    is_deep: bool,
+}
 
 impl Solver for Portfolio<'_> {
-fn families(&self) -> &'static [Family] { if self.is_deep { &[Family::Channels] } else { &[Family::CoarsePlanes] } }
+    fn families(&self) -> &'static [Family] {
+        if self.is_deep { &[Family::Channels] } else { &[Family::CoarsePlanes] }
+    }
 
-fn solve(&self, problem: &Problem, meter: &mut Meter) -> Vec<Circuit> {
-let frame = Frame::new(problem, &self.tables.repertoire, self.context.simd);
-let solve = if self.is_deep { portfolio::solve_part } else { portfolio::construct };
-let found = meter.lend(self.part_allowance / if self.is_deep && frame.task.goals.len() == 1 { 3 } else { 1 }, |meter| solve(self.context, &frame.task, meter));
-Vec::from_iter(found.and_then(|sequence| Lowering::new(&frame, &self.tables.repertoire, self.context.machine).circuit_of(&sequence)))
-}
+    fn solve(&self, problem: &Problem, meter: &mut Meter) -> Vec<Circuit> {
+        let frame = Frame::new(problem, &self.tables.repertoire, self.context.simd);
+        let solve = if self.is_deep { portfolio::solve_part } else { portfolio::construct };
+        let found = meter.lend(
+            self.part_allowance / if self.is_deep && frame.task.goals.len() == 1 { 3 } else { 1 },
+            |meter| solve(self.context, &frame.task, meter),
+        );
+        Vec::from_iter(found.and_then(|sequence| {
+            Lowering::new(&frame, &self.tables.repertoire, self.context.machine)
+                .circuit_of(&sequence)
+        }))
+    }
 }
 
 /// A sequence for the task that `inner` is. Shortening it across its seams is left to the caller.
-pub(crate) fn search(context: Context, tables: &Tables, inner: &Problem, meter: &mut Meter) -> Option<Sequence> {
-let pattern = Problem { instructions: tables.repertoire.instructions.clone(), objective: Default::default(), ..inner.clone() };
-let allowance = meter.left();
-let broad = Portfolio { context, tables, part_allowance: BROAD_PART_WORK, is_deep: false };
-let mut planner = Planner::new(&broad, &pattern);
-let mut circuit = meter.lend(allowance, |meter| (1..=3).filter_map(|depth| planner.solve(&pattern.bytes, Reach { depth, breadth: 3 }, meter)).last())?;
-if allowance > 10 * broad.part_allowance {
-let deep = Portfolio { part_allowance: allowance, is_deep: true, ..broad };
-let found = meter.lend(u64::MAX, |meter| Planner::new(&deep, &pattern).factor_once(&pattern, meter));
-circuit = found.filter(|found| found.ops() < circuit.ops()).unwrap_or(circuit);
+pub(crate) fn search(
+    context: Context,
+    tables: &Tables,
+    inner: &Problem,
+    meter: &mut Meter,
+) -> Option<Sequence> {
+    let pattern = Problem {
+        instructions: tables.repertoire.instructions.clone(),
+        objective: Default::default(),
+        ..inner.clone()
+    };
+    let allowance = meter.left();
+    let broad = Portfolio { context, tables, part_allowance: BROAD_PART_WORK, is_deep: false };
+    let mut planner = Planner::new(&broad, &pattern);
+    let mut circuit = meter.lend(allowance, |meter| {
+        (1..=3)
+            .filter_map(|depth| planner.solve(&pattern.bytes, Reach { depth, breadth: 3 }, meter))
+            .last()
+    })?;
+    if allowance > 10 * broad.part_allowance {
+        let deep = Portfolio { part_allowance: allowance, is_deep: true, ..broad };
+        let found = meter
+            .lend(u64::MAX, |meter| Planner::new(&deep, &pattern).factor_once(&pattern, meter));
+        circuit = found.filter(|found| found.ops() < circuit.ops()).unwrap_or(circuit);
+    }
+    let step = |node: &lanewright_ir::Node| {
+        let Some(&last) = node.args.last() else { return Some(Step::Zero) };
+        let args: [Value; 2] = [node.args[0], last];
+        if let Some(id) = tables.repertoire.moves.iter().position(|known| known.op == node.op) {
+            return Some(Step::Move(id, args));
+        }
+        let picks = node.op.picks(inner.target(), 2)?.into_iter().enumerate();
+        Some(Step::Select(
+            picks
+                .map(|(at, pick)| u64::from(matches!(pick, Pick::Operand { operand: 1, .. })) << at)
+                .sum(),
+            args,
+        ))
+    };
+    Some(Sequence {
+        steps: circuit.nodes.iter().map(step).collect::<Option<_>>()?,
+        outputs: circuit.outputs,
+    })
 }
-let step = |node: &lanewright_ir::Node| {
-let Some(&last) = node.args.last() else { return Some(Step::Zero) };
-let args: [Value; 2] = [node.args[0], last];
-if let Some(id) = tables.repertoire.moves.iter().position(|known| known.op == node.op) { return Some(Step::Move(id, args)); }
-let picks = node.op.picks(inner.target(), 2)?.into_iter().enumerate();
-Some(Step::Select(picks.map(|(at, pick)| u64::from(matches!(pick, Pick::Operand { operand: 1, .. })) << at).sum(), args))
-};
-Some(Sequence { steps: circuit.nodes.iter().map(step).collect::<Option<_>>()?, outputs: circuit.outputs })
-}
-
-

@@ -24,6 +24,7 @@ mod frame;
 mod lookups;
 mod lowering;
 mod methods;
+mod mixed;
 mod model;
 mod options;
 mod ranking;
@@ -46,6 +47,9 @@ pub const VERSION: u32 = 2;
 pub fn search(problem: &Problem, options: &Options) -> Outcome {
     if problem.run_time().is_some() {
         return run_time::search(problem, options, search);
+    }
+    if let Some(unmixed) = problem.unmixed() {
+        return mixed::search(problem, &unmixed, options, search);
     }
     if problem.is_scalable() {
         return scalable::search(problem, options);

@@ -4,7 +4,6 @@ use lanewright_ir::{Circuit, Effort, Moves, Objective, Problem};
 
 use crate::bounds::sketches::{Verdict, exhaust};
 use crate::bounds::{Bound, counting, entropy};
-use crate::cones::splice;
 use crate::frame::Frame;
 use crate::lowering::Lowering;
 use crate::methods::midpoints::{Planner, Reach};
@@ -209,16 +208,16 @@ impl Campaign<'_> {
         meter: &mut Meter,
     ) -> Option<Circuit> {
         let (task, width) = (&self.frame.task, self.inner.target().register_bytes());
-        let (shuffle, count, perfect_shuffles::Wiring { inputs, outputs }) = perfect_shuffles::repeats(task, width, meter)
-            .filter(|_| !task.wants_zeros(self.options.simd))?;
+        let (shuffle, count, perfect_shuffles::Wiring { inputs, outputs }) =
+            perfect_shuffles::repeats(task, width, meter)
+                .filter(|_| !task.wants_zeros(self.options.simd))?;
         let once = planner.solve(
             &Vec::from_iter(shuffle.goals.iter().flat_map(|goal| goal.bytes(width))),
             reach,
             meter,
         )?;
         let mut circuit = Circuit::default();
-        circuit.outputs =
-            (0..count).fold(inputs, |registers, _| splice(&mut circuit, &once, &registers));
+        circuit.outputs = (0..count).fold(inputs, |registers, _| circuit.splice(&once, &registers));
         circuit.outputs = outputs.iter().map(|&register| circuit.outputs[register]).collect();
         Some(self.inner.tidy(&circuit))
     }

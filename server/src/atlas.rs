@@ -44,8 +44,8 @@ struct Atlas {
 #[derive(Serialize, ToSchema)]
 struct AtlasEntry {
     title: String,
-/// What it does, in a sentence.
-summary: String,
+    /// What it does, in a sentence.
+    summary: String,
     /// How each language spells it.
     names: BTreeMap<Format, String>,
     /// The permutation that it does, in the widest lanes that it keeps whole.
@@ -87,16 +87,36 @@ fn is_mode(op: &Op) -> bool {
 /// One move of each kind, in the repertoire's order, with shuffle modes first.
 fn specimens(target: Target) -> Vec<Move> {
     let mut seen = HashSet::new();
-    let samples = target.interface::<dyn lanewright_ir::Catalogue>().samples(target).into_iter().filter_map(|op| {
-let carriers = op.operand_carriers(2);
-let is_plain = carriers.iter().chain([&op.result_carrier()]).all(|&it| it == lanewright_ir::Carrier::Vector);
-let picks = op.picks(target, carriers.len()).filter(|_| is_plain && (1..=2).contains(&carriers.len()))?;
-let is_own_width = op.fields().get("bits").is_none_or(|bits| target.cpu().is_none() || *bits == target.bits());
-let moves_bytes = picks.iter().zip(0..).any(|(&pick, at)| pick != Pick::Operand { operand: 0, byte: at as u8 }) && picks.iter().any(|it| matches!(it, Pick::Operand { .. }));
-(is_own_width && moves_bytes).then(|| Move { operands: carriers.len(), op: op.clone(), picks, into_accumulator: None })
-});
-let mut moves = InstructionSet::full(target).repertoire().moves;
-moves.extend(samples);
+    let samples =
+        target.interface::<dyn lanewright_ir::Catalogue>().samples(target).into_iter().filter_map(
+            |op| {
+                let carriers = op.operand_carriers(2);
+                let is_plain = carriers
+                    .iter()
+                    .chain([&op.result_carrier()])
+                    .all(|&it| it == lanewright_ir::Carrier::Vector);
+                let picks = op
+                    .picks(target, carriers.len())
+                    .filter(|_| is_plain && (1..=2).contains(&carriers.len()))?;
+                let is_own_width = op
+                    .fields()
+                    .get("bits")
+                    .is_none_or(|bits| target.cpu().is_none() || *bits == target.bits());
+                let moves_bytes = picks
+                    .iter()
+                    .zip(0..)
+                    .any(|(&pick, at)| pick != Pick::Operand { operand: 0, byte: at as u8 })
+                    && picks.iter().any(|it| matches!(it, Pick::Operand { .. }));
+                (is_own_width && moves_bytes).then(|| Move {
+                    operands: carriers.len(),
+                    op: op.clone(),
+                    picks,
+                    into_accumulator: None,
+                })
+            },
+        );
+    let mut moves = InstructionSet::full(target).repertoire().moves;
+    moves.extend(samples);
     moves.retain(|one| seen.insert(kind(&one.op)));
     moves.sort_by_key(|one| !is_mode(&one.op));
     moves
@@ -134,7 +154,7 @@ fn entry(target: Target, one: &Move) -> Result<AtlasEntry, Error> {
     (request.vector_bits, request.sources) =
         (target.vector_bits(), Some(SourceList::Count(one.operands as u32)));
     request.profile = InstructionSet::full(target).edition();
-request.cpu = target.cpu().map(str::to_owned);
+    request.cpu = target.cpu().map(str::to_owned);
     let question = Question::try_from(&request)?;
 
     let mut circuit = Circuit::default();
@@ -145,13 +165,9 @@ request.cpu = target.cpu().map(str::to_owned);
     Ok(AtlasEntry {
         title,
         summary: one.op.summary().replace('\n', " "),
-names: target.interface::<dyn Printer>().spellings(target, &one.op),
+        names: target.interface::<dyn Printer>().spellings(target, &one.op),
         request,
         shape: question.shape(),
         routing,
     })
 }
-
-
-
-

@@ -49,8 +49,9 @@ struct Explanation {
 ))]
 async fn explain_program(
     State(app): State<App>,
-    JsonBody(asked): JsonBody<ExplainRequest>,
+    JsonBody(body): JsonBody<serde_json::Value>,
 ) -> Result<Json<Explanation>, Refusal> {
+    let asked = crate::verify::with_steps(&app, body).await?;
     Ok(Json(blocking(move || explain(&app.engine, asked)).await??))
 }
 
@@ -90,7 +91,8 @@ fn schedule(question: &Question, program: &Program, routing: &Routing) -> Option
 ))]
 async fn write_smtlib(
     State(app): State<App>,
-    JsonBody(candidate): JsonBody<Candidate>,
+    JsonBody(body): JsonBody<serde_json::Value>,
 ) -> Result<String, Refusal> {
+    let candidate = crate::verify::with_steps(&app, body).await?;
     Ok(app.engine.smtlib(candidate).await?)
 }

@@ -28,7 +28,7 @@ struct ReadRequest {
     text: String,
     /// Told from the text if it is not given.
     language: Option<Language>,
-    /// Report a chain of shuffles as one permutation.
+    /// Report each region of operations that only move lanes as one permutation.
     #[serde(default)]
     fuse: bool,
     /// Request fields, such as `target`, for the permutations that do not state them.
@@ -41,6 +41,8 @@ struct ReadRequest {
 struct ReadResponse {
     language: Language,
     items: Vec<ReadItem>,
+    /// How many operations seem to move lanes, and were not understood.
+    not_understood: usize,
 }
 
 /// A permutation, with either its request or the reason why it has none.
@@ -52,9 +54,12 @@ struct ReadItem {
     request: Option<Request>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<Error>,
+    /// What the text's own instructions cost by the request's objective, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    written_cost: Option<u32>,
 }
 
-/// Finds the permutations in LLVM IR, MLIR, Loom, Halide, JSON or typed masks. It never searches.
+/// Finds the permutations in LLVM IR, MLIR, Loom, Halide, assembly, JSON or typed masks. It never searches.
 #[utoipa::path(post, path = "/v1/read", request_body = ReadRequest, responses(
     (status = OK, description = "Each permutation, in order", body = ReadResponse),
 ))]
@@ -71,7 +76,9 @@ fn respond(app: &App, body: ReadRequest) -> Result<ReadResponse, Error> {
     (options.language, options.fuse, options.defaults) = (Some(language), body.fuse, body.defaults);
     options.max_lanes = Some(MAX_REPLY_LANES);
     let limit = app.settings.max_batch;
-    let found: Vec<Item> = read(body.text.as_bytes(), &options).flatten().take(limit + 1).collect();
+    let reading = read(body.text.as_bytes(), &options);
+    let not_understood = reading.not_understood.unwrap_or(0);
+    let found: Vec<Item> = reading.flatten().take(limit + 1).collect();
     if found.len() > limit {
         let detail = format!("holds more than {limit} permutations");
         return Err(Error::new(ErrorCode::TooLarge, detail).at("text"));
@@ -80,8 +87,17 @@ fn respond(app: &App, body: ReadRequest) -> Result<ReadResponse, Error> {
         checkpoint();
         let place = Place::from(&item);
         let request = item.request.map_err(Error::from);
-        let request = request.and_then(|request| app.engine.admit(&request).map(|_| request));
-        ReadItem { place, error: request.as_ref().err().cloned(), request: request.ok() }
+        let admitted = request.and_then(|request| Ok((app.engine.admit(&request)?, request)));
+        let written_cost = item
+            .written
+            .zip(admitted.as_ref().ok())
+            .and_then(|(written, (question, _))| written.cost(question));
+        ReadItem {
+            place,
+            written_cost,
+            error: admitted.as_ref().err().cloned(),
+            request: admitted.ok().map(|(_, request)| request),
+        }
     };
-    Ok(ReadResponse { language, items: found.into_iter().map(checked).collect() })
+    Ok(ReadResponse { language, not_understood, items: found.into_iter().map(checked).collect() })
 }

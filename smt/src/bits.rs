@@ -43,4 +43,6 @@ pub fn pick(index: &BV, table: &[BV]) -> BV {
 }
 
 /// A byte's low half and its high half, each as a byte.
-pub(crate) fn nibbles(byte: &BV) -> [BV; 2] { [0, 4].map(|low| byte.extract(low + 3, low).zero_ext(4)) }
+pub(crate) fn nibbles(byte: &BV) -> [BV; 2] {
+    [0, 4].map(|low| byte.extract(low + 3, low).zero_ext(4))
+}

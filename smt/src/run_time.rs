@@ -78,7 +78,11 @@ fn encoding<'a>(claim: &'a Claim, case: &Case) -> Encoding<'a> {
         let mut terms = |lanes: &[Lane]| Vec::from_iter(lanes.iter().map(&mut term));
         let (table, indices) = (terms(&gather.table), terms(&gather.indices));
         for (at, index) in indices.iter().enumerate() {
-let lane = if gather.is_nibbles { crate::bits::nibbles(&table[at / 2])[at % 2].clone() } else { pick(index, &table) };
+            let lane = if gather.is_nibbles {
+                crate::bits::nibbles(&table[at / 2])[at % 2].clone()
+            } else {
+                pick(index, &table)
+            };
             let (register, place) = claim.locate(next);
             lanes.resize(lanes.len().max(register + 1), vec![zero.clone(); claim.register_lanes()]);
             (lanes[register][place], next) = (lane, next + 1);

@@ -5,6 +5,7 @@ mod catalogue;
 mod constants;
 mod copies;
 mod cost;
+mod decode;
 mod definitions;
 mod floor;
 mod instruction;
@@ -63,6 +64,10 @@ impl Hardware for Aarch64 {
         }
     }
 
+    fn is_scalable(&self, target: Target) -> bool {
+        is_sve(target)
+    }
+
     fn model_revision(&self, _: Target) -> u32 {
         2
     }
@@ -77,7 +82,7 @@ impl Catalogue for Aarch64 {
         (profile != Profile::Loom).then(Vec::new)
     }
 
-    fn parse(&self, written: serde_json::Value) -> Result<Op, RequestError> {
+    fn parse(&self, _: Target, written: serde_json::Value) -> Result<Op, RequestError> {
         from_value::<Instruction>(&written).map(Op::from)
     }
 

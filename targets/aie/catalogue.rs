@@ -43,10 +43,17 @@ pub(crate) fn catalogue(target: Target) -> Vec<String> {
 
 /// The same for the instructions that profile `v2` adds.
 pub(crate) fn further(target: Target) -> Vec<String> {
-let steps = if target == AIE2 { &ALIGN_STEPS[1..] } else { &[] };
-let families = [("shift_align", steps), ("unpack", &[4, 8]), ("push_zero", &LANE_BITS), ("insert_zero", &LANE_BITS)];
-let variants = families.into_iter().flat_map(|(name, variants)| variants.iter().map(move |variant| format!("{name}:{variant}")));
-variants.chain(["word_shift", "word_and", "word_or"].map(str::to_owned)).collect()
+    let steps = if target == AIE2 { &ALIGN_STEPS[1..] } else { &[] };
+    let families = [
+        ("shift_align", steps),
+        ("unpack", &[4, 8]),
+        ("push_zero", &LANE_BITS),
+        ("insert_zero", &LANE_BITS),
+    ];
+    let variants = families.into_iter().flat_map(|(name, variants)| {
+        variants.iter().map(move |variant| format!("{name}:{variant}"))
+    });
+    variants.chain(["word_shift", "word_and", "word_or"].map(str::to_owned)).collect()
 }
 
 /// What a profile leaves out. These lists are fixed for good.
@@ -74,8 +81,13 @@ pub(crate) fn needs(op: &Instruction) -> Vec<String> {
             vec![format!("shuffle:{mode}"), INTO_ACCUMULATOR.to_owned()]
         }
         Instruction::Shuffle { mode, .. } => vec![format!("shuffle:{mode}")],
-        Instruction::ShiftAlign { step, .. } if step != V1_ALIGN_STEP => vec![format!("{name}:{step}")],
-Instruction::Unpack { bits, .. } | Instruction::PushZero { bits, .. } | Instruction::InsertZero { bits, .. } | Instruction::Select { bits, .. }
+        Instruction::ShiftAlign { step, .. } if step != V1_ALIGN_STEP => {
+            vec![format!("{name}:{step}")]
+        }
+        Instruction::Unpack { bits, .. }
+        | Instruction::PushZero { bits, .. }
+        | Instruction::InsertZero { bits, .. }
+        | Instruction::Select { bits, .. }
         | Instruction::Broadcast { bits, .. }
         | Instruction::Splat { bits, .. } => {
             vec![format!("{name}:{bits}")]
@@ -84,7 +96,7 @@ Instruction::Unpack { bits, .. } | Instruction::PushZero { bits, .. } | Instruct
             vec![format!("{name}:{bits}"), format!("broadcast:{bits}"), format!("shuffle:{mode}")]
         }
         Instruction::LoadLane { .. } => Vec::new(),
-Instruction::ShiftBy { .. } => vec!["shift".to_owned()],
+        Instruction::ShiftBy { .. } => vec!["shift".to_owned()],
         Instruction::SelectIf { .. } => vec!["select:16".to_owned()],
         Instruction::BroadcastBy { bits, .. } => vec![format!("broadcast:{bits}")],
         _ => vec![name.to_owned()],
@@ -107,11 +119,11 @@ pub(crate) fn check(op: &Instruction, target: Target) -> Result<(), String> {
     };
     let lanes = |bits: u8| target.register_bytes() * 8 / usize::from(bits);
     let known_mode = |mode: u8| match super::shuffle_mode(target, mode) {
-Some(_) => Ok(()),
-None if target == super::AIE2PS => Err(format!("{target} has no mode {mode}")),
-None => within("mode", mode, 0, shuffle_modes(target).len() - 1),
-};
-op.word().map_or(Ok(()), |word| within("word", word, 0, 1))?;
+        Some(_) => Ok(()),
+        None if target == super::AIE2PS => Err(format!("{target} has no mode {mode}")),
+        None => within("mode", mode, 0, shuffle_modes(target).len() - 1),
+    };
+    op.word().map_or(Ok(()), |word| within("word", word, 0, 1))?;
     match *op {
         Instruction::Shuffle { into: Some(Carrier::Predicate), .. } => {
             Err("shuffle writes a vector or an accumulator".to_owned())
@@ -120,17 +132,21 @@ op.word().map_or(Ok(()), |word| within("word", word, 0, 1))?;
         Instruction::Shift { bytes } => within("bytes", bytes, 1, 63),
         Instruction::ShiftAlign { .. } if target != AIE2 => Err(format!("{target} has no {name}")),
         Instruction::ShiftAlign { step, bytes } => {
-within("step", step, 1, 4)?;
-within("bytes", bytes, 2 << step, 63)
-}
-Instruction::Unpack { bits, half } => width(bits, &[4, 8]).and(within("half", half, 0, 1)),
-Instruction::PushZero { bits, .. } => width(bits, &LANE_BITS),
-Instruction::InsertZero { bits, lane } => {
-width(bits, &LANE_BITS)?;
-within("lane", lane, 0, lanes(bits) - 1)
-}
-Instruction::WordShift { from, by, .. } => within("from", from, 0, 1).and(within("the size of by", by.unsigned_abs(), 0, 31)),
-Instruction::WordAnd { mask, .. } if mask.0 >> 32 != 0 => Err(format!("mask {mask} has more bits than the 32 lanes")),
+            within("step", step, 1, 4)?;
+            within("bytes", bytes, 2 << step, 63)
+        }
+        Instruction::Unpack { bits, half } => width(bits, &[4, 8]).and(within("half", half, 0, 1)),
+        Instruction::PushZero { bits, .. } => width(bits, &LANE_BITS),
+        Instruction::InsertZero { bits, lane } => {
+            width(bits, &LANE_BITS)?;
+            within("lane", lane, 0, lanes(bits) - 1)
+        }
+        Instruction::WordShift { from, by, .. } => {
+            within("from", from, 0, 1).and(within("the size of by", by.unsigned_abs(), 0, 31))
+        }
+        Instruction::WordAnd { mask, .. } if mask.0 >> 32 != 0 => {
+            Err(format!("mask {mask} has more bits than the 32 lanes"))
+        }
         Instruction::Select { bits, mask } => {
             width(bits, &SCALAR_BITS)?;
             match mask.0.unbounded_shr(lanes(bits) as u32) {
@@ -184,15 +200,21 @@ pub(crate) fn fixed_moves(target: Target) -> Vec<(Instruction, usize)> {
         .iter()
         .map(|mode| (Instruction::Shuffle { mode: mode.number, into: None }, mode.operands));
     let shifts = (1..64).map(|bytes| (Instruction::Shift { bytes }, 2));
-    let aligns = ALIGN_STEPS.into_iter().flat_map(|step| (2 << step..64).map(move |bytes| (Instruction::ShiftAlign { step, bytes }, 2)));
-let fused = lanes_of(fused_broadcast_bits(target)).flat_map(|(bits, lane)| {
-modes.iter().map(move |mode| (Instruction::BroadcastShuffle { bits, lane, mode: mode.number }, 1))
-});
-let unpacks = [0, 1].map(|half| Instruction::Unpack { bits: 8, half });
-let pushes = LANE_BITS.into_iter().flat_map(|bits| [false, true].map(|up| Instruction::PushZero { bits, up }));
-let inserts = lanes_of(&LANE_BITS).map(|(bits, lane)| Instruction::InsertZero { bits, lane });
-let zeroing = unpacks.into_iter().chain(pushes).chain(inserts).map(|op| (op, 1));
-let all = broadcasts.chain(shuffles).chain(shifts).chain(aligns).chain(fused).chain(zeroing);
+    let aligns = ALIGN_STEPS.into_iter().flat_map(|step| {
+        (2 << step..64).map(move |bytes| (Instruction::ShiftAlign { step, bytes }, 2))
+    });
+    let fused = lanes_of(fused_broadcast_bits(target)).flat_map(|(bits, lane)| {
+        modes
+            .iter()
+            .map(move |mode| (Instruction::BroadcastShuffle { bits, lane, mode: mode.number }, 1))
+    });
+    let unpacks = [0, 1].map(|half| Instruction::Unpack { bits: 8, half });
+    let pushes = LANE_BITS
+        .into_iter()
+        .flat_map(|bits| [false, true].map(|up| Instruction::PushZero { bits, up }));
+    let inserts = lanes_of(&LANE_BITS).map(|(bits, lane)| Instruction::InsertZero { bits, lane });
+    let zeroing = unpacks.into_iter().chain(pushes).chain(inserts).map(|op| (op, 1));
+    let all = broadcasts.chain(shuffles).chain(shifts).chain(aligns).chain(fused).chain(zeroing);
     all.filter(|(op, _)| check(op, target).is_ok()).collect()
 }
 
@@ -222,10 +244,14 @@ pub(crate) fn samples(target: Target) -> Vec<Instruction> {
         all.extend([Select { bits, mask }, Splat { bits, value: u32::MAX >> (32 - bits) }]);
     }
     for word in [0, 1] {
-all.extend([Unpack { bits: 4, half: word }, WordAnd { word, mask: SelectMask(u32::MAX.into()) }, WordOr { word }]);
-all.extend((-31..32).flat_map(|by| [0, 1].map(|from| WordShift { word, from, by })));
-}
-all.extend([SelectBy {}, LessThan {}, IsZero {}, ToVector {}, ToAccumulator {}]);
+        all.extend([
+            Unpack { bits: 4, half: word },
+            WordAnd { word, mask: SelectMask(u32::MAX.into()) },
+            WordOr { word },
+        ]);
+        all.extend((-31..32).flat_map(|by| [0, 1].map(|from| WordShift { word, from, by })));
+    }
+    all.extend([SelectBy {}, LessThan {}, IsZero {}, ToVector {}, ToAccumulator {}]);
     let amount =
         || Box::new(lanewright_ir::Amount { parameter: "n".into(), times: 1, plus: 0, mask: None });
     all.extend([ShiftBy { bytes: amount() }, SelectIf { amount: amount() }]);

@@ -49,33 +49,41 @@ fn execute(op: &Instruction, args: &[BV], target: Target) -> Option<BV> {
         }
         (Instruction::IsZero {}, [a]) => each_byte(|i| bit(&lane(a, 8, i).eq(0))),
         (Instruction::ToVector {} | Instruction::ToAccumulator {}, [a]) => a.clone(),
-(&Instruction::Unpack { bits, half }, [a]) => {
-let narrow = lanes(&lane(a, REGISTER_BITS / 2, half.into()), bits.into());
-join(&Vec::from_iter(narrow.iter().map(|lane| lane.zero_ext(bits.into()))))
-}
-(&Instruction::PushZero { bits, up }, [a]) => if up { a.bvshl(u64::from(bits)) } else { a.bvlshr(u64::from(bits)) },
-(&Instruction::InsertZero { bits, lane }, [a]) => {
-let mut result = lanes(a, bits.into());
-result[usize::from(lane)] = BV::from_u64(0, bits.into());
-join(&result)
-}
-_ if op.word().is_some() => on_words(op, args)?,
+        (&Instruction::Unpack { bits, half }, [a]) => {
+            let narrow = lanes(&lane(a, REGISTER_BITS / 2, half.into()), bits.into());
+            join(&Vec::from_iter(narrow.iter().map(|lane| lane.zero_ext(bits.into()))))
+        }
+        (&Instruction::PushZero { bits, up }, [a]) => {
+            if up {
+                a.bvshl(u64::from(bits))
+            } else {
+                a.bvlshr(u64::from(bits))
+            }
+        }
+        (&Instruction::InsertZero { bits, lane }, [a]) => {
+            let mut result = lanes(a, bits.into());
+            result[usize::from(lane)] = BV::from_u64(0, bits.into());
+            join(&result)
+        }
+        _ if op.word().is_some() => on_words(op, args)?,
         _ => return None,
     })
 }
 
 /// A scalar instruction, which writes one of a predicate's two registers.
 fn on_words(op: &Instruction, args: &[BV]) -> Option<BV> {
-let (word, (kept, read)) = (op.word()?, op.kept_and_read(args));
-let register = |operand: usize, word: u8| lane(&read[operand], 32, word.into());
-let mut pair = lanes(&kept.cloned().unwrap_or_else(|| unknown(64)), 32);
-pair[usize::from(word)] = match *op {
-Instruction::WordShift { from, by: by @ 0.., .. } => register(0, from).bvshl(by as u64),
-Instruction::WordShift { from, by, .. } => register(0, from).bvlshr(u64::from(by.unsigned_abs())),
-Instruction::WordAnd { mask, .. } => register(0, word) & BV::from_u64(mask.0, 32),
-_ => register(0, word) | register(1, word),
-};
-Some(join(&pair))
+    let (word, (kept, read)) = (op.word()?, op.kept_and_read(args));
+    let register = |operand: usize, word: u8| lane(&read[operand], 32, word.into());
+    let mut pair = lanes(&kept.cloned().unwrap_or_else(|| unknown(64)), 32);
+    pair[usize::from(word)] = match *op {
+        Instruction::WordShift { from, by: by @ 0.., .. } => register(0, from).bvshl(by as u64),
+        Instruction::WordShift { from, by, .. } => {
+            register(0, from).bvlshr(u64::from(by.unsigned_abs()))
+        }
+        Instruction::WordAnd { mask, .. } => register(0, word) & BV::from_u64(mask.0, 32),
+        _ => register(0, word) | register(1, word),
+    };
+    Some(join(&pair))
 }
 
 fn each_byte(result: impl Fn(u32) -> BV) -> BV {

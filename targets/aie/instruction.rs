@@ -52,19 +52,19 @@ pub enum Instruction {
     /// A vector, as an accumulator.
     ToAccumulator {},
     /// The lanes of that many bits in one half of a, each widened to twice that with zeros.
-Unpack { bits: u8, half: u8 },
-/// Every lane moves one place, up or down, and a zero fills the gap.
-PushZero { bits: u8, up: bool },
-/// a, with one lane cleared.
-InsertZero { bits: u8, lane: u8 },
-/// One 32-lane word of a predicate: word `from` of the last operand, moved up `by` lanes, with
-/// clear lanes coming in. The other word is that of an operand before it, if there is one.
-WordShift { word: u8, from: u8, by: i8 },
-/// The same for the lanes of the last operand's word that the mask keeps.
-WordAnd { word: u8, mask: SelectMask },
-/// The same for the lanes that are set in that word of either of the last two operands.
-WordOr { word: u8 },
-/// A shift by a run-time amount. Its result is unknown unless that is in 0..63.
+    Unpack { bits: u8, half: u8 },
+    /// Every lane moves one place, up or down, and a zero fills the gap.
+    PushZero { bits: u8, up: bool },
+    /// a, with one lane cleared.
+    InsertZero { bits: u8, lane: u8 },
+    /// One 32-lane word of a predicate: word `from` of the last operand, moved up `by` lanes, with
+    /// clear lanes coming in. The other word is that of an operand before it, if there is one.
+    WordShift { word: u8, from: u8, by: i8 },
+    /// The same for the lanes of the last operand's word that the mask keeps.
+    WordAnd { word: u8, mask: SelectMask },
+    /// The same for the lanes that are set in that word of either of the last two operands.
+    WordOr { word: u8 },
+    /// A shift by a run-time amount. Its result is unknown unless that is in 0..63.
     ShiftBy { bytes: Box<Amount> },
     /// All of b unless the amount is zero, and then all of a.
     SelectIf { amount: Box<Amount> },
@@ -112,9 +112,15 @@ impl Operation for Instruction {
             | Self::LessThan {} => &[Vector, Vector],
             Self::Broadcast { .. }
             | Self::BroadcastShuffle { .. }
-            | Self::IsZero {} | Self::ToAccumulator {} | Self::Unpack { .. } | Self::PushZero { .. } | Self::InsertZero { .. } => &[Vector],
-Self::WordShift { .. } | Self::WordAnd { .. } => &[Predicate; 2][..operands.clamp(1, 2)],
-Self::WordOr { .. } => &[Predicate; 3][..operands.clamp(2, 3)],
+            | Self::IsZero {}
+            | Self::ToAccumulator {}
+            | Self::Unpack { .. }
+            | Self::PushZero { .. }
+            | Self::InsertZero { .. } => &[Vector],
+            Self::WordShift { .. } | Self::WordAnd { .. } => {
+                &[Predicate; 2][..operands.clamp(1, 2)]
+            }
+            Self::WordOr { .. } => &[Predicate; 3][..operands.clamp(2, 3)],
             Self::SelectBy {} => &[Vector, Vector, Predicate],
             Self::ShiftBy { .. } | Self::SelectIf { .. } => &[Vector, Vector],
             Self::BroadcastBy { .. } => &[Vector],
@@ -130,7 +136,7 @@ Self::WordOr { .. } => &[Predicate; 3][..operands.clamp(2, 3)],
         match self {
             Self::Shuffle { into: Some(carrier), .. } => *carrier,
             Self::LessThan {} | Self::IsZero {} => Carrier::Predicate,
-_ if self.word().is_some() => Carrier::Predicate,
+            _ if self.word().is_some() => Carrier::Predicate,
             Self::ToAccumulator {} => Carrier::Accumulator,
             _ => Carrier::Vector,
         }
@@ -182,17 +188,19 @@ _ if self.word().is_some() => Carrier::Predicate,
         }
     }
 
-    fn is_bytewise(&self) -> bool { !matches!(self, Self::Unpack { .. }) }
+    fn is_bytewise(&self) -> bool {
+        !matches!(self, Self::Unpack { .. })
+    }
 
-fn is_further(&self) -> bool {
-match *self {
-Self::ShiftAlign { step, .. } => step != catalogue::V1_ALIGN_STEP,
-Self::Unpack { .. } | Self::PushZero { .. } | Self::InsertZero { .. } => true,
-_ => self.word().is_some(),
-}
-}
+    fn is_further(&self) -> bool {
+        match *self {
+            Self::ShiftAlign { step, .. } => step != catalogue::V1_ALIGN_STEP,
+            Self::Unpack { .. } | Self::PushZero { .. } | Self::InsertZero { .. } => true,
+            _ => self.word().is_some(),
+        }
+    }
 
-fn is_run_time(&self) -> bool {
+    fn is_run_time(&self) -> bool {
         matches!(self, Self::LoadLane { .. }) || self.amount().is_some()
     }
 
@@ -203,14 +211,20 @@ fn is_run_time(&self) -> bool {
 }
 
 impl Instruction {
-/// The word of a predicate that it writes, if it is a scalar instruction.
-pub(crate) fn word(&self) -> Option<u8> {
-match *self { Self::WordShift { word, .. } | Self::WordAnd { word, .. } | Self::WordOr { word } => Some(word), _ => None }
-}
+    /// The word of a predicate that it writes, if it is a scalar instruction.
+    pub(crate) fn word(&self) -> Option<u8> {
+        match *self {
+            Self::WordShift { word, .. } | Self::WordAnd { word, .. } | Self::WordOr { word } => {
+                Some(word)
+            }
+            _ => None,
+        }
+    }
 
-/// Its operands: the one whose other word a scalar instruction keeps, if any, and the rest.
-pub(crate) fn kept_and_read<'a, T>(&self, args: &'a [T]) -> (Option<&'a T>, &'a [T]) {
-let (kept, read) = args.split_at(args.len() - if matches!(self, Self::WordOr { .. }) { 2 } else { 1 });
-(kept.first(), read)
-}
+    /// Its operands: the one whose other word a scalar instruction keeps, if any, and the rest.
+    pub(crate) fn kept_and_read<'a, T>(&self, args: &'a [T]) -> (Option<&'a T>, &'a [T]) {
+        let (kept, read) =
+            args.split_at(args.len() - if matches!(self, Self::WordOr { .. }) { 2 } else { 1 });
+        (kept.first(), read)
+    }
 }

@@ -3,13 +3,14 @@
 mod baseline;
 mod catalogue;
 mod cost;
+mod decode;
 mod definitions;
+mod gathers;
 mod instruction;
 mod modes;
-mod print;
 mod predicates;
+mod print;
 mod recipes;
-mod gathers;
 mod repertoire;
 mod semantics;
 
@@ -57,13 +58,20 @@ impl Catalogue for Aie {
         catalogue::catalogue(target)
     }
 
-    fn further_entries(&self, target: Target) -> Vec<String> { catalogue::further(target) }
+    fn further_entries(&self, target: Target) -> Vec<String> {
+        catalogue::further(target)
+    }
 
-fn left_out_by(&self, profile: Profile, target: Target) -> Option<Vec<String>> {
+    fn left_out_by(&self, profile: Profile, target: Target) -> Option<Vec<String>> {
         Some(catalogue::left_out_by(profile, target))
     }
 
-    fn parse(&self, written: serde_json::Value) -> Result<Op, RequestError> {
+    fn parse(&self, target: Target, mut written: serde_json::Value) -> Result<Op, RequestError> {
+        if let Some(name) = written["mode"].as_str() {
+            let unknown =
+                || RequestError::invalid("mode", format!("{target} has no mode {name:.64?}"));
+            written["mode"] = modes::numbered(target, name).ok_or_else(unknown)?.into();
+        }
         from_value::<Instruction>(&written).map(Op::from)
     }
 

@@ -88,23 +88,32 @@ fn modes(is_renumbered: bool) -> Vec<ShuffleMode> {
 }
 
 pub fn shuffle_modes(target: Target) -> &'static [ShuffleMode] {
-if target == AIE2PS { return &AIE2PS_MODES; }
-&MODES[..if target == AIE2 { AIE2_MODES } else { AIE2P_MODES }]
+    if target == AIE2PS {
+        return &AIE2PS_MODES;
+    }
+    &MODES[..if target == AIE2 { AIE2_MODES } else { AIE2P_MODES }]
 }
 
 pub fn shuffle_mode(target: Target, number: u8) -> Option<&'static ShuffleMode> {
-let modes = shuffle_modes(target);
-if target == AIE2PS { modes.iter().find(|mode| mode.number == number) } else { modes.get(usize::from(number)) }
+    let modes = shuffle_modes(target);
+    if target == AIE2PS {
+        modes.iter().find(|mode| mode.number == number)
+    } else {
+        modes.get(usize::from(number))
+    }
 }
 
 /// The mode of an instruction that has been checked.
 pub(crate) fn known(target: Target, number: u8) -> &'static ShuffleMode {
-shuffle_mode(target, number).expect("the instruction has been checked")
+    shuffle_mode(target, number).expect("the instruction has been checked")
 }
 
 /// The number of the mode of that name, in either case.
 pub(crate) fn numbered(target: Target, name: &str) -> Option<u8> {
-shuffle_modes(target).iter().find(|mode| mode.name.eq_ignore_ascii_case(name)).map(|mode| mode.number)
+    shuffle_modes(target)
+        .iter()
+        .find(|mode| mode.name.eq_ignore_ascii_case(name))
+        .map(|mode| mode.number)
 }
 
 /// Whether a capture from silicon lacks some of the mode's bytes. AMD's planner relies on them all.

@@ -21,7 +21,7 @@ fn shift_window(builder: &mut Builder, window: &Window) -> Vec<Lane> {
         let spread = builder.push(broadcast, &[holder]);
         return builder.adopt(vec![spread], (0..window.offsets.len()).map(|at| at % lanes));
     }
-    
+
     let shift = |register: usize| {
         let low = register_at(builder, window, size, register, 0);
         let high = match register + 1 < window.registers.len() {
@@ -55,8 +55,6 @@ fn register_at(
     builder.push(Instruction::SelectIf { amount }, &choices)
 }
 
-
-
 /// Its bytes are 0 or 1. Without a compare of two vectors, one with zero is done twice.
 fn leave_as_predicate(builder: &mut Builder, vector: Value) -> Value {
     let [one, zero] = [1, 0].map(|value| builder.push(Instruction::Splat { bits: 8, value }, &[]));
@@ -85,12 +83,12 @@ impl Recipes for Aie {
         indices: &[Lane],
     ) -> Option<Vec<Value>> {
         super::gathers::gather(builder, &table, indices)
-}
+    }
 
-fn nibbles(&self, builder: &mut Builder, bytes: Value, half: usize) -> Option<Value> {
-let unpack = Instruction::Unpack { bits: 4, half: half as u8 };
-builder.instructions().has(&unpack.clone().into()).then(|| builder.push(unpack, &[bytes]))
-}
+    fn nibbles(&self, builder: &mut Builder, bytes: Value, half: usize) -> Option<Value> {
+        let unpack = Instruction::Unpack { bits: 4, half: half as u8 };
+        builder.instructions().has(&unpack.clone().into()).then(|| builder.push(unpack, &[bytes]))
+    }
 
     fn enter(&self, builder: &mut Builder, carrier: Carrier, source: Value) -> Value {
         if carrier == Carrier::Accumulator {

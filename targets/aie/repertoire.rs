@@ -41,7 +41,9 @@ impl Moves for Aie {
             carrier: Carrier::Vector,
             lookup_registers: 0,
             merging_lookup_registers: 0,
-            detour_ops: (sources == Carrier::Predicate && set.edition() == lanewright_ir::Profile::V2).then_some(1),
+            detour_ops: (sources == Carrier::Predicate
+                && set.edition() == lanewright_ir::Profile::V2)
+                .then_some(1),
             instructions: set.clone(),
         }
     }
@@ -71,9 +73,11 @@ impl Moves for Aie {
         Some(Conversion { op: op.into(), constants, name })
     }
 
-    fn detour(&self, problem: &Problem) -> Option<Circuit> { super::predicates::in_scalars(problem) }
+    fn detour(&self, problem: &Problem) -> Option<Circuit> {
+        super::predicates::in_scalars(problem)
+    }
 
-fn fan_in(&self, _: Target) -> usize {
+    fn fan_in(&self, _: Target) -> usize {
         2
     }
 

@@ -87,7 +87,7 @@ fn machine_line(target: Target) -> String {
         target.lane_bytes(Element::Index),
         Vec::from_iter(elements.map(Carrier::to_string)).join(" "),
         literal(&names(InstructionSet::full(target).names())),
-literal(&names(target.interface::<dyn Catalogue>().further_entries(target))),
+        literal(&names(target.interface::<dyn Catalogue>().further_entries(target))),
         Vec::from_iter(Profile::VARIANTS.iter().filter_map(profile)).join(", "),
     )
 }
@@ -97,7 +97,10 @@ fn values(target: Target, op: &Op, name: &str, value: &Value) -> String {
     let takes = |other: Value| {
         let mut written = json!(AnyOp::from(op));
         written[name] = other;
-        target.interface::<dyn Catalogue>().parse(written).is_ok_and(|op| op.check(target).is_ok())
+        target
+            .interface::<dyn Catalogue>()
+            .parse(target, written)
+            .is_ok_and(|op| op.check(target).is_ok())
     };
     let widest = |spell: fn(u64) -> Value| {
         (0..64).map(|bits| u64::MAX >> bits).find(|&ones| takes(spell(ones))).unwrap()
@@ -133,7 +136,12 @@ fn form(machine: usize, target: Target, op: &Op, open: &mut BTreeMap<String, Str
         Some((family, variant)) => fields
             .iter()
             .find(|(field, value)| {
-                *field == match family { "shuffle" => "mode", "shift_align" => "step", _ => "bits" }
+                *field
+                    == match family {
+                        "shuffle" => "mode",
+                        "shift_align" => "step",
+                        _ => "bits",
+                    }
                     && value.to_string() == variant
             })
             .map_or(name.clone(), |(field, _)| format!("{family}:{field}")),
@@ -153,6 +161,7 @@ fn form(machine: usize, target: Target, op: &Op, open: &mut BTreeMap<String, Str
         limits: Limits::default(),
         longer: Vec::new(),
         run_time: None,
+        vector_sources: Vec::new(),
     };
     let columns = [
         vec![machine.to_string()],

@@ -60,9 +60,10 @@ fn is_step(line: &str) -> bool {
     }
     let is_vector = operands.trim_start().starts_with(['v', 'z', 'b', 'h', 's', 'd'])
         && !operands.contains("sp");
-    let is_copy = mnemonic == "fmov" || ["mov", "movprfx", "orr"].contains(&mnemonic)
-        && !line.contains(['[', '/'])
-        && operands.matches(['v', 'z']).count() > 1;
+    let is_copy = mnemonic == "fmov"
+        || ["mov", "movprfx", "orr"].contains(&mnemonic)
+            && !line.contains(['[', '/'])
+            && operands.matches(['v', 'z']).count() > 1;
     is_vector && !is_copy && !mnemonic.starts_with("ld") && !mnemonic.starts_with("st")
 }
 

@@ -53,7 +53,7 @@ pub fn varied(target: Target, op: &Op, rng: &mut impl Rng) -> Op {
             ));
         }
     }
-    let changed = target.interface::<dyn Catalogue>().parse(written).unwrap();
+    let changed = target.interface::<dyn Catalogue>().parse(target, written).unwrap();
     if changed.check(target).is_ok() { changed } else { op.clone() }
 }
 
@@ -94,6 +94,7 @@ pub fn asking(
         limits: Limits::default(),
         longer: Vec::new(),
         run_time: None,
+        vector_sources: Vec::new(),
     };
     let lane = |byte| match byte {
         Byte::Source(index) => Lane::Source(index),

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod cost;
+mod decode;
 mod definitions;
 mod floor;
 mod instruction;
@@ -81,7 +82,7 @@ impl Catalogue for X86 {
         Mnemonic::all().filter(has).map(|op| op.row().name.to_owned()).collect()
     }
 
-    fn parse(&self, written: serde_json::Value) -> Result<Op, RequestError> {
+    fn parse(&self, _: Target, written: serde_json::Value) -> Result<Op, RequestError> {
         from_value::<Instruction>(&written).map(Op::from)
     }
 

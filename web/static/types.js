@@ -64,6 +64,7 @@
  * @typedef {object} Answer
  * @property {string} key
  * @property {"optimal" | "best_known"} status
+ * @property {string} [instruction_set]
  * @property {number} lower_bound
  * @property {boolean} cached
  * @property {string} [effort] The highest that has been searched to its end.

@@ -43,11 +43,14 @@ fn tiles(tiles: &[Tile]) -> String {
 
 fn looped(target: Target, nest: &Loop) -> String {
     let load = |(index, address): (usize, &Address)| {
-let buffer = address.source.map_or("out".to_owned(), |source| format!("source{source}"));
-format!("src{index} = load {buffer}[{}]\n", place(address))
-};
-let store = |(index, address)| format!("store out[{}] = register {index} of the result\n", place(address));
-let (loads, stores) = (nest.loads.iter().enumerate().map(load), nest.stores.iter().enumerate().map(store));
+        let buffer = address.source.map_or("out".to_owned(), |source| format!("source{source}"));
+        format!("src{index} = load {buffer}[{}]\n", place(address))
+    };
+    let store = |(index, address)| {
+        format!("store out[{}] = register {index} of the result\n", place(address))
+    };
+    let (loads, stores) =
+        (nest.loads.iter().enumerate().map(load), nest.stores.iter().enumerate().map(store));
     let program = abridged(&nest.program.listing(target));
     let body =
         abridged(&loads.collect::<String>()) + &program + &abridged(&stores.collect::<String>());

@@ -73,6 +73,6 @@ fn measures(cost: &Cost) -> String {
     )
 }
 
-fn count(number: u32, noun: &str) -> String {
+pub fn count(number: u32, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

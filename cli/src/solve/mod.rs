@@ -5,6 +5,7 @@ mod composition;
 mod file;
 mod listing;
 mod progress;
+mod summary;
 
 use std::io::Write;
 use std::process::ExitCode;

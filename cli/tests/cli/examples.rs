@@ -1,17 +1,16 @@
-//! The projects in `examples/`, run as docs/builds.md describes them.
+//! The projects in `examples/`, run as the manual describes them.
 
 use std::fs::File;
 use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::harness::{Run, Server, checkout, compile_cpp, lanewright};
+use crate::harness::{Server, checkout, compile_cpp, lanewright};
+use crate::pass::toolchain::{Toolchain, succeed};
 
 #[track_caller]
 fn output(command: &mut Command) -> String {
-    let run = Run::of(command);
-    assert_eq!(run.status, 0, "{command:?}\n{}{}", run.stdout, run.stderr);
-    run.stdout
+    succeed(command).stdout
 }
 
 #[test]
@@ -74,8 +73,27 @@ fn completions_know_commands_flags_and_choices() {
 
 #[test]
 fn an_unpacked_archive_serves_and_solves_with_its_own_z3() {
-    let mut check = Command::new(checkout("scripts/check-install"));
-    check.env("LANEWRIGHT_BINARY", env!("CARGO_BIN_EXE_lanewright"));
+    let tools = Toolchain::new();
+    let mut check = tools.command("bash");
+    check.arg(checkout("scripts/check-install")).env("LANEWRIGHT_BINARY", env!("CARGO_BIN_EXE_lanewright"));
     let printed = output(check.arg("archive"));
-    assert!(printed.contains("serves and solves"), "{printed}");
+    assert!(printed.contains("serves and solves") && printed.contains("pass works"), "{printed}");
+}
+
+#[test]
+fn the_cmake_project_with_the_pass_builds_and_runs() {
+    let tools = Toolchain::new();
+    succeed(tools.command("cmake -DCMAKE_C_COMPILER=clang-22").arg(checkout("examples/pass")));
+    assert!(tools.run("cmake --build .").stderr.contains("remark: vectorized loop"));
+    assert_eq!(tools.run("./planes").stdout, "right\n");
+}
+
+#[test]
+fn the_cargo_project_builds_with_the_pass_and_runs() {
+    let tools = Toolchain::new();
+    succeed(tools.command("cp -r").arg(checkout("examples/cargo")).arg("project"));
+    let mut cargo = tools.command("bash cargo-with-pass run --release --offline --target-dir target");
+    let run = succeed(cargo.current_dir(tools.path("project")).env("RUSTFLAGS", "-Wlinker-messages"));
+    assert_eq!(run.stdout, "right\n");
+    assert!(run.stderr.contains("replaced shuffles"), "{}", run.stderr);
 }

@@ -16,7 +16,11 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 /// The binary, with none of the developer's settings.
 pub fn lanewright() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lanewright"));
+    without_settings(env!("CARGO_BIN_EXE_lanewright"))
+}
+
+pub fn without_settings(program: &str) -> Command {
+    let mut command = Command::new(program);
     for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("LANEWRIGHT_")) {
         command.env_remove(name);
     }

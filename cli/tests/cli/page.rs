@@ -117,7 +117,9 @@ fn a_streamed_search_is_logged_under_its_requests_id() {
 #[test]
 fn every_target_has_an_atlas_of_distinct_instructions() {
     let server = Server::start(&[]);
-    for target in ["aie2p", "aie2", "neon", "sve&vector_bits=128", "sve&vector_bits=512", "x86&cpu=znver4"] {
+    for target in
+        ["aie2p", "aie2", "neon", "sve&vector_bits=128", "sve&vector_bits=512", "x86&cpu=znver4"]
+    {
         let atlas = server.get(&format!("/v1/atlas?target={target}")).json;
         let entries = atlas["instructions"].as_array().unwrap();
         let titles: HashSet<String> = entries.iter().map(|one| one["title"].to_string()).collect();
@@ -125,7 +127,7 @@ fn every_target_has_an_atlas_of_distinct_instructions() {
         for entry in entries {
             let is_named = |format| entry["names"][format].is_string();
             assert!(entry["summary"].as_str().unwrap().ends_with('.'), "{}", entry["title"]);
-assert!(is_named("cpp") && is_named("asm"), "{target}: {}", entry["title"]);
+            assert!(is_named("cpp") && is_named("asm"), "{target}: {}", entry["title"]);
         }
     }
     assert_eq!(server.get("/v1/atlas?target=sve").json["field"], "vector_bits");

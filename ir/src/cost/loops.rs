@@ -7,8 +7,10 @@ impl Loops {
     /// Takes a circuit for the canonical problem of each nest's body. Time counts every trip, and
     /// size counts a body once.
     pub fn cost(&self, bodies: &[&Circuit]) -> Cost {
-        if let Some((hoisted, bodies)) = self.hoisted(bodies) { return hoisted.cost(&Vec::from_iter(&bodies)); }
-let each = self.nests().iter().zip(bodies).map(|(nest, circuit)| nest.body.cost(circuit));
+        if let Some((hoisted, bodies)) = self.hoisted(bodies) {
+            return hoisted.cost(&Vec::from_iter(&bodies));
+        }
+        let each = self.nests().iter().zip(bodies).map(|(nest, circuit)| nest.body.cost(circuit));
         self.model().cost_of_loops(self, bodies, self.sum(each))
     }
 

@@ -85,6 +85,7 @@ impl Loops {
             sources: Sources {
                 registers: source_lanes.grouped(lanes),
                 carrier: blank.source_carrier,
+                vectors: Vec::new(),
             },
             results: shapes.iter().map(|it| (it.clone(), it.lanes().div_ceil(lanes))).collect(),
         }
@@ -122,9 +123,13 @@ impl Loops {
         let mut lines = vec!["lanewright-loops 1".to_owned()];
         for nest in &self.nests {
             lines.push(line(format!("nest {}", nest.body.problem().key()), &nest.counts));
-            let load = |address: &Address| address.source.map_or("reload".into(), |source| format!("load {source}"));
-let verbs = nest.loads.iter().map(load).chain(std::iter::repeat("store".to_owned()));
-lines.extend(nest.loads.iter().chain(&nest.stores).zip(verbs).map(|(address, verb)| line(format!("{verb} {}", address.register), &address.steps)));
+            let load = |address: &Address| {
+                address.source.map_or("reload".into(), |source| format!("load {source}"))
+            };
+            let verbs = nest.loads.iter().map(load).chain(std::iter::repeat("store".to_owned()));
+            lines.extend(nest.loads.iter().chain(&nest.stores).zip(verbs).map(
+                |(address, verb)| line(format!("{verb} {}", address.register), &address.steps),
+            ));
         }
         lines.join("\n") + "\n"
     }
@@ -169,15 +174,28 @@ impl Nest {
     }
 
     /// The lanes in a register.
-fn lanes(&self) -> usize { self.body.source_lanes().length(0) }
+    fn lanes(&self) -> usize {
+        self.body.source_lanes().length(0)
+    }
 
-/// A nest like this one, whose body has that mask over those loads.
-fn with(&self, counts: Vec<usize>, loads: Vec<Address>, mask: Vec<Lane>, stores: Vec<Address>) -> Self {
-let body = Question::of_masks(self.body.problem(), self.body.element(), Spans::equal(loads.len(), self.lanes()), vec![mask]);
-Self { counts, loads, body, stores }
-}
+    /// A nest like this one, whose body has that mask over those loads.
+    fn with(
+        &self,
+        counts: Vec<usize>,
+        loads: Vec<Address>,
+        mask: Vec<Lane>,
+        stores: Vec<Address>,
+    ) -> Self {
+        let body = Question::of_masks(
+            self.body.problem(),
+            self.body.element(),
+            Spans::equal(loads.len(), self.lanes()),
+            vec![mask],
+        );
+        Self { counts, loads, body, stores }
+    }
 
-/// How often the body runs.
+    /// How often the body runs.
     pub fn trips(&self) -> usize {
         self.counts.iter().product()
     }

@@ -28,40 +28,59 @@ impl Loops {
 type Held = Result<(SourceRegister, usize), Byte>;
 
 fn replay(nests: &[Nest], whole: &Question) -> Result<(), Miswired> {
-let (width, sources) = (whole.target().register_bytes(), whole.sources());
-let wanted = Vec::from_iter(whole.problem().results());
-let mut memory: Vec<Option<Vec<Held>>> = vec![None; wanted.len()];
-for (number, nest) in nests.iter().enumerate() {
-let outside = Miswired::Outside { nest: number };
-for trip in 0..nest.trips() {
-checkpoint();
-// A register that is read back may be stored once more.
-let load = |load: &Address| match load.source {
-None => memory[load.on(trip, &nest.counts, wanted.len())?].take(),
-Some(source) => {
-let register = load.on(trip, &nest.counts, (source < sources.count()).then(|| sources.registers.length(source))?)?;
-Some((0..width).map(|byte| Ok((SourceRegister { source, register }, byte))).collect())
-}
-};
-let loaded = nest.loads.iter().map(load).collect::<Option<Vec<_>>>().ok_or(outside)?;
-let held = |&byte: &Byte| match byte {
-Byte::Source(at) => loaded[nest.body.source_map()[at as usize / width].source][at as usize % width],
-_ => Err(byte),
-};
-for (store, bytes) in nest.stores.iter().zip(nest.body.problem().results()) {
-let register = store.on(trip, &nest.counts, wanted.len()).ok_or(outside)?;
-if memory[register].replace(bytes.iter().map(held).collect()).is_some() { return Err(Miswired::Coverage { register }); }
-}
-}
-}
-let is_wrong = |(&got, &wanted): (&Held, &Byte)| match wanted {
-Byte::Source(at) => got != Ok((whole.source_map()[at as usize / width], at as usize % width)),
-_ => wanted != Byte::Any && got != Err(wanted),
-};
-memory.iter().zip(wanted).enumerate().try_for_each(|(register, (got, wanted))| {
-let byte = got.as_ref().ok_or(Miswired::Coverage { register })?.iter().zip(wanted).position(is_wrong);
-byte.map_or(Ok(()), |byte| Err(Miswired::Byte { register, byte }))
-})
+    let (width, sources) = (whole.target().register_bytes(), whole.sources());
+    let wanted = Vec::from_iter(whole.problem().results());
+    let mut memory: Vec<Option<Vec<Held>>> = vec![None; wanted.len()];
+    for (number, nest) in nests.iter().enumerate() {
+        let outside = Miswired::Outside { nest: number };
+        for trip in 0..nest.trips() {
+            checkpoint();
+            // A register that is read back may be stored once more.
+            let load = |load: &Address| match load.source {
+                None => memory[load.on(trip, &nest.counts, wanted.len())?].take(),
+                Some(source) => {
+                    let register = load.on(
+                        trip,
+                        &nest.counts,
+                        (source < sources.count()).then(|| sources.registers.length(source))?,
+                    )?;
+                    Some(
+                        (0..width)
+                            .map(|byte| Ok((SourceRegister { source, register }, byte)))
+                            .collect(),
+                    )
+                }
+            };
+            let loaded = nest.loads.iter().map(load).collect::<Option<Vec<_>>>().ok_or(outside)?;
+            let held = |&byte: &Byte| match byte {
+                Byte::Source(at) => {
+                    loaded[nest.body.source_map()[at as usize / width].source][at as usize % width]
+                }
+                _ => Err(byte),
+            };
+            for (store, bytes) in nest.stores.iter().zip(nest.body.problem().results()) {
+                let register = store.on(trip, &nest.counts, wanted.len()).ok_or(outside)?;
+                if memory[register].replace(bytes.iter().map(held).collect()).is_some() {
+                    return Err(Miswired::Coverage { register });
+                }
+            }
+        }
+    }
+    let is_wrong = |(&got, &wanted): (&Held, &Byte)| match wanted {
+        Byte::Source(at) => {
+            got != Ok((whole.source_map()[at as usize / width], at as usize % width))
+        }
+        _ => wanted != Byte::Any && got != Err(wanted),
+    };
+    memory.iter().zip(wanted).enumerate().try_for_each(|(register, (got, wanted))| {
+        let byte = got
+            .as_ref()
+            .ok_or(Miswired::Coverage { register })?
+            .iter()
+            .zip(wanted)
+            .position(is_wrong);
+        byte.map_or(Ok(()), |byte| Err(Miswired::Byte { register, byte }))
+    })
 }
 
 impl Address {

@@ -23,14 +23,15 @@ pub struct Case {
 pub struct Gathered {
     pub table: Vec<Lane>,
     pub indices: Vec<Lane>,
-/// If set, lane i is instead half i of the table's bytes, and `indices` only gives the length.
-pub is_nibbles: bool,
+    /// If set, lane i is instead half i of the table's bytes, and `indices` only gives the length.
+    pub is_nibbles: bool,
 }
 
 impl Gathered {
     /// Whether some lane of it is the same whatever the sources' indices are.
     fn may_be_fixed(&self, reach: usize) -> bool {
-        self.indices.contains(&Lane::Zero) || self.is_nibbles && self.table.iter().any(|lane| lane.number() < 0)
+        self.indices.contains(&Lane::Zero)
+            || self.is_nibbles && self.table.iter().any(|lane| lane.number() < 0)
             || self.table.len() == reach && self.table.iter().all(|&lane| lane == self.table[0])
     }
 }
@@ -62,8 +63,8 @@ impl<'a> Evaluator<'a> {
             RunTime::Slice { start, stride, .. } => argument(start) + stride * index as i64,
             RunTime::Gather { indices } => {
                 return Lane::Source((self.gather(of, Some(indices)) + index) as u32);
-}
-RunTime::Nibbles => return Lane::Source((self.gather(of, None) + index) as u32),
+            }
+            RunTime::Nibbles => return Lane::Source((self.gather(of, None) + index) as u32),
         };
         self.lane(of, taken as usize)
     }
@@ -74,9 +75,17 @@ RunTime::Nibbles => return Lane::Source((self.gather(of, None) + index) as u32),
             return start;
         }
         let gathered = match indices {
-Some(indices) => Gathered { table: self.mask(table, self.shapes.reach()), indices: self.mask(indices, usize::MAX), is_nibbles: false },
-None => Gathered { table: self.mask(table, usize::MAX), indices: vec![Lane::Any; 2 * table.lanes()], is_nibbles: true },
-};
+            Some(indices) => Gathered {
+                table: self.mask(table, self.shapes.reach()),
+                indices: self.mask(indices, usize::MAX),
+                is_nibbles: false,
+            },
+            None => Gathered {
+                table: self.mask(table, usize::MAX),
+                indices: vec![Lane::Any; 2 * table.lanes()],
+                is_nibbles: true,
+            },
+        };
         let earlier: usize = self.case.gathers.iter().map(|gather| gather.indices.len()).sum();
         let start = self.shapes.source_lanes.total() + earlier;
         self.case.gathers.push(gathered);
@@ -129,8 +138,11 @@ impl RunTimeShapes {
             case.arguments.iter().try_for_each(|argument| write!(text, " {argument}"))?;
             text.push('\n');
             for gather in &case.gathers {
-                if gather.is_nibbles { line(text, "nibbles", &gather.table)?; continue; }
-line(text, "table", &gather.table)?;
+                if gather.is_nibbles {
+                    line(text, "nibbles", &gather.table)?;
+                    continue;
+                }
+                line(text, "table", &gather.table)?;
                 line(text, "indices", &gather.indices)?;
             }
             case.masks.iter().try_for_each(|mask| line(text, "mask", mask))?;
@@ -161,12 +173,14 @@ line(text, "table", &gather.table)?;
                 holders.retain(|&source| wanted.iter().enumerate().all(|it| holds(source, it)));
             }
             all_differ = matches!(&case.gathers[..], [only] if only.is_nibbles && HashSet::<&Lane>::from_iter(&only.table).len() == only.table.len());
-first_lanes = registers.iter().map(|wanted| wanted[0]).collect();
+            first_lanes = registers.iter().map(|wanted| wanted[0]).collect();
         }
         let computed = first_lanes.iter().zip(&holders).filter(|(_, holders)| holders.is_empty());
         let computed = computed.map(|(&lane, _)| lane);
-        let distinct: HashSet<Lane> =
-            computed.clone().filter(|lane| *lane != Lane::Any && (all_differ || is_fixed(lane))).collect();
+        let distinct: HashSet<Lane> = computed
+            .clone()
+            .filter(|lane| *lane != Lane::Any && (all_differ || is_fixed(lane)))
+            .collect();
         distinct.len().max(computed.count().min(1))
     }
 }

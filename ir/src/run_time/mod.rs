@@ -66,7 +66,7 @@ impl RunTimeShapes {
             target,
             parameters,
             shapes,
-            sources: Sources { registers, carrier },
+            sources: Sources { registers, carrier, vectors: Vec::new() },
             source_lanes,
             lane_bytes,
         }

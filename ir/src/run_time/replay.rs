@@ -81,7 +81,11 @@ impl RunTimeShapes {
                 mask.iter().flat_map(lane).collect()
             };
             let (table, indices) = (bytes(&gather.table), bytes(&gather.indices));
-            lanes.extend(if gather.is_nibbles { table.into_iter().flat_map(Label::nibbles).collect() } else { look_up(&table, &indices, size, None) });
+            lanes.extend(if gather.is_nibbles {
+                table.into_iter().flat_map(Label::nibbles).collect()
+            } else {
+                look_up(&table, &indices, size, None)
+            });
         }
         lanes
     }

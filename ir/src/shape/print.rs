@@ -85,7 +85,7 @@ impl Shape {
                     format!("slice from {start}, stride {stride}")
                 }
                 RunTime::Gather { .. } => "run-time gather".to_owned(),
-RunTime::Nibbles => "4-bit lanes widened".to_owned(),
+                RunTime::Nibbles => "4-bit lanes widened".to_owned(),
             },
         };
         match self.children() {
@@ -150,7 +150,7 @@ impl fmt::Display for Shape {
                     write!(f, "slice({of}, {start}, {stride}, {count})")
                 }
                 RunTime::Gather { indices } => write!(f, "gather({of}, {indices})"),
-RunTime::Nibbles => write!(f, "nibbles({of})"),
+                RunTime::Nibbles => write!(f, "nibbles({of})"),
             },
         }
     }

@@ -13,9 +13,11 @@ pub enum RunTime {
         stride: i64,
         count: usize,
     },
-    Gather { indices: Shape },
-/// Each half of each byte as a byte of its own, the low half first. No map of bytes says that.
-Nibbles,
+    Gather {
+        indices: Shape,
+    },
+    /// Each half of each byte as a byte of its own, the low half first. No map of bytes says that.
+    Nibbles,
 }
 
 impl RunTime {
@@ -25,7 +27,7 @@ impl RunTime {
             Self::Rotate { .. } => of.lanes,
             Self::Slice { count, .. } => *count,
             Self::Gather { indices } => indices.lanes,
-Self::Nibbles => 2 * of.lanes,
+            Self::Nibbles => 2 * of.lanes,
         }
     }
 
@@ -79,7 +81,7 @@ impl Shape {
                         *name = new_name(name);
                     }
                     RunTime::Gather { indices } => indices.rename(new_name),
-RunTime::Nibbles => {}
+                    RunTime::Nibbles => {}
                 }
             }
         }

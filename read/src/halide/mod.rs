@@ -15,7 +15,14 @@ use super::geometry;
 use super::tokens::{Unreadable, eat, sign, string, uncommented, word};
 use types::{Expr, buffer, call, literal, type_name, type_named, widest};
 
-const SHUFFLES: [&str; 4] = ["concat_vectors", "interleave_vectors", "slice_vectors", "shuffle"];
+const SHUFFLES: [&str; 6] = [
+    "concat_vectors",
+    "interleave_vectors",
+    "slice_vectors",
+    "shuffle",
+    "transpose_vector",
+    "repeat_each_lane",
+];
 const OPERATORS: &str = "+-*/%<>=!&|^~:{};?";
 const MAX_NESTING: usize = 200;
 
@@ -26,6 +33,8 @@ struct Reader<'a> {
     buffers: HashMap<&'a str, &'static str>,
     /// The values of this statement's operands, so that one written twice is one source.
     operands: HashMap<&'a str, ValueId>,
+    /// The stretches of buffers that strided loads read, by the text of their start, their stride and their length.
+    stretches: HashMap<&'a str, HashMap<(&'a str, i64, i64, usize), ValueId>>,
     line: usize,
     nesting: usize,
 }
@@ -40,6 +49,11 @@ pub(super) fn read(flow: Flow, text: &str) -> Flow {
             // The body of a parallel loop is printed before the function that gives its types.
             let module = following.clone().take_while(|line| !opens_module(line));
             reader.buffers = module.filter_map(buffer).collect();
+        }
+        reader.flow.line = index + 1;
+        if line.trim_end().ends_with(['{', '}']) {
+            reader.flow.block += 1;
+            reader.stretches.clear();
         }
         let mut input = line;
         if let Err(fault) = reader.statement(&mut input)
@@ -183,7 +197,15 @@ impl<'a> Reader<'a> {
         if eat(input, "[") {
             let index = self.list(input, "]")?;
             self.escape(&index);
-            return Ok(Expr::typed(self.buffers.get(name).copied(), index[0].lanes));
+            let loaded = Expr::typed(self.buffers.get(name).copied(), index[0].lanes);
+            if input.starts_with(" = ") {
+                self.stretches.remove(name);
+                return Ok(loaded);
+            }
+            return Ok(Expr {
+                value: self.strided_load(name, loaded.element, &index[0]),
+                ..loaded
+            });
         }
         let Some(rest) = input.strip_prefix('(') else {
             return Ok(self.variables.get(name).copied().unwrap_or_default());
@@ -194,18 +216,79 @@ impl<'a> Reader<'a> {
             return self.shuffle(name, &args);
         }
         self.escape(&args);
-        Ok(stated.or_else(|| type_named(name)).unwrap_or_else(|| call(name, &args)))
+        let ramp = if let ("ramp", [start, stride, _]) = (name, &args[..]) {
+            stride
+                .literal
+                .filter(|_| start.lanes.is_none_or(|it| it == 1))
+                .map(|stride| (start.text, stride))
+        } else {
+            None
+        };
+        Ok(Expr {
+            ramp,
+            ..stated.or_else(|| type_named(name)).unwrap_or_else(|| call(name, &args))
+        })
+    }
+
+    /// A load by a reversed or strided ramp, as a permutation of the stretch that it reads from.
+    fn strided_load(
+        &mut self,
+        buffer: &'a str,
+        element: Option<&str>,
+        index: &Expr<'a>,
+    ) -> Option<ValueId> {
+        const MAX_STRIDE: u64 = 64;
+        let ((start, stride), lanes) =
+            (index.ramp.filter(|(_, stride)| *stride != 1 && *stride != 0)?, index.lanes?);
+        if !self.flow.setting.fuse || stride.unsigned_abs() > MAX_STRIDE || element.is_none() {
+            self.flow.miss();
+            return None;
+        }
+        // The loads of one pixel's channels start a constant apart, and so share a stretch.
+        let plus = || {
+            start
+                .rsplit_once(" + ")
+                .and_then(|(base, offset)| Some((base, offset.trim_end_matches(')').parse().ok()?)))
+        };
+        let (base, offset): (_, i32) =
+            start.parse().ok().map(|offset| ("", offset)).or_else(plus).unwrap_or((start, 0));
+        let (size, offset) = (stride.abs(), i64::from(offset));
+        let total = geometry::lanes(&[lanes, size as usize]).ok()?;
+        let first = offset.rem_euclid(size) + if stride < 0 { total as i64 - size } else { 0 };
+        let mask = geometry::ramp(first, stride, lanes, total).ok()?;
+        let stretch = self.stretches.entry(buffer).or_default().entry((
+            base.trim_matches(['(', ')']),
+            stride,
+            offset.div_euclid(size),
+            lanes,
+        ));
+        let value = *stretch.or_insert_with(|| self.flow.define(None));
+        let name =
+            shortened(&format!("the {total} lanes of {buffer} that [{}] reads from", index.text));
+        let permutation = Permutation::new(
+            element.map(str::to_owned),
+            vec![Operand { value, name, lanes: total, carrier: None }],
+            vec![mask],
+        );
+        self.flow.push(self.line, None, Ok(permutation)).first().copied()
     }
 
     fn value_of(&mut self, expr: &Expr) -> ValueId {
         let constant = expr.literal.map(|number| Constant::Splat(Scalar::Bits(number)));
-        expr.value.unwrap_or_else(|| self.flow.define(constant))
+        expr.value.unwrap_or_else(|| {
+            let value = self.flow.define(constant);
+            (self.flow.value_mut(value).is_splat, self.flow.value_mut(value).made_on) =
+                (expr.is_splat, self.line - 1);
+            value
+        })
     }
 
     fn shuffle(&mut self, name: &str, args: &[Expr<'a>]) -> Result<Expr<'a>, Unreadable> {
         let is_number = |arg: &&Expr| arg.text.parse::<i64>().is_ok();
         let numbers = match name {
-            "shuffle" | "slice_vectors" => args.iter().rev().take_while(is_number).count(),
+            "shuffle" | "slice_vectors" | "transpose_vector" | "repeat_each_lane" => {
+                args.iter().rev().take_while(is_number).count()
+            }
             _ => 0,
         };
         let (vectors, numbers) = args.split_at(args.len() - numbers);
@@ -243,6 +326,12 @@ impl<'a> Reader<'a> {
             }
             ("slice_vectors", &[first, step, count]) => {
                 geometry::ramp(first, step, count.try_into().unwrap_or(0), total)?
+            }
+            ("transpose_vector", &[columns @ (1..)]) if total as i64 % columns == 0 => {
+                geometry::transpose(&[total / columns as usize, columns as usize], &[1, 0])?
+            }
+            ("repeat_each_lane", &[times @ (1..)]) => {
+                geometry::broadcast(&[total, 1], &[total, times as usize])?
             }
             ("shuffle", [_, ..]) => {
                 geometry::pick(&numbers.iter().copied().map(Some).collect::<Vec<_>>(), total, 1)?

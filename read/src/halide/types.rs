@@ -17,6 +17,9 @@ pub(super) struct Expr<'a> {
     /// The integer in every lane.
     pub literal: Option<i64>,
     pub value: Option<ValueId>,
+    pub is_splat: bool,
+    /// The text of a ramp's start, and its stride if that is constant.
+    pub ramp: Option<(&'a str, i64)>,
 }
 
 impl Expr<'_> {
@@ -103,7 +106,11 @@ pub(super) fn call(name: &str, args: &[Expr]) -> Expr<'static> {
     };
     let count = |arg: &Expr| arg.literal.and_then(|count| count.try_into().ok());
     match (name, args, name.strip_prefix('x').and_then(|times| times.parse().ok())) {
-        (_, [each], Some(times)) => Expr { literal: each.literal, ..repeated(each, Some(times)) },
+        (_, [each], Some(times)) => Expr {
+            literal: each.literal,
+            is_splat: each.lanes == Some(1),
+            ..repeated(each, Some(times))
+        },
         ("ramp", [first, step, times], _) => repeated(&widest(&[*first, *step]), count(times)),
         ("broadcast", [each, times], _) => repeated(each, count(times)),
         ("extract_element", [vector, ..], _) => Expr::typed(vector.element, Some(1)),

@@ -26,7 +26,7 @@ fn a_chain_passes_through_one_of_several_results() {
 }
 
 #[test]
-fn a_value_that_other_code_reads_ends_a_chain() {
+fn a_value_that_other_code_reads_is_a_result_of_its_region() {
     let turn = |to, from| {
         format!(
             "{to} = shufflevector <3 x i8> {from}, <3 x i8> poison, <3 x i32> <i32 1, i32 2, i32 0>\n"
@@ -37,7 +37,7 @@ fn a_value_that_other_code_reads_ends_a_chain() {
     let stored = format!("{chain}store <3 x i8> %x, ptr %p");
     let looped = format!("%p = phi <3 x i8> [ %a, %entry ], [ %x, %loop ]\n{chain}");
     for text in [stored, looped] {
-        assert_eq!(summaries(&fused(&text)), ["1×3 i8 [1,2,0]"; 2]);
+        assert_eq!(summaries(&fused(&text)), ["1×3 i8 [[1,2,0],[2,0,1]]"]);
     }
 }
 

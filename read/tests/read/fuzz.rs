@@ -107,3 +107,34 @@ fn one_name_may_stand_for_vectors_of_two_lengths() {
                 %s = vector.shuffle<[2, 1, 0]> %v : vector<3xi8>";
     assert_eq!(summaries(&items(text)), ["1×2 i8 [1,0]", "1×3 i8 [2,1,0]"]);
 }
+
+#[test]
+fn mutated_machine_code_gives_items_and_never_panics() {
+    let rounds = std::env::var("FUZZ_ROUNDS").map_or(60, |rounds| rounds.parse().unwrap());
+    let mir = "name: f\n%1:_(<4 x s16>) = G_IMPLICIT_DEF\n%2:_(<2 x s16>) = G_SHUFFLE_VECTOR %0(<4 x s16>), %1, shufflemask(3, 4)";
+    for machine in [
+        serde_json::json!({"target": "aie2p"}),
+        serde_json::json!({"target": "neon"}),
+        serde_json::json!({"target": "sve", "vector_bits": 128}),
+        serde_json::json!({"target": "x86", "cpu": "x86-64-v4"}),
+    ] {
+        let texts = crate::instructions::emitted(&machine, 5)
+            .into_iter()
+            .map(|(.., text)| text)
+            .chain([mir.to_owned()]);
+        for (original, seed) in
+            texts.flat_map(|text| (0..rounds).map(move |seed| (text.clone(), seed)))
+        {
+            let mut rng = ChaCha8Rng::seed_from_u64(seed);
+            let mut text = if rng.random() { original.replace("generated", "") } else { original };
+            (0..rng.random_range(1..6)).for_each(|_| mutate(&mut text, &mut rng));
+            for item in crate::read_for(machine.clone(), &text) {
+                let refusal = item.request.and_then(|request| Question::try_from(&request)).err();
+                assert!(
+                    refusal.is_none_or(|error| !error.detail.contains("out of range")),
+                    "a reader made a bad mask of {text}"
+                );
+            }
+        }
+    }
+}

@@ -1,9 +1,11 @@
 mod fusion;
 mod fuzz;
 mod halide;
+mod instructions;
 mod llvm;
 mod loom;
 mod mlir;
+mod regions;
 mod requests;
 
 use std::process::Command;
@@ -31,6 +33,18 @@ fn fused(text: &str) -> Vec<Item> {
     read_text(text, &options)
 }
 
+/// Fused, for the target that these fields name.
+fn read_for(fields: serde_json::Value, text: &str) -> Vec<Item> {
+    read_text(
+        text,
+        &Options {
+            defaults: fields.as_object().unwrap().clone(),
+            fuse: true,
+            ..Options::default()
+        },
+    )
+}
+
 fn mask(item: &Item) -> Vec<i64> {
     let request = item.request.as_ref().unwrap();
     request.mask.as_ref().unwrap().iter().map(|lane| lane.number()).collect()
@@ -47,9 +61,11 @@ fn summaries(items: &[Item]) -> Vec<String> {
             let masks = request.mask.as_ref().map_or(json!(request.results), |mask| json!(mask));
             let sources = match request.sources.as_ref().unwrap() {
                 SourceList::Count(count) => format!("{count}×{}", request.source_lanes.unwrap()),
-                SourceList::Each(each) => {
-                    Vec::from_iter(each.iter().map(|it| it.lanes.to_string())).join("+")
-                }
+                SourceList::Each(each) => Vec::from_iter(
+                    each.iter()
+                        .map(|it| format!("{}{}", it.lanes, if it.splat { "s" } else { "" })),
+                )
+                .join("+"),
             };
             format!("{sources} {} {masks}", request.element)
         }

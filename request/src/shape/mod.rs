@@ -24,7 +24,7 @@ const USAGES: [&str; 12] = [
     "deinterleave(x, factor, index)",
     "broadcast(x, lane, count)",
     "zext(x, factor)",
-"nibbles(x)",
+    "nibbles(x)",
 ];
 
 /// Errors blame `field`.
@@ -84,7 +84,7 @@ impl Scope<'_> {
             }
             ("gather", [x, indices]) => self.gather(self.shape(x)?, indices),
             ("nibbles", [x]) => Ok(self.shape(x)?.run_time(RunTime::Nibbles)),
-("reverse", [x]) => Ok(self.shape(x)?.reverse()),
+            ("reverse", [x]) => Ok(self.shape(x)?.reverse()),
             ("rotate", [x, by]) => Ok(match (self.shape(x)?, self.parameter(by)?) {
                 (of, Some((amount, _))) => of.run_time(RunTime::Rotate { amount }),
                 (of, None) => of.rotate(by.number()?),

@@ -25,7 +25,7 @@ pub(crate) struct Incumbent<'a> {
     pub bound: Bound,
     /// A low estimate of the work that exhausting the bound's length takes.
     pub next_exhaustion: u64,
-listener: Option<&'a dyn Fn(Improvement)>,
+    listener: Option<&'a dyn Fn(Improvement)>,
 }
 
 impl<'a> Incumbent<'a> {

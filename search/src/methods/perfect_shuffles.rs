@@ -30,7 +30,10 @@ fn perfect_shuffles(lanes: usize) -> [Order; 2] {
 }
 
 /// The registers that the shuffles start from, and which of their results each goal is.
-pub(crate) struct Wiring { pub inputs: Vec<Value>, pub outputs: Vec<usize> }
+pub(crate) struct Wiring {
+    pub inputs: Vec<Value>,
+    pub outputs: Vec<usize>,
+}
 
 struct Lanes<'a> {
     task: &'a Task,
@@ -106,25 +109,36 @@ impl Lanes<'_> {
     }
 
     /// The sources, laid out so that this order of their lanes meets the task.
-fn inputs_for(&self, order: &Order) -> Option<Wiring> {
-let (mut inputs, mut outputs) = (vec![None; (order.len() * self.lane).div_ceil(self.width)], Vec::new());
-for goal in &self.task.goals {
-let fit = |register: usize| {
-let mut inputs = inputs.clone();
-for (to, label) in goal.labels().step_by(self.lane).filter(|&(_, label)| label != Label::ZERO) {
-let from = order.get((register * self.width + to) / self.lane)? * self.lane;
-let source = *inputs[from / self.width].get_or_insert(label.from);
-(label == Label { from: source, at: (from % self.width) as u8 }).then_some(())?;
-}
-Some((register, inputs))
-};
-// A task may want only some parts of a split.
-let register;
-(register, inputs) = (outputs.last().map_or(0, |last| last + 1)..inputs.len()).find_map(fit)?;
-outputs.push(register);
-}
-Some(Wiring { inputs: inputs.into_iter().map(|source| Value::Input(source.unwrap_or(0).into())).collect(), outputs })
-}
+    fn inputs_for(&self, order: &Order) -> Option<Wiring> {
+        let (mut inputs, mut outputs) =
+            (vec![None; (order.len() * self.lane).div_ceil(self.width)], Vec::new());
+        for goal in &self.task.goals {
+            let fit = |register: usize| {
+                let mut inputs = inputs.clone();
+                for (to, label) in
+                    goal.labels().step_by(self.lane).filter(|&(_, label)| label != Label::ZERO)
+                {
+                    let from = order.get((register * self.width + to) / self.lane)? * self.lane;
+                    let source = *inputs[from / self.width].get_or_insert(label.from);
+                    (label == Label { from: source, at: (from % self.width) as u8 })
+                        .then_some(())?;
+                }
+                Some((register, inputs))
+            };
+            // A task may want only some parts of a split.
+            let register;
+            (register, inputs) =
+                (outputs.last().map_or(0, |last| last + 1)..inputs.len()).find_map(fit)?;
+            outputs.push(register);
+        }
+        Some(Wiring {
+            inputs: inputs
+                .into_iter()
+                .map(|source| Value::Input(source.unwrap_or(0).into()))
+                .collect(),
+            outputs,
+        })
+    }
 
     fn task_of(&self, order: &Order) -> Task {
         let label =

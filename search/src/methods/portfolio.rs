@@ -29,27 +29,29 @@ pub(crate) fn solve_part(context: Context, task: &Task, meter: &mut Meter) -> Op
 
 /// Solves it by only the methods that find structure, which are quick to fail.
 pub(crate) fn construct(context: Context, task: &Task, meter: &mut Meter) -> Option<Sequence> {
-let mut incumbent = Incumbent::new(context, task, None);
-let mut shares = Shares { hundredth: meter.left() / 100, incumbent: &mut incumbent, meter };
-find_structure(context, &mut shares, 3);
-if task.goals.len() == 1 {
-let view = context.machine.view(task.lane_bytes(context.machine.width), true);
-shares.spend(10, |incumbent, meter| graft::search(context, view, 0, incumbent, meter));
-}
-incumbent.best
+    let mut incumbent = Incumbent::new(context, task, None);
+    let mut shares = Shares { hundredth: meter.left() / 100, incumbent: &mut incumbent, meter };
+    find_structure(context, &mut shares, 3);
+    if task.goals.len() == 1 {
+        let view = context.machine.view(task.lane_bytes(context.machine.width), true);
+        shares.spend(10, |incumbent, meter| graft::search(context, view, 0, incumbent, meter));
+    }
+    incumbent.best
 }
 
 fn find_structure(context: Context, shares: &mut Shares, exhaustion_share: u64) {
-let (task, Context { machine, simd, .. }) = (shares.incumbent.task, context);
-shares.incumbent.raise_bound(counting::by_counting(simd, task, 2));
-shares.incumbent.raise_bound(entropy::by_entropy(task, machine.width, 2));
-let whole = machine.view(task.lane_bytes(machine.width), false);
-for merge in [false, true].into_iter().take(task.goals.len()) {
-shares.incumbent.offer(beam::cover(context, task, whole, merge), shares.meter);
-}
-shares.spend(exhaustion_share, |incumbent, meter| deepen(context, incumbent, 3, meter));
-shares.try_for_sequence(15, |to_beat, meter| algebra::search(context, task, to_beat, meter));
-shares.try_for_sequence(25, |to_beat, meter| perfect_shuffles::search(context, task, to_beat, meter));
+    let (task, Context { machine, simd, .. }) = (shares.incumbent.task, context);
+    shares.incumbent.raise_bound(counting::by_counting(simd, task, 2));
+    shares.incumbent.raise_bound(entropy::by_entropy(task, machine.width, 2));
+    let whole = machine.view(task.lane_bytes(machine.width), false);
+    for merge in [false, true].into_iter().take(task.goals.len()) {
+        shares.incumbent.offer(beam::cover(context, task, whole, merge), shares.meter);
+    }
+    shares.spend(exhaustion_share, |incumbent, meter| deepen(context, incumbent, 3, meter));
+    shares.try_for_sequence(15, |to_beat, meter| algebra::search(context, task, to_beat, meter));
+    shares.try_for_sequence(25, |to_beat, meter| {
+        perfect_shuffles::search(context, task, to_beat, meter)
+    });
 }
 
 /// Every length up to `exhaust_to` is settled, whatever work that takes. `factor` looks for a
@@ -57,28 +59,34 @@ shares.try_for_sequence(25, |to_beat, meter| perfect_shuffles::search(context, t
 pub(crate) fn improve(
     context: Context,
     incumbent: &mut Incumbent,
-    exhaust_to: u32, factor: &dyn Fn(&mut Meter) -> Option<Sequence>, meter: &mut Meter) {
+    exhaust_to: u32,
+    factor: &dyn Fn(&mut Meter) -> Option<Sequence>,
+    meter: &mut Meter,
+) {
     let (task, Context { machine, simd, .. }) = (incumbent.task, context);
     let lane = task.lane_bytes(machine.width);
     // Moves that spread a few bytes far outnumber the others, and seldom help a one-to-one map.
     let (wide, whole) = (machine.view(lane, true), machine.view(lane, false));
     let has_repeats = task.has_repeats(simd);
     let fitting = if has_repeats { whole } else { wide };
-let mut shares = Shares { hundredth: meter.left() / 100, incumbent, meter };
-find_structure(context, &mut shares, 20);
-// An incumbent that is near its bound seldom improves, and when it does, it does so early.
-let hundredth = shares.hundredth;
-if hundredth > AMPLE_HUNDREDTH {
-let gap = shares.incumbent.to_beat.saturating_sub(shares.incumbent.bound.ops());
-shares.hundredth = shares.hundredth * u64::from(gap.clamp(1, FULL_GAP)).pow(2) / u64::from(FULL_GAP).pow(2);
-}
+    let mut shares = Shares { hundredth: meter.left() / 100, incumbent, meter };
+    find_structure(context, &mut shares, 20);
+    // An incumbent that is near its bound seldom improves, and when it does, it does so early.
+    let hundredth = shares.hundredth;
+    if hundredth > AMPLE_HUNDREDTH {
+        let gap = shares.incumbent.to_beat.saturating_sub(shares.incumbent.bound.ops());
+        shares.hundredth = shares.hundredth * u64::from(gap.clamp(1, FULL_GAP)).pow(2)
+            / u64::from(FULL_GAP).pow(2);
+    }
     let groups = parts::independent_groups(task);
     if groups.len() > 1 {
         shares.try_for_sequence(70, |_, meter| parts::solve_groups(context, task, &groups, meter));
         shares.hundredth /= 3;
     }
-if shares.incumbent.to_beat > 8 { shares.try_for_sequence(60, |_, meter| factor(meter)); }
-if has_repeats {
+    if shares.incumbent.to_beat > 8 {
+        shares.try_for_sequence(60, |_, meter| factor(meter));
+    }
+    if has_repeats {
         shares.spend(10, |incumbent, meter| graft::search(context, whole, 0, incumbent, meter));
     }
     shares.spend(25, |incumbent, meter| graft::search(context, wide, 0, incumbent, meter));
@@ -94,12 +102,19 @@ if has_repeats {
     });
     shares.spend(3, |incumbent, meter| peephole::shorten(context, incumbent, meter));
     shares.spend(u64::MAX, |incumbent, meter| deepen(context, incumbent, exhaust_to, meter));
-    if exhaust_to == LAST_PROMISED_LENGTH && shares.incumbent.to_beat <= NEARLY_EXHAUSTED && !shares.incumbent.is_settled() {
-shares.meter.lend(FURTHER_EXHAUSTION, |meter| deepen(context, shares.incumbent, exhaust_to + 1, meter));
-}
-// An exhaustion that would settle the task is worth far more than one that lifts the bound.
+    if exhaust_to == LAST_PROMISED_LENGTH
+        && shares.incumbent.to_beat <= NEARLY_EXHAUSTED
+        && !shares.incumbent.is_settled()
+    {
+        shares.meter.lend(FURTHER_EXHAUSTION, |meter| {
+            deepen(context, shares.incumbent, exhaust_to + 1, meter)
+        });
+    }
+    // An exhaustion that would settle the task is worth far more than one that lifts the bound.
     let would_settle = shares.incumbent.to_beat == shares.incumbent.bound.ops() + 1;
-if would_settle { shares.hundredth = hundredth; }
+    if would_settle {
+        shares.hundredth = hundredth;
+    }
     shares.spend(if would_settle { 150 } else { 10 }, |incumbent, meter| {
         deepen(context, incumbent, u32::MAX, meter)
     });

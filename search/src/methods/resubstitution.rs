@@ -4,7 +4,7 @@
 use lanewright_ir::{Byte, Circuit, Label, Problem, Value};
 
 use super::sketching::Sketcher;
-use crate::cones::{reachable, splice};
+use crate::cones::reachable;
 use crate::model::meter::Meter;
 use crate::model::sketch::{MOST_INPUTS, Puzzle, Tier};
 
@@ -168,7 +168,7 @@ impl Values {
             }
         };
         let mut whole = circuit.clone();
-        let new = splice(&mut whole, &part, &pool)[0];
+        let new = whole.splice(&part, &pool)[0];
         let readers = whole.nodes[..circuit.nodes.len()]
             .iter_mut()
             .flat_map(|step| &mut step.args)

@@ -4,7 +4,6 @@ use lanewright_ir::{Byte, Circuit, Move, Problem, Value};
 
 use super::algebra;
 use super::midpoints::{Family, Solver};
-use crate::cones::splice;
 use crate::model::content::Goal;
 use crate::model::meter::Meter;
 use crate::model::sequence::Step;
@@ -185,7 +184,7 @@ impl Solver for Sketcher<'_> {
         for goal in goals.chunks(width) {
             let step =
                 self.walk(&Puzzle::new(inputs, goal, width, 1)?, Tier::Essential, 1, meter)?;
-            let outputs = splice(&mut whole, &step, &values);
+            let outputs = whole.splice(&step, &values);
             whole.outputs.extend(outputs);
         }
         Some(whole)

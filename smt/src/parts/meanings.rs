@@ -101,14 +101,18 @@ impl<'a> Meanings<'a> {
     }
 
     /// The functions that give a byte's low half and its high half.
-pub fn nibbles(&mut self) -> [usize; 2] {
-crate::bits::nibbles(&parameter(0, 8)).map(|body| {
-self.functions.push(Function { parameters: vec![parameter(0, 8)], steers: vec![false], body });
-self.functions.len() - 1
-})
-}
+    pub fn nibbles(&mut self) -> [usize; 2] {
+        crate::bits::nibbles(&parameter(0, 8)).map(|body| {
+            self.functions.push(Function {
+                parameters: vec![parameter(0, 8)],
+                steers: vec![false],
+                body,
+            });
+            self.functions.len() - 1
+        })
+    }
 
-fn register(&mut self, operand: u16, Operand { bits, constant }: &Operand) -> BV {
+    fn register(&mut self, operand: u16, Operand { bits, constant }: &Operand) -> BV {
         if let Some(bytes) = constant {
             return join(&Vec::from_iter(bytes.iter().map(|&it| BV::from_u64(it.into(), *bits))));
         }

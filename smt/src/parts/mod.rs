@@ -82,13 +82,13 @@ impl<'a> Prover<'a> {
         let number = |lane: &Lane| usize::try_from(lane.number()).ok();
         let mut gathered = Vec::new();
         for Gathered { table, indices, is_nibbles } in gathers {
-if *is_nibbles {
-let halves = self.meanings.nibbles();
-for (lane, half) in table.iter().flat_map(|lane| halves.map(|half| (lane, half))) {
-gathered.push(terms.apply(half, vec![wanted(&gathered, number(lane), 0)]));
-}
-continue;
-}
+            if *is_nibbles {
+                let halves = self.meanings.nibbles();
+                for (lane, half) in table.iter().flat_map(|lane| halves.map(|half| (lane, half))) {
+                    gathered.push(terms.apply(half, vec![wanted(&gathered, number(lane), 0)]));
+                }
+                continue;
+            }
             let lookup = self.meanings.lookup(size, table.len());
             for (index, byte) in indices.iter().flat_map(|it| (0..size).map(move |at| (it, at))) {
                 let index = (0..size).map(|byte| wanted(&gathered, number(index), byte));

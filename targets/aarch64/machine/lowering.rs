@@ -109,13 +109,15 @@ impl Lowering {
             }
         }
         if self.memory.works_in_place() {
-// A store may overwrite a source, so each is loaded once and for all.
-for value in Vec::from_iter(self.last_reads.keys().copied()) {
-if let Value::Input(number) = value { self.load_source(self.file.register(number), number); }
-}
-self.receive_sources();
-}
-for (&value, places) in stores.range(..Value::Node(0)) {
+            // A store may overwrite a source, so each is loaded once and for all.
+            for value in Vec::from_iter(self.last_reads.keys().copied()) {
+                if let Value::Input(number) = value {
+                    self.load_source(self.file.register(number), number);
+                }
+            }
+            self.receive_sources();
+        }
+        for (&value, places) in stores.range(..Value::Node(0)) {
             self.store(value, places);
         }
         for (index, node) in std::mem::take(&mut self.steps).into_iter().enumerate() {

@@ -163,5 +163,7 @@ impl Lowering {
 }
 
 impl Memory {
-pub fn works_in_place(&self) -> bool { self.loads.iter().any(|load| self.stores.contains(load)) }
+    pub fn works_in_place(&self) -> bool {
+        self.loads.iter().any(|load| self.stores.contains(load))
+    }
 }

@@ -77,6 +77,10 @@ impl Printer for Aarch64 {
         })
     }
 
+    fn decoder(&self) -> Option<&'static dyn lanewright_codegen::decode::Decoder> {
+        Some(&Aarch64)
+    }
+
     fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String> {
         let row = op.get::<Instruction>().row(is_sve(target));
         let cpp = row.fill(row.cpp, |letter| match letter {

@@ -82,12 +82,16 @@ fn an_instruction_is_refused_where_it_does_not_exist() {
             "unknown variant `zip1`",
         ),
     ] {
-        let op = target.interface::<dyn Catalogue>().parse(op).map_err(|cause| cause.to_string());
+        let op = target
+            .interface::<dyn Catalogue>()
+            .parse(target, op)
+            .map_err(|cause| cause.to_string());
         let error = op.and_then(|op| InstructionSet::full(target).check(&op)).unwrap_err();
         assert!(error.contains(cause), "{error}");
     }
-    let misspelt =
-        NEON.interface::<dyn Catalogue>().parse(json!({"op": "zip1", "bits": 8, "from": "half"}));
+    let misspelt = NEON
+        .interface::<dyn Catalogue>()
+        .parse(NEON, json!({"op": "zip1", "bits": 8, "from": "half"}));
     assert!(misspelt.unwrap_err().to_string().contains("unknown field `from`"));
 }
 

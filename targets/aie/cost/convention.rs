@@ -56,7 +56,9 @@ impl<'a> Convention<'a> {
     pub(super) fn new(problem: &'a Problem, question: Option<&'a Question>) -> Self {
         let room = |carrier| passing_order(problem.target().into(), carrier).len();
         let (sources, results) = (problem.source_registers, problem.results().len());
-        let shared = if problem.source_carrier == problem.result_carrier { sources } else { 0 };
+        let shared = (0..sources)
+            .filter(|&input| problem.input_carrier(input) == problem.result_carrier)
+            .count();
         let sources_in_registers = sources <= MAX_REGISTERS.min(room(problem.source_carrier));
         let results_in_registers = sources_in_registers
             && results <= MAX_REGISTERS
@@ -76,9 +78,11 @@ impl<'a> Convention<'a> {
     }
 
     /// Whether a result is stored over that place.
-pub(super) fn overwrites(&self, place: Operand) -> bool { self.addresses.is_some_and(|[_, results]| results.contains(&place)) }
+    pub(super) fn overwrites(&self, place: Operand) -> bool {
+        self.addresses.is_some_and(|[_, results]| results.contains(&place))
+    }
 
-/// The slots of `carrier` that hold results.
+    /// The slots of `carrier` that hold results.
     fn result_slots(&self, carrier: Carrier) -> usize {
         let there = self.results_in_registers && carrier == self.problem.result_carrier;
         if there { self.problem.results().len() } else { 0 }
@@ -99,9 +103,11 @@ pub(super) fn overwrites(&self, place: Operand) -> bool { self.addresses.is_some
         if let Some([sources, _]) = self.addresses {
             return sources[input];
         }
-        let carrier = self.problem.source_carrier;
+        let carrier = self.problem.input_carrier(input);
         if self.sources_in_registers {
-            return slot_operand(carrier, (self.result_slots(carrier) + input) as u32);
+            let before =
+                (0..input).filter(|&other| self.problem.input_carrier(other) == carrier).count();
+            return slot_operand(carrier, (self.result_slots(carrier) + before) as u32);
         }
         let wide = self.question.filter(|_| self.problem.source_registers > MAX_REGISTERS);
         let position = wide.map_or(input, |question| callers_position(question, input));
@@ -111,9 +117,10 @@ pub(super) fn overwrites(&self, place: Operand) -> bool { self.addresses.is_some
     /// The real register in each slot of `carrier`.
     pub(super) fn registers(&self, question: &Question, carrier: Carrier) -> Vec<u32> {
         let generation = question.target().into();
-        let takes_sources = self.sources_in_registers && carrier == self.problem.source_carrier;
-        let inputs = if takes_sources { self.problem.source_registers } else { 0 };
-        let read: Vec<usize> = (0..inputs).map(|input| callers_position(question, input)).collect();
+        let inputs = (0..self.problem.source_registers).filter(|&input| {
+            self.sources_in_registers && self.problem.input_carrier(input) == carrier
+        });
+        let read: Vec<usize> = inputs.map(|input| callers_position(question, input)).collect();
         let results = self.result_slots(carrier);
 
         let mut registers = as_declared(question, carrier, results, &read).unwrap_or_else(|| {
@@ -152,9 +159,14 @@ fn as_declared(
         }
     }
     let mut sources = Vec::new();
-    let mut sizes = question.sources().registers.lengths();
+    let mut sizes = question.sources().registers.lengths().enumerate();
     while read.iter().any(|&position| position >= sources.len()) {
-        sources.extend(file.pass(sizes.next()?)?);
+        let (source, size) = sizes.next()?;
+        sources.extend(if question.sources().carrier_of(source) == carrier {
+            file.pass(size)?
+        } else {
+            vec![0; size]
+        });
     }
     registers.extend(read.iter().map(|&position| sources[position]));
     Some(registers)

@@ -103,7 +103,7 @@ impl Encoding {
     pub(super) fn constants(self, op: &Instruction) -> [Option<Constant>; 2] {
         let any = |word: u8| Constant::single(Class::Any, word);
         let zero = |bits| Constant::single(if bits == 64 { Class::Pair } else { Class::Any }, 0);
-let only = match *op {
+        let only = match *op {
             Instruction::Shuffle { mode, .. } => any(mode),
             Instruction::Shift { bytes } | Instruction::ShiftAlign { bytes, .. } => any(bytes),
             Instruction::Select { bits, mask } => self.mask(bits, mask),
@@ -116,11 +116,13 @@ let only = match *op {
                 return [any(lane), Constant::single(Class::FusedMode, mode)];
             }
             Instruction::PushZero { bits, .. } => zero(bits),
-Instruction::InsertZero { bits, lane } => return [zero(bits), Constant::single(Class::FusedMode, lane)],
-Instruction::WordShift { by, .. } if by != 0 => Constant::single(Class::Any, by),
-Instruction::WordAnd { mask, .. } => Constant::single(Class::Any, mask.0 as i32),
-Instruction::Splat { bits, value } => {
-Constant::single(Class::Any, sign_extended(value, bits))
+            Instruction::InsertZero { bits, lane } => {
+                return [zero(bits), Constant::single(Class::FusedMode, lane)];
+            }
+            Instruction::WordShift { by, .. } if by != 0 => Constant::single(Class::Any, by),
+            Instruction::WordAnd { mask, .. } => Constant::single(Class::Any, mask.0 as i32),
+            Instruction::Splat { bits, value } => {
+                Constant::single(Class::Any, sign_extended(value, bits))
             }
             _ => None,
         };
@@ -159,15 +161,18 @@ Constant::single(Class::Any, sign_extended(value, bits))
     }
 
     /// The register that must have a value before `op` issues, and that value.
-pub(super) fn setting(self, op: &Instruction) -> Option<(Operand, i32)> {
-match *op {
-Instruction::ShiftAlign { step, .. } => Some((Operand::step(step), step.into())),
-Instruction::Unpack { bits, .. } => Some((Operand::Whole(super::machine::Register::Unpacking), (bits == 8 && self.generation == Generation::Aie2p).into())),
-_ => None,
-}
-}
+    pub(super) fn setting(self, op: &Instruction) -> Option<(Operand, i32)> {
+        match *op {
+            Instruction::ShiftAlign { step, .. } => Some((Operand::step(step), step.into())),
+            Instruction::Unpack { bits, .. } => Some((
+                Operand::Whole(super::machine::Register::Unpacking),
+                (bits == 8 && self.generation == Generation::Aie2p).into(),
+            )),
+            _ => None,
+        }
+    }
 
-/// The instruction for `op`, given its result, its operands, and the registers that hold its
+    /// The instruction for `op`, given its result, its operands, and the registers that hold its
     /// [`constants`](Self::constants).
     pub(super) fn instruction(
         self,
@@ -181,30 +186,48 @@ _ => None,
         let compare =
             |mnemonic, operands: &[Operand]| MachineOp::new(mnemonic, Unit::Compare, operands);
         let alu = |mnemonic, operands: [Operand; 3]| MachineOp::new(mnemonic, Unit::Alu, &operands);
-match (op, args) {
+        match (op, args) {
             (Instruction::Shuffle { .. }, &([a @ b] | [a, b])) => {
                 permute("vshuffle", &[result, a, b, first])
             }
             (Instruction::Shift { .. }, &[a, b]) => permute("vshift", &[result, a, b, first]),
             (&Instruction::Unpack { bits, half }, &[Operand::Whole(a)]) => {
-let operands = [result, Operand::Half(a, half.into()), Operand::Fixed("unpacksign0")];
-match (self.generation, bits) {
-(Generation::Aie2, 4) => MachineOp::new("vunpack.d8.d4", Unit::Unpack, &operands[..2]),
-(Generation::Aie2, _) => MachineOp::new("vunpack.d16.d8", Unit::Unpack, &operands[..2]),
-(Generation::Aie2p, _) => MachineOp::new("vunpack", Unit::Unpack, &operands),
-}
-}
-(&Instruction::PushZero { bits, up: true }, &[a]) => permute(by_width(bits, &["vpush.lo.8", "vpush.lo.16", "vpush.lo.32", "vpush.lo.64"]), &[result, first, a]),
-(&Instruction::PushZero { bits, .. }, &[a]) => permute(by_width(bits, &["vpush.hi.8", "vpush.hi.16", "vpush.hi.32", "vpush.hi.64"]), &[result, a, first]),
-(&Instruction::InsertZero { bits, .. }, &[a]) => permute(by_width(bits, &["vinsert.8", "vinsert.16", "vinsert.32", "vinsert.64"]), &[result, a, second, first]),
-(&Instruction::WordShift { word, from, by }, &[.., a]) => match by {
-0 => alu("or", [result.word(word), a.word(from), a.word(from)]),
-_ => alu("lshl", [result.word(word), a.word(from), first]),
-},
-(&Instruction::WordAnd { word, .. }, &[.., a]) => alu("and", [result.word(word), a.word(word), first]),
-(&Instruction::WordOr { word }, &[.., a, b]) => alu("or", [result, a, b].map(|pair| pair.word(word))),
-(&Instruction::ShiftAlign { step, .. }, &[a, b]) => {
-permute("vshift.align", &[result, a, Operand::step(step), b, first])
+                let operands =
+                    [result, Operand::Half(a, half.into()), Operand::Fixed("unpacksign0")];
+                match (self.generation, bits) {
+                    (Generation::Aie2, 4) => {
+                        MachineOp::new("vunpack.d8.d4", Unit::Unpack, &operands[..2])
+                    }
+                    (Generation::Aie2, _) => {
+                        MachineOp::new("vunpack.d16.d8", Unit::Unpack, &operands[..2])
+                    }
+                    (Generation::Aie2p, _) => MachineOp::new("vunpack", Unit::Unpack, &operands),
+                }
+            }
+            (&Instruction::PushZero { bits, up: true }, &[a]) => permute(
+                by_width(bits, &["vpush.lo.8", "vpush.lo.16", "vpush.lo.32", "vpush.lo.64"]),
+                &[result, first, a],
+            ),
+            (&Instruction::PushZero { bits, .. }, &[a]) => permute(
+                by_width(bits, &["vpush.hi.8", "vpush.hi.16", "vpush.hi.32", "vpush.hi.64"]),
+                &[result, a, first],
+            ),
+            (&Instruction::InsertZero { bits, .. }, &[a]) => permute(
+                by_width(bits, &["vinsert.8", "vinsert.16", "vinsert.32", "vinsert.64"]),
+                &[result, a, second, first],
+            ),
+            (&Instruction::WordShift { word, from, by }, &[.., a]) => match by {
+                0 => alu("or", [result.word(word), a.word(from), a.word(from)]),
+                _ => alu("lshl", [result.word(word), a.word(from), first]),
+            },
+            (&Instruction::WordAnd { word, .. }, &[.., a]) => {
+                alu("and", [result.word(word), a.word(word), first])
+            }
+            (&Instruction::WordOr { word }, &[.., a, b]) => {
+                alu("or", [result, a, b].map(|pair| pair.word(word)))
+            }
+            (&Instruction::ShiftAlign { step, .. }, &[a, b]) => {
+                permute("vshift.align", &[result, a, Operand::step(step), b, first])
             }
             (&Instruction::Select { bits, .. }, &[a, b]) => {
                 permute(by_width(bits, &["vsel.8", "vsel.16", "vsel.32"]), &[result, a, b, first])

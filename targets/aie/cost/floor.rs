@@ -17,8 +17,10 @@ const COMPARED_RESULTS: usize = 64;
 /// With predicate sources no op can issue in the first cycle at all: there is no vector to read
 /// until a splat has made one from a constant.
 pub(super) fn inline_cycles(problem: &Problem, ops: u32) -> u32 {
-    if is_v2(problem) { return ops; }
-let late = match problem.source_carrier {
+    if is_v2(problem) {
+        return ops;
+    }
+    let late = match problem.source_carrier {
         Carrier::Predicate => ops,
         _ => distinct_worked_results(problem),
     };
@@ -30,8 +32,10 @@ let late = match problem.source_carrier {
 /// registers. The last such use needs one more cycle to land. There is a `ret`, and a load of a
 /// constant unless every result is plain.
 pub(super) fn bytes(problem: &Problem, ops: u32) -> u32 {
-    if is_v2(problem) { return 2 * RETURN_CYCLES.max(ops) + 2 * (ops + 1); }
-let results = problem.results().len() as u32;
+    if is_v2(problem) {
+        return 2 * RETURN_CYCLES.max(ops) + 2 * (ops + 1);
+    }
+    let results = problem.results().len() as u32;
     let (operations, copies_and_stores) = match Convention::new(problem, None).result(0) {
         Operand::Whole(_) => (ops.max(results), 0),
         Operand::Address(..) => (ops, results),
@@ -69,9 +73,11 @@ fn is_plain(bytes: &[Byte]) -> bool {
 }
 
 /// Some of the further instructions take no constant, or another slot, so those arguments fail.
-fn is_v2(problem: &Problem) -> bool { problem.instructions.edition() == lanewright_ir::Profile::V2 }
+fn is_v2(problem: &Problem) -> bool {
+    problem.instructions.edition() == lanewright_ir::Profile::V2
+}
 
 /// The slots that its steps can issue in.
 pub(super) fn slots(problem: &Problem) -> u32 {
-if is_v2(problem) { 2 + u32::from(problem.source_carrier == Carrier::Predicate) } else { 1 }
+    if is_v2(problem) { 2 + u32::from(problem.source_carrier == Carrier::Predicate) } else { 1 }
 }

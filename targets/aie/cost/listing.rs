@@ -104,8 +104,8 @@ impl<'a> Names<'a> {
             Register::Offset(number) => format!("dj{number}"),
             Register::Modifier => "m0".to_owned(),
             Register::Step(number) => format!("s{number}"),
-Register::Unpacking if self.generation == Generation::Aie2 => "crUnpackSign".to_owned(),
-Register::Unpacking => "crunpacksize".to_owned(),
+            Register::Unpacking if self.generation == Generation::Aie2 => "crUnpackSign".to_owned(),
+            Register::Unpacking => "crunpacksize".to_owned(),
             Register::Scratch => unreachable!("memory is named by an address"),
         }
     }

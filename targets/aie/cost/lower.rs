@@ -217,10 +217,12 @@ impl<'a> Lowering<'a> {
                     )
                 };
                 let mut due = timeline.turn(&with([Operand::Immediate(0); 2]));
-                if let Some(setting @ (register, value)) = self.encoding.setting(node.op.get()).filter(|it| !settings.contains(it)) {
-settings.retain(|known| known.0 != register);
-settings.push(setting);
-let operands = [register, Operand::Immediate(value)];
+                if let Some(setting @ (register, value)) =
+                    self.encoding.setting(node.op.get()).filter(|it| !settings.contains(it))
+                {
+                    settings.retain(|known| known.0 != register);
+                    settings.push(setting);
+                    let operands = [register, Operand::Immediate(value)];
                     due = timeline.place(&[MachineOp::new("mov", Unit::Move, &operands)], due);
                     scalars.loads += 1;
                 }
@@ -228,10 +230,18 @@ let operands = [register, Operand::Immediate(value)];
             };
             scalars.release();
             timeline.operate(operation.carrying_out(step));
-let op: &Instruction = node.op.get();
-if let Some(word) = op.word() && let (Some(&kept), _) = op.kept_and_read(&args[..node.args.len()]) && kept != result && values.is_some() {
-timeline.hoist(MachineOp::new("mov", Unit::Move, &[result, kept].map(|pair| pair.word(1 - word))));
-}
+            let op: &Instruction = node.op.get();
+            if let Some(word) = op.word()
+                && let (Some(&kept), _) = op.kept_and_read(&args[..node.args.len()])
+                && kept != result
+                && values.is_some()
+            {
+                timeline.hoist(MachineOp::new(
+                    "mov",
+                    Unit::Move,
+                    &[result, kept].map(|pair| pair.word(1 - word)),
+                ));
+            }
             if let Some(values) = &mut values {
                 values.retire(timeline, step);
             }
@@ -288,7 +298,10 @@ fn second_plan(first: &Timeline) -> Plan {
 
 /// The most steps in one issue slot. Each slot takes one a cycle, beside the others.
 fn busiest_slot(circuit: &Circuit) -> u32 {
-let count = |is_in: fn(&Instruction) -> bool| circuit.nodes.iter().filter(|node| is_in(node.op.get())).count() as u32;
-let (ldb, alu) = (count(|op| matches!(op, Instruction::Unpack { .. })), count(|op| op.word().is_some()));
-(circuit.ops() - ldb - alu).max(ldb).max(alu)
+    let count = |is_in: fn(&Instruction) -> bool| {
+        circuit.nodes.iter().filter(|node| is_in(node.op.get())).count() as u32
+    };
+    let (ldb, alu) =
+        (count(|op| matches!(op, Instruction::Unpack { .. })), count(|op| op.word().is_some()));
+    (circuit.ops() - ldb - alu).max(ldb).max(alu)
 }

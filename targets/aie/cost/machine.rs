@@ -33,9 +33,9 @@ pub(super) enum Register {
     /// `m0`, which moves a pointer.
     Modifier,
     /// `s0` to `s3`, for the steps of `vshift.align`.
-Step(u32),
-/// The control register that `vunpack` reads: its sign on AIE2, and its size after.
-Unpacking,
+    Step(u32),
+    /// The control register that `vunpack` reads: its sign on AIE2, and its size after.
+    Unpacking,
     /// The memory that holds spilled values.
     Scratch,
 }
@@ -71,19 +71,21 @@ pub(super) const BOTH_HALVES: Range<usize> = 0..2;
 
 impl Operand {
     /// Each step has a register of its own.
-pub(super) fn step(step: u8) -> Self { Self::Whole(Register::Step(u32::from(step + 1) % 4)) }
+    pub(super) fn step(step: u8) -> Self {
+        Self::Whole(Register::Step(u32::from(step + 1) % 4))
+    }
 
     pub(super) fn scalar(number: u32) -> Self {
         Self::Whole(Register::Scalar(number))
     }
 
     /// One register of a pair.
-pub(super) fn word(self, word: u8) -> Self {
-let Self::Pair(low) = self else { unreachable!("a predicate is in a pair") };
-Self::scalar(low + u32::from(word))
-}
+    pub(super) fn word(self, word: u8) -> Self {
+        let Self::Pair(low) = self else { unreachable!("a predicate is in a pair") };
+        Self::scalar(low + u32::from(word))
+    }
 
-/// The halves of its registers that it names. Each half has a timing of its own.
+    /// The halves of its registers that it names. Each half has a timing of its own.
     fn halves(self) -> Range<usize> {
         match self {
             Self::Half(_, half) => half as usize..half as usize + 1,
@@ -125,9 +127,9 @@ pub(super) enum Unit {
     Fused,
     /// A vector operation that writes scalars.
     Compare,
-/// `vunpack`, which goes down the pipeline of a load, and reads its operands at its end.
-Unpack,
-Load,
+    /// `vunpack`, which goes down the pipeline of a load, and reads its operands at its end.
+    Unpack,
+    Load,
     Store,
     Lda,
     Alu,
@@ -144,7 +146,7 @@ impl Unit {
             Self::Permute | Self::Fused | Self::Compare | Self::Move => MV,
             Self::Load | Self::Lda => LDA,
             Self::Unpack => LDB,
-Self::Store => ST,
+            Self::Store => ST,
             Self::Alu => ALU,
             Self::Long | Self::Branch => ALU | MV | LONG,
         }
@@ -154,7 +156,7 @@ Self::Store => ST,
         match self.slots() {
             LDA => "lda",
             LDB => "ldb",
-ST => "st",
+            ST => "st",
             ALU => "alu",
             MV => "mv",
             _ => "lng",
@@ -235,8 +237,10 @@ impl MachineOp {
                 .flatten()
                 .for_each(|register| visit(register, operand.halves()));
         }
-        if self.unit == Unit::Unpack { visit(Register::Unpacking, BOTH_HALVES); }
-if self.unit == Unit::Load && self.spills() {
+        if self.unit == Unit::Unpack {
+            visit(Register::Unpacking, BOTH_HALVES);
+        }
+        if self.unit == Unit::Load && self.spills() {
             visit(Register::Scratch, BOTH_HALVES);
         }
     }

@@ -78,7 +78,7 @@ impl CostModel for Aie {
     fn cheaper_constants(&self, problem: &Problem, circuit: &Circuit) -> Vec<Circuit> {
         let demands = masks::demands(problem, circuit);
         if demands.is_empty() {
-return Vec::from_iter(unpacking::beside_permutes(problem, circuit));
+            return Vec::from_iter(unpacking::beside_permutes(problem, circuit));
         }
         let encoding = Encoding::new(&problem.instructions, Style::Lanewright);
         let allowed = |&bits: &u8| {
@@ -92,7 +92,7 @@ return Vec::from_iter(unpacking::beside_permutes(problem, circuit));
         let respell = |preference| masks::respell(encoding, circuit, &demands, &widths, preference);
         let mut circuits: Vec<Circuit> = preferences.map(respell).collect();
         circuits.dedup();
-circuits.extend(unpacking::beside_permutes(problem, &circuits[0]));
+        circuits.extend(unpacking::beside_permutes(problem, &circuits[0]));
         circuits
     }
 
@@ -131,9 +131,12 @@ circuits.extend(unpacking::beside_permutes(problem, &circuits[0]));
 
 /// The machine instruction of a step that takes no run-time operand.
 pub(super) fn mnemonic(target: Target, op: &Instruction) -> &'static str {
-use lanewright_ir::Operation;
-let register = |&carrier: &Carrier| convention::slot_operand(carrier, 0);
-let args = Vec::from_iter(op.operand_carriers(2).iter().map(register));
-let encoding = Encoding { generation: target.into(), style: Style::Lanewright, extends_masks: false };
-encoding.instruction(op, register(&op.result_carrier()), &args, [machine::Operand::Immediate(0); 2]).mnemonic
+    use lanewright_ir::Operation;
+    let register = |&carrier: &Carrier| convention::slot_operand(carrier, 0);
+    let args = Vec::from_iter(op.operand_carriers(2).iter().map(register));
+    let encoding =
+        Encoding { generation: target.into(), style: Style::Lanewright, extends_masks: false };
+    encoding
+        .instruction(op, register(&op.result_carrier()), &args, [machine::Operand::Immediate(0); 2])
+        .mnemonic
 }

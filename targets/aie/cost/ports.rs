@@ -48,13 +48,18 @@ pub(super) fn bookings(generation: Generation, instruction: &MachineOp) -> Booki
             0,
             address_write | when(is_scalar, SCALAR_LOAD) | when(is_accumulator, ACCUMULATOR_WRITE),
         ),
-        Unit::Store => (when(is_scalar, SCALAR_READ) | when(is_accumulator, ACCUMULATOR_READ) | when(matches!(first, Some(Register::Vector(_))), VECTOR_READ), 0),
+        Unit::Store => (
+            when(is_scalar, SCALAR_READ)
+                | when(is_accumulator, ACCUMULATOR_READ)
+                | when(matches!(first, Some(Register::Vector(_))), VECTOR_READ),
+            0,
+        ),
         Unit::Move | Unit::Long => {
             let copies = !matches!(instruction.operands()[1], Operand::Immediate(_));
             (when(copies, SCALAR_READ), SCALAR_MOVE | address_write)
         }
         Unit::Compare => (0, SCALAR_MOVE),
-Unit::Unpack => (0, VECTOR_READ),
+        Unit::Unpack => (0, VECTOR_READ),
         Unit::Permute | Unit::Fused => {
             // AIE2 has one form of `vshuffle` for both files, which holds the ports of both.
             let either = generation == Generation::Aie2 && instruction.mnemonic == "vshuffle";

@@ -59,7 +59,13 @@ pub(super) fn pool(
     let (pair, fused) = (wants(Class::Pair), wants(Class::FusedMode));
     // Predicates travel in r0-r7, and on AIE2 are worked on in r28-r31, or r24-r27 if a step needs r29.
     let low = if predicates { 0..0 } else { 0..8 };
-    let pairs = if !predicates { 24..32 } else if fused { 28..32 } else { 24..28 };
+    let pairs = if !predicates {
+        24..32
+    } else if fused {
+        28..32
+    } else {
+        24..28
+    };
     let ranges = match generation {
         Generation::Aie2p if fused => [28..32, 16..28, low, 0..0],
         Generation::Aie2p if mask => [16..32, low, 0..0, 0..0],
@@ -67,16 +73,18 @@ pub(super) fn pool(
         // Run-time code has no limit, and saves a register only for a mask.
         Generation::Aie2 if computed_masks => [low, pairs, 8..12, 16..20],
         Generation::Aie2 if fused => [28..32, 16..if mask { 20 } else { 16 }, low, 8..12],
-Generation::Aie2 if mask => [16..20, pairs, low, 8..12],
+        Generation::Aie2 if mask => [16..20, pairs, low, 8..12],
         Generation::Aie2 if pair => [pairs, low, 8..12, 0..0],
         Generation::Aie2 => [low, pairs, 8..16, 0..0],
     };
-    let wants_both = |needs: &[Option<Need>; 2]| needs[1].is_some() && needs[0].is_some_and(|it| it.constant.class == Class::Pair);
-let at_once = match generation {
-Generation::Aie2 if fused && mask => 5,
-_ if needs.iter().any(wants_both) => 4,
-_ => 1 + u32::from(pair || fused),
-};
+    let wants_both = |needs: &[Option<Need>; 2]| {
+        needs[1].is_some() && needs[0].is_some_and(|it| it.constant.class == Class::Pair)
+    };
+    let at_once = match generation {
+        Generation::Aie2 if fused && mask => 5,
+        _ if needs.iter().any(wants_both) => 4,
+        _ => 1 + u32::from(pair || fused),
+    };
     let length = limit.map_or(usize::MAX, |limit| limit.max(at_once) as usize);
     ranges.into_iter().flatten().take(length).collect()
 }

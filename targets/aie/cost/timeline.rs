@@ -59,10 +59,10 @@ fn position(register: Register) -> (usize, usize) {
         Register::Scalar(number) => (2, number as usize),
         Register::Modifier => (3, 0),
         Register::Unpacking => (3, 1),
-Register::Scratch => (3, 2),
-Register::Step(number) => (3, 3 + number as usize),
-Register::Offset(number) => (3, 7 + (POINTERS + number) as usize),
-Register::Pointer(number) => (3, 7 + number as usize),
+        Register::Scratch => (3, 2),
+        Register::Step(number) => (3, 3 + number as usize),
+        Register::Offset(number) => (3, 7 + (POINTERS + number) as usize),
+        Register::Pointer(number) => (3, 7 + number as usize),
     }
 }
 
@@ -212,12 +212,15 @@ impl Timeline {
         occupy(&mut self.cycles, cycle, unit, bookings(self.generation, &instruction));
         instruction.for_each_read(|register, halves| {
             for timing in self.timings_mut(register, halves) {
-                timing.last_read = timing.last_read.max(cycle + if unit == Unit::Unpack { unit.latency() } else { 0 });
+                timing.last_read = timing
+                    .last_read
+                    .max(cycle + if unit == Unit::Unpack { unit.latency() } else { 0 });
             }
         });
         let landed = cycle + unit.latency();
         instruction.for_each_write(|register, halves| {
-            let bypass = !matches!(unit, Unit::Load | Unit::Unpack) && matches!(register, Register::Vector(_));
+            let bypass = !matches!(unit, Unit::Load | Unit::Unpack)
+                && matches!(register, Register::Vector(_));
             let bypassed = if bypass { cycle + 1 } else { landed };
             for timing in self.timings_mut(register, halves) {
                 (timing.bypassed, timing.landed) = (bypassed, landed);

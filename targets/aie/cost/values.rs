@@ -13,8 +13,11 @@ use crate::aie::recipes::parameter_registers;
 
 /// On AIE2, predicates are passed in r0-r7 but can only be worked on in high pairs.
 fn aie2_predicate_pairs(circuit: &Circuit) -> [Operand; 2] {
-let needs_r29 = circuit.nodes.iter().any(|node| matches!(node.op.get(), crate::aie::Instruction::InsertZero { .. }));
-if needs_r29 { [24, 26] } else { [28, 30] }.map(Operand::Pair)
+    let needs_r29 = circuit
+        .nodes
+        .iter()
+        .any(|node| matches!(node.op.get(), crate::aie::Instruction::InsertZero { .. }));
+    if needs_r29 { [24, 26] } else { [28, 30] }.map(Operand::Pair)
 }
 
 /// Who reads each value, with inputs numbered first and then nodes.
@@ -123,7 +126,7 @@ impl<'a> Values<'a> {
         let problem = self.convention.problem;
         match value.checked_sub(problem.source_registers) {
             Some(node) => self.circuit.nodes[node].op.result_carrier(),
-            None => problem.source_carrier,
+            None => problem.input_carrier(value),
         }
     }
 
@@ -154,7 +157,7 @@ impl<'a> Values<'a> {
         let slot = free.unwrap_or_else(|| self.evict(timeline, value, step));
         let home = self.homes[value].expect("a live value is in a register or has a home");
         self.memory.copy(timeline, self.slots[slot].register, home);
-self.homes[value].take_if(|home| self.convention.overwrites(*home));
+        self.homes[value].take_if(|home| self.convention.overwrites(*home));
         self.fill(slot, value);
         self.slots[slot].register
     }

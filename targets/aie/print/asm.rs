@@ -46,9 +46,13 @@ fn places(function: &Function, schedule: &Schedule) -> Vec<String> {
         vec![SOURCES_IN_MEMORY.to_owned()]
     } else {
         let line = |(source, register, place)| match function.question.held_by(source) {
-held if held.len() == 2 => format!("in: src{} and src{} in the low and high half of {place}", held.start, held.start + 1),
-held => format!("in: src{}[{register}] in {place}", held.start),
-};
+            held if held.len() == 2 => format!(
+                "in: src{} and src{} in the low and high half of {place}",
+                held.start,
+                held.start + 1
+            ),
+            held => format!("in: src{}[{register}] in {place}", held.start),
+        };
         sources.into_iter().map(line).collect()
     };
     lines.extend(parameters::places(function.question));

@@ -187,14 +187,15 @@ impl<D: ScalarDialect> StepPrinter for Steps<'_, D> {
 
     fn source(&mut self, SourceRegister { source, register }: SourceRegister) -> Typed {
         let held = self.0.question().held_by(source);
-let source = held.start;
-let (name, passed) = (format!("%src{source}"), Passed::source(self.0.question().as_asked(), source));
+        let source = held.start;
+        let (name, passed) =
+            (format!("%src{source}"), Passed::source(self.0.question().as_asked(), source));
         let of = Type::passed(self.0.question(), passed.carrier);
         if held.len() == 2 {
-let sources = [source, source + 1].map(|at| Typed { name: format!("%src{at}"), of });
-return super::further::halves(self.0, &sources);
-}
-let value = match passed.held_in {
+            let sources = [source, source + 1].map(|at| Typed { name: format!("%src{at}"), of });
+            return super::further::halves(self.0, &sources);
+        }
+        let value = match passed.held_in {
             Some(1) => return Typed { name, of },
             Some(size) => self.0.part(&Typed { name, of: of.times(size) }, passed, register),
             None => self.0.load(&name, of, passed, Index::fixed(register)),
@@ -205,7 +206,9 @@ let value = match passed.held_in {
     fn step(&mut self, id: &str, op: &Instruction, args: &[Typed]) -> Typed {
         let value = match op.is_run_time() {
             true => run_time::step(self.0, op, args),
-            false => super::further::step(self.0, op, args).or_else(|| self.0.native_step(op, args)).unwrap_or_else(|| step(self.0, op, args)),
+            false => super::further::step(self.0, op, args)
+                .or_else(|| self.0.native_step(op, args))
+                .unwrap_or_else(|| step(self.0, op, args)),
         };
         self.0.body().name(value, id)
     }
@@ -257,7 +260,7 @@ pub(super) fn write_body(dialect: &mut impl ScalarDialect, function: &Function) 
 /// A signature's parameters: each source, then each result that lies in memory.
 pub(super) fn parameters(question: &Question) -> impl Iterator<Item = (String, Passed)> {
     let source = |index| (format!("%src{index}"), Passed::source(question.as_asked(), index));
-let sources = (0..question.as_asked().sources().count()).map(source);
+    let sources = (0..question.as_asked().sources().count()).map(source);
     let results = Passed::results(question).into_iter().enumerate();
     let in_memory = results.filter(|(_, result)| result.held_in.is_none());
     sources.chain(in_memory.map(|(index, result)| (format!("%result{index}"), result)))

@@ -102,11 +102,12 @@ impl<'a> Loom<'a> {
 
     fn parameters(&self, source: usize) -> Vec<String> {
         let sources = self.question.sources();
-        let single = class(sources.carrier, 1);
+        let carrier = sources.carrier_of(source);
+        let single = class(carrier, 1);
         let registers = sources.registers.length(source);
-        match (registers, joined_size(sources.carrier, registers)) {
+        match (registers, joined_size(carrier, registers)) {
             (1, _) => vec![format!("%src{source}: {single}")],
-            (_, Some(size)) => vec![format!("%src{source}: {}", class(sources.carrier, size))],
+            (_, Some(size)) => vec![format!("%src{source}: {}", class(carrier, size))],
             (count, None) => (0..count).map(|at| format!("%s{source}_{at}: {single}")).collect(),
         }
     }
@@ -169,7 +170,7 @@ impl StepPrinter for Loom<'_> {
 
     fn source(&mut self, SourceRegister { source, register }: SourceRegister) -> String {
         let sources = self.question.sources();
-        let (carrier, name) = (sources.carrier, format!("s{source}_{register}"));
+        let (carrier, name) = (sources.carrier_of(source), format!("s{source}_{register}"));
         let registers = sources.registers.length(source);
         match (registers, joined_size(carrier, registers)) {
             (1, _) => format!("%src{source}"),

@@ -74,8 +74,15 @@ pub(super) trait LoopPrinter: StepPrinter {
             let named = |(depth, &count)| Loop { index: format!("{prefix}i{depth}"), count };
             let loops = Vec::from_iter(nest.counts.iter().enumerate().map(named));
             self.open(&loops, nest);
-            let values =
-                Trip { printer: self, sources: &sources, results: &results, nest, loops: &loops, prefix }.walk(body);
+            let values = Trip {
+                printer: self,
+                sources: &sources,
+                results: &results,
+                nest,
+                loops: &loops,
+                prefix,
+            }
+            .walk(body);
             for (address, value) in nest.stores.iter().zip(values.iter().flatten()) {
                 let (buffer, first) = result_at(&results, address);
                 self.store(buffer, Index { first, loops: &loops, steps: &address.steps }, value);
@@ -101,8 +108,8 @@ fn result_at<'a>(results: &'a [Buffer], address: &Address) -> (&'a Buffer, usize
 struct Trip<'a, P> {
     printer: &'a mut P,
     sources: &'a [Buffer],
-results: &'a [Buffer],
-nest: &'a Nest,
+    results: &'a [Buffer],
+    nest: &'a Nest,
     loops: &'a [Loop],
     /// Keeps the names of different nests apart.
     prefix: String,
@@ -113,7 +120,10 @@ impl<P: LoopPrinter> StepPrinter for Trip<'_, P> {
 
     fn source(&mut self, SourceRegister { source: load, .. }: SourceRegister) -> P::Register {
         let address = &self.nest.loads[load];
-        let (buffer, first) = address.source.map_or_else(|| result_at(self.results, address), |source| (&self.sources[source], address.register));
+        let (buffer, first) = address.source.map_or_else(
+            || result_at(self.results, address),
+            |source| (&self.sources[source], address.register),
+        );
         let index = Index { first, loops: self.loops, steps: &address.steps };
         self.printer.load(&format!("{}s{load}", self.prefix), buffer, index)
     }

@@ -18,12 +18,16 @@ pub(super) struct Spill {
 /// What a language must be able to do with scalars. Arithmetic is on `i32`.
 pub(super) trait ScalarDialect: Dialect {
     /// An operation by its names in LLVM IR and in MLIR.
-fn integer_op(&mut self, names: [&str; 2], a: &Typed, b: &Typed) -> Typed;
+    fn integer_op(&mut self, names: [&str; 2], a: &Typed, b: &Typed) -> Typed;
 
-fn arithmetic(&mut self, operation: Arithmetic, a: &Typed, b: &Typed) -> Typed {
-let names = match operation { Arithmetic::Add => ["add", "addi"], Arithmetic::And => ["and", "andi"], Arithmetic::ShiftLeft => ["shl", "shli"] };
-self.integer_op(names, a, b)
-}
+    fn arithmetic(&mut self, operation: Arithmetic, a: &Typed, b: &Typed) -> Typed {
+        let names = match operation {
+            Arithmetic::Add => ["add", "addi"],
+            Arithmetic::And => ["and", "andi"],
+            Arithmetic::ShiftLeft => ["shl", "shli"],
+        };
+        self.integer_op(names, a, b)
+    }
 
     /// All ones if the compare, such as `ult`, holds, and else zero.
     fn mask_if(&mut self, compare: &str, a: &Typed, b: &Typed) -> Typed;

@@ -27,7 +27,7 @@ impl Passed {
 
     pub(super) fn source(question: &Question, source: usize) -> Self {
         let sources = question.sources();
-        Self::new(question.target(), sources.carrier, sources.registers.length(source))
+        Self::new(question.target(), sources.carrier_of(source), sources.registers.length(source))
     }
 
     /// If one result has to go through memory, all do.
@@ -96,9 +96,11 @@ pub(super) fn extra_instructions(
 /// The steps that no compiler's input can spell as one instruction.
 pub(super) fn lacks_intrinsic(target: Target, op: &Instruction) -> Option<&'static str> {
     match op {
-        Instruction::PushZero { .. } => Some("no intrinsic reaches vpush, which becomes vbcst and vshift"),
+        Instruction::PushZero { .. } => {
+            Some("no intrinsic reaches vpush, which becomes vbcst and vshift")
+        }
 
-Instruction::Broadcast { bits: 64, .. } | Instruction::BroadcastBy { bits: 64, .. }
+        Instruction::Broadcast { bits: 64, .. } | Instruction::BroadcastBy { bits: 64, .. }
             if target == AIE2 =>
         {
             Some("no AIE2 intrinsic reaches vextbcst.64, which becomes vextract and vbcst")

@@ -8,6 +8,7 @@ use lanewright_codegen::module;
 use lanewright_ir::{Carrier, Format, Target};
 use lanewright_targets::aie::{AIE2, shuffle_modes};
 
+use super::intrinsics::{on_the_host, signature};
 use super::programs::{Case, cases};
 
 const MODEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/aie/tests/model");
@@ -16,39 +17,6 @@ const LOOPS: usize = 20;
 /// Three sources and three results at most.
 const SLOTS: usize = 6;
 const SLOT_BYTES: usize = 4096;
-
-/// The backend's intrinsics that the emitters may call. V8, V16 and V32 are registers of such
-/// lanes, P is a pair of words, and `*` stands for both generations.
-const INTRINSICS: &str = "
-    V32 *.vshuffle(V32, V32, i32)
-    V32 *.vshift.I512.I512(V32, V32, i32, i32)
-    V8 *.vsel8(V8, V8, P)
-    V16 *.vsel16(V16, V16, i32)
-    V32 *.vsel32(V32, V32, i32)
-    P *.vlt8(V8, V8, i32)
-    P *.veqz8(V8)
-    V8 aie2.vextract.broadcast8.I512(V8, i32)
-    V16 aie2.vextract.broadcast16.I512(V16, i32)
-    V32 aie2.vextract.broadcast32.I512(V32, i32)
-    P aie2.vextract.elem64.I512(V32, i32, i32)
-    V8 aie2.vbroadcast8.I512(i32)
-    V16 aie2.vbroadcast16.I512(i32)
-    V32 aie2.vbroadcast32.I512(i32)
-    V32 aie2.vbroadcast64.I512(P)
-    V32 aie2.ext.I512.I1024(<32 x i32>, i32)
-    <32 x i32> aie2.concat.I1024.I512(V32, V32)
-    <8 x i64> aie2.ext.512.1024.acc(<16 x i64>, i32)
-    <16 x i64> aie2.concat.1024.512.acc(<8 x i64>, <8 x i64>)
-    <8 x i32> aie2.ext.I256.I512(V32, i32)
-    V32 aie2.concat.I512.I256(<8 x i32>, <8 x i32>)
-    V8 aie2.unpack.I8.I4(<32 x i8>, i32)
-    V16 aie2.unpack.I16.I8(<32 x i8>, i32)
-    V8 aie2p.unpack.I512.I8.I4(<32 x i8>, i32)
-    V16 aie2p.unpack.I512.I16.I8(<32 x i8>, i32)
-    V32 aie2p.vextract.broadcast128.I512(V32, i32)
-    <32 x bfloat> aie2p.vbroadcast32.bf512(<2 x bfloat>)
-    <32 x bfloat> aie2p.vbroadcast64.bf512(<4 x bfloat>)
-";
 
 fn run(directory: &Path, command: &str) -> Vec<u8> {
     let mut words = command.split_whitespace();
@@ -66,16 +34,17 @@ fn run(directory: &Path, command: &str) -> Vec<u8> {
 fn drive(directory: &Path, cases: &[Case], format: Format, header: &str, objects: &str) {
     let runs: Vec<String> = cases.iter().map(|case| format!("run_{}", case.name)).collect();
     // The model numbers the modes in the order of their blocks, on every generation.
-let modes = shuffle_modes(cases[0].question.target()).iter().enumerate();
-let modes = String::from_iter(modes.map(|(number, mode)| format!("#define {} {number}\n", mode.name)));
-let header = format!("{modes}{header}\nvoid (*CASES[])(Slot *) = {{{}}};\n", runs.join(", "));
+    let modes = shuffle_modes(cases[0].question.target()).iter().enumerate();
+    let modes =
+        String::from_iter(modes.map(|(number, mode)| format!("#define {} {number}\n", mode.name)));
+    let header = format!("{modes}{header}\nvoid (*CASES[])(Slot *) = {{{}}};\n", runs.join(", "));
     fs::write(directory.join("cases.h"), header).unwrap();
-    for file in ["aie.h", "driver.cpp"] {
+    for file in ["aie.h", "intrinsics.h", "driver.cpp"] {
         fs::copy(Path::new(MODEL).join(file), directory.join(file)).unwrap();
     }
     fs::create_dir_all(directory.join("aie_api")).unwrap();
-fs::copy(Path::new(MODEL).join("aie_api/aie.hpp"), directory.join("aie_api/aie.hpp")).unwrap();
-let generation = cases[0].question.target().to_string().to_uppercase();
+    fs::copy(Path::new(MODEL).join("aie_api/aie.hpp"), directory.join("aie_api/aie.hpp")).unwrap();
+    let generation = cases[0].question.target().to_string().to_uppercase();
     let command = format!(
         "clang++-22 -std=c++17 -Wall -Wextra -Werror -Wno-psabi -Wno-unused-variable \
          -Wno-override-module -flax-vector-conversions=none -fno-strict-aliasing -I. \
@@ -105,12 +74,16 @@ let generation = cases[0].question.target().to_string().to_uppercase();
 
 fn each_target(format: Format, test: impl Fn(&Path, &[Case], String)) {
     let is_cpp = matches!(format, Format::Cpp | Format::AieApi);
-for &target in &["aie2", "aie2p", "aie2ps"][..2 + usize::from(is_cpp)] {
-let (directory, mut cases) = (tempfile::tempdir().unwrap(), cases(target, CASES));
-cases.extend(super::run_time::cases(target, 2));
-cases.push(super::programs::paired_case(target));
-let is_spelt = |case: &Case| format != Format::AieApi || [case.question.sources().carrier, case.question.problem().result_carrier()] == [Carrier::Vector; 2];
-cases.retain(is_spelt);
+    for &target in &["aie2", "aie2p", "aie2ps"][..2 + usize::from(is_cpp)] {
+        let (directory, mut cases) = (tempfile::tempdir().unwrap(), cases(target, CASES));
+        cases.extend(super::run_time::cases(target, 2));
+        cases.push(super::programs::paired_case(target));
+        let is_spelt = |case: &Case| {
+            format != Format::AieApi
+                || [case.question.sources().carrier, case.question.problem().result_carrier()]
+                    == [Carrier::Vector; 2]
+        };
+        cases.retain(is_spelt);
         let mut text = module(format, &Vec::from_iter(cases.iter().map(Case::function))).unwrap();
         for case in super::loops::cases(target, LOOPS).into_iter().filter(is_spelt) {
             for line in case.text(format).lines() {
@@ -126,19 +99,25 @@ cases.retain(is_spelt);
 }
 
 #[test]
-fn cpp_runs() { run_cpp(Format::Cpp); }
+fn cpp_runs() {
+    run_cpp(Format::Cpp);
+}
 
 #[test]
-fn cpp_on_the_aie_api_runs() { run_cpp(Format::AieApi); }
+fn cpp_on_the_aie_api_runs() {
+    run_cpp(Format::AieApi);
+}
 
 fn run_cpp(format: Format) {
-each_target(format, |directory, cases, text| {
+    each_target(format, |directory, cases, text| {
         let runner = |Case { name, .. }: &Case| {
             format!("void run_{name}(Slot *slots) {{ call({name}, slots); }}\n")
         };
         drive(
             directory,
-            cases, format, &(text + &cases.iter().map(runner).collect::<String>()),
+            cases,
+            format,
+            &(text + &cases.iter().map(runner).collect::<String>()),
             "",
         );
     });
@@ -218,52 +197,6 @@ fn aievec_as_calls(target: Target, text: &str) -> String {
     lowered + &declarations.into_iter().collect::<String>()
 }
 
-/// The return type, name and parameter types in a `define` or a `declare`.
-fn signature(line: &str) -> (String, String, Vec<String>) {
-    let line = line.replace(" inreg", "").replace(" noalias", "");
-    let (returns, rest) = line.split_once(' ').unwrap().1.split_once(" @").unwrap();
-    let (name, parameters) = rest.split_once('(').unwrap();
-    let parameters = parameters.split(')').next().unwrap().split(", ");
-    let types = parameters.map(|it| it.split(" %").next().unwrap().to_owned());
-    (returns.to_owned(), name.to_owned(), types.collect())
-}
-
-fn assert_is_intrinsic(target: Target, returns: &str, name: &str, types: &[String]) {
-    let spelt =
-        [("V8", "<64 x i8>"), ("V16", "<32 x i16>"), ("V32", "<16 x i32>"), ("P", "<2 x i32>")];
-    let known =
-        spelt.iter().fold(INTRINSICS.replace('*', &target.to_string()), |text, (short, long)| {
-            text.replace(short, long)
-        });
-    let declared = format!("{returns} {name}({})", types.join(", "));
-    assert!(name.starts_with(&format!("{target}.")), "{declared}");
-    assert!(known.lines().any(|line| line.trim() == declared), "{declared}");
-}
-
-/// Defines a declared intrinsic as a call of the driver's model of it.
-fn modelled(target: Target, declaration: &str) -> String {
-    let (returns, name, types) = signature(declaration);
-    if let Some(name) = name.strip_prefix("model.") {
-        assert_is_intrinsic(target, &returns, name, &types);
-    }
-    let operation = name.trim_start_matches("model.").split_once('.').unwrap().1;
-    let parameters: Vec<String> =
-        (0..).zip(&types).map(|(at, of)| format!("{of} %a{at}")).collect();
-    let cells =
-        ["out", "p0", "p1", "p2", "p3"].map(|it| format!("%{it} = alloca i1024, align 128\n"));
-    let stores = (0..).zip(&parameters).map(|(at, it)| format!("store {it}, ptr %p{at}\n"));
-    format!(
-        "@name.{name} = private constant [{} x i8] c\"{operation}\\00\"\n\
-         define {returns} @{name}({}) {{\n{}{}\
-         call void @intrinsic(ptr @name.{name}, ptr %out, ptr %p0, ptr %p1, ptr %p2, ptr %p3)\n\
-         %value = load {returns}, ptr %out\nret {returns} %value\n}}\n",
-        operation.len() + 1,
-        parameters.join(", "),
-        cells.concat(),
-        stores.collect::<String>(),
-    )
-}
-
 /// A function that calls a defined one on the driver's slots.
 fn runner(definition: &str) -> String {
     let (returns, name, types) = signature(definition);
@@ -306,17 +239,8 @@ fn assert_aligned(target: Target, ir: &str) {
 fn run_ir(directory: &Path, cases: &[Case], format: Format, ir: &str) {
     let target = cases[0].question.target();
     assert_aligned(target, ir);
-    let mut program = String::new();
-    for line in ir.replace("@llvm.aie", "@model.aie").replace(" inreg", "").lines() {
-        program += &match line.split(' ').next() {
-            Some("declare") => modelled(target, line),
-            Some("define") => format!("{}{line}\n", runner(line)),
-            _ => format!("{line}\n"),
-        };
-    }
-    program += "declare void @intrinsic(ptr, ptr, ptr, ptr, ptr, ptr)\n";
-    // The host would round bfloats on their way through its registers; AIE only moves their bits.
-    fs::write(directory.join("program.ll"), program.replace("bfloat", "i16")).unwrap();
+    let runners = String::from_iter(ir.lines().filter(|line| line.starts_with("define")).map(runner));
+    fs::write(directory.join("program.ll"), on_the_host(target.name(), &(runners + ir))).unwrap();
     let declare = |case: &Case| format!("extern \"C\" void run_{}(Slot *);\n", case.name);
     drive(directory, cases, format, &cases.iter().map(declare).collect::<String>(), "program.ll");
 }

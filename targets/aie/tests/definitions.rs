@@ -19,8 +19,9 @@ fn assert_agrees_with_the_tables(target: Target, op: Instruction, operands: usiz
         _ => -1,
     };
     let mask: Vec<i32> = op.picks(target, operands).unwrap().into_iter().map(lane).collect();
-    let question =
-        question(json!({"target": target.name(), "element": "i8", "sources": 2, "mask": mask, "profile": "v2"}));
+    let question = question(
+        json!({"target": target.name(), "element": "i8", "sources": 2, "mask": mask, "profile": "v2"}),
+    );
     let mut circuit = Circuit::default();
     let result = circuit.push(op.clone(), (0..operands).map(Value::Input).collect::<Vec<_>>());
     circuit.outputs.push(result);
@@ -40,7 +41,7 @@ fn definitions_agree_with_the_tables_that_the_search_uses() {
         on_aie2p(Instruction::Shift { bytes }, 2);
     }
     for (step, bytes) in (1..=4).flat_map(|step| (2 << step..64).map(move |bytes| (step, bytes))) {
-assert_agrees_with_the_tables(AIE2, Instruction::ShiftAlign { step, bytes }, 2);
+        assert_agrees_with_the_tables(AIE2, Instruction::ShiftAlign { step, bytes }, 2);
     }
     for bits in [8, 16, 32, 64, 128] {
         on_aie2p(Instruction::Broadcast { bits, lane: 3 }, 1);

@@ -227,7 +227,10 @@ fn loops_run() {
 
 #[test]
 fn random_programs_run() {
-    for case in super::programs::cases_of("aie2p", 200, false).into_iter().chain(super::run_time::cases("aie2p", 5)) {
+    for case in super::programs::cases_of("aie2p", 200, false)
+        .into_iter()
+        .chain(super::run_time::cases("aie2p", 5))
+    {
         let text = case.text(Format::Loom);
         case.check(&interpret(&case, &text), &text);
     }

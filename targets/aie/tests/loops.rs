@@ -153,10 +153,19 @@ fn loom_refuses_loops_over_predicates_before_any_search() {
 
 /// A transpose in passes, whose later nests work in place.
 fn in_passes(target: &str) -> Case {
-let request = request(json!({"target": target, "element": "i32", "source_lanes": 256, "shape": "transpose(src0, 16, 16)"}));
-let (flat, loops) = (Question::try_from(&request).unwrap(), Loops::try_from(&request).unwrap().in_passes(4).unwrap());
-loops.replay(&flat).unwrap();
-let bodies = loops.nests().iter().map(|nest| nest.body.baseline()).collect();
-let case = Case::new("passes".to_owned(), flat.clone(), flat.baseline());
-Case { wanted: Some(programs::outputs(&flat, &case.circuit, &case.sources)), loops: Some((loops, bodies)), ..case }
+    let request = request(
+        json!({"target": target, "element": "i32", "source_lanes": 256, "shape": "transpose(src0, 16, 16)"}),
+    );
+    let (flat, loops) = (
+        Question::try_from(&request).unwrap(),
+        Loops::try_from(&request).unwrap().in_passes(4).unwrap(),
+    );
+    loops.replay(&flat).unwrap();
+    let bodies = loops.nests().iter().map(|nest| nest.body.baseline()).collect();
+    let case = Case::new("passes".to_owned(), flat.clone(), flat.baseline());
+    Case {
+        wanted: Some(programs::outputs(&flat, &case.circuit, &case.sources)),
+        loops: Some((loops, bodies)),
+        ..case
+    }
 }

@@ -3,6 +3,7 @@ mod baseline;
 mod compiled;
 mod costs;
 mod definitions;
+mod intrinsics;
 mod loom;
 mod loops;
 mod polish;

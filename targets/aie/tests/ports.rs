@@ -24,7 +24,7 @@ pub fn ports(
         "vlda" => vec![(6, if is_accumulator(first) { "CM_WM" } else { "W_WA" })],
         "vst" => vec![(0, if is_accumulator(first) { "CM_RM" } else { "W_RS" })],
         "vunpack" => vec![(6, "W_RS")],
-"vlt" | "veqz" => vec![(1, "RS_WM")],
+        "vlt" | "veqz" => vec![(1, "RS_WM")],
         "vshuffle" if target == AIE2 => vec![(1, "W_WM"), (1, "CM_WM")],
         _ if name.starts_with('v') => {
             vec![(1, if is_accumulator(first) { "CM_WM" } else { "W_WM" })]

@@ -30,12 +30,15 @@ pub struct Case {
     pub wanted: Option<Vec<Lanes>>,
 }
 
-pub fn cases(target: &str, count: u64) -> Vec<Case> { cases_of(target, count, true) }
+pub fn cases(target: &str, count: u64) -> Vec<Case> {
+    cases_of(target, count, true)
+}
 
 pub fn cases_of(target: &str, count: u64, is_v2_too: bool) -> Vec<Case> {
     let case = |seed| {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
-        let question = random_question(rng, target, if seed % 3 == 2 && is_v2_too { "v2" } else { "v1" });
+        let question =
+            random_question(rng, target, if seed % 3 == 2 && is_v2_too { "v2" } else { "v1" });
         let circuit = random_circuit(rng, &question);
         Case::new(format!("case{seed}"), question, circuit)
     };
@@ -117,10 +120,14 @@ fn evaluate(target: Target, node: &Node, args: &[Lanes]) -> Lanes {
     let lane = |at: usize| match (node.op.get(), picks.as_ref().map(|picks| picks[at])) {
         (_, Some(Pick::Operand { operand, byte })) => args[operand as usize][byte as usize],
         (_, Some(Pick::Constant(value))) => Some(value),
-        (&Instruction::Unpack { half, .. }, None) => Some(args[0][32 * half as usize + at / 2]? >> (at % 2 * 4) & 15),
-(&Instruction::WordOr { word }, _) if at / 32 == usize::from(word) => Some(args[args.len() - 2][at]? | args[args.len() - 1][at]?),
-(Instruction::WordOr { .. }, _) if args.len() == 3 => args[0][at],
-(Instruction::SelectBy {}, _) => args[usize::from(args[2][at]?)][at],
+        (&Instruction::Unpack { half, .. }, None) => {
+            Some(args[0][32 * half as usize + at / 2]? >> (at % 2 * 4) & 15)
+        }
+        (&Instruction::WordOr { word }, _) if at / 32 == usize::from(word) => {
+            Some(args[args.len() - 2][at]? | args[args.len() - 1][at]?)
+        }
+        (Instruction::WordOr { .. }, _) if args.len() == 3 => args[0][at],
+        (Instruction::SelectBy {}, _) => args[usize::from(args[2][at]?)][at],
         (Instruction::LessThan {}, _) => Some((args[0][at]? < args[1][at]?).into()),
         (Instruction::IsZero {}, _) => Some((args[0][at]? == 0).into()),
         _ => None,
@@ -184,14 +191,21 @@ fn random_op(rng: &mut ChaCha8Rng, target: Target) -> Instruction {
     let mode = shuffle_modes(target).choose(rng).unwrap().number;
     let words = u64::from(random_word(rng)) << 32 | u64::from(random_word(rng));
     let (word, narrow) = (rng.random_range(0..2), wide.min(64));
-match rng.random_range(0..26) {
-18 | 19 => Instruction::Unpack { bits: 4 << rng.random_range(0..2), half: word },
-20 => Instruction::PushZero { bits: narrow, up: rng.random() },
-21 => Instruction::InsertZero { bits: narrow, lane },
-22 => Instruction::WordShift { word, from: rng.random_range(0..2), by: rng.random_range(-31..32) },
-23 => Instruction::WordAnd { word, mask: SelectMask(words >> 32) },
-24 => Instruction::WordOr { word },
-25 => Instruction::ShiftAlign { step: rng.random_range(1..=4), bytes: rng.random_range(32..64) },
+    match rng.random_range(0..26) {
+        18 | 19 => Instruction::Unpack { bits: 4 << rng.random_range(0..2), half: word },
+        20 => Instruction::PushZero { bits: narrow, up: rng.random() },
+        21 => Instruction::InsertZero { bits: narrow, lane },
+        22 => Instruction::WordShift {
+            word,
+            from: rng.random_range(0..2),
+            by: rng.random_range(-31..32),
+        },
+        23 => Instruction::WordAnd { word, mask: SelectMask(words >> 32) },
+        24 => Instruction::WordOr { word },
+        25 => Instruction::ShiftAlign {
+            step: rng.random_range(1..=4),
+            bytes: rng.random_range(32..64),
+        },
         0..3 => Instruction::Shuffle { mode, into: None },
         3 => Instruction::Shuffle { mode, into: Some(Carrier::Accumulator) },
         4 => Instruction::Shift { bytes: rng.random_range(1..64) },
@@ -288,10 +302,12 @@ fn the_cases_use_every_op() {
 
 /// Three sources of half a register, two of which share one.
 pub fn paired_case(target: &str) -> Case {
-let mask = Vec::from_iter((0..24).rev());
-let apart = question(json!({"target": target, "element": "i32", "source_lanes": 8, "sources": 3, "mask": mask, "profile": "v2"}));
-let paired = apart.paired().unwrap();
-let mut case = Case::new("paired".to_owned(), apart.clone(), apart.baseline());
-case.wanted = Some(outputs(&apart, &case.circuit, &case.sources));
-Case { circuit: paired.baseline(), question: paired, ..case }
+    let mask = Vec::from_iter((0..24).rev());
+    let apart = question(
+        json!({"target": target, "element": "i32", "source_lanes": 8, "sources": 3, "mask": mask, "profile": "v2"}),
+    );
+    let paired = apart.paired().unwrap();
+    let mut case = Case::new("paired".to_owned(), apart.clone(), apart.baseline());
+    case.wanted = Some(outputs(&apart, &case.circuit, &case.sources));
+    Case { circuit: paired.baseline(), question: paired, ..case }
 }

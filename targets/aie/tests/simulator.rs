@@ -30,10 +30,10 @@ pub fn permute(target: Target, mnemonic: &str, args: &[Vec<u8>]) -> Vec<u8> {
         "vshuffle" => shuffle(args[..2].concat(), number(2)),
         "vshift" if suffix == "align" => {
             assert!(target == AIE2 && (1..=4).contains(&number(1)));
-[&args[0][2 << number(1)..][..64 - number(3)], &args[2][..number(3)]].concat()
-}
-"vpush" if suffix.starts_with("hi") => [&args[0][width..], &args[1][..width]].concat(),
-"vpush" => [&args[0][..width], &args[1][..64 - width]].concat(),
+            [&args[0][2 << number(1)..][..64 - number(3)], &args[2][..number(3)]].concat()
+        }
+        "vpush" if suffix.starts_with("hi") => [&args[0][width..], &args[1][..width]].concat(),
+        "vpush" => [&args[0][..width], &args[1][..64 - width]].concat(),
         "vshift" if number(2) < 64 => args[..2].concat()[number(2)..][..64].to_vec(),
         // Nobody has confirmed what other amounts give.
         "vshift" => vec![0xee; 64],
@@ -81,8 +81,8 @@ pub struct Machine {
     cells: HashMap<String, Cell>,
     memory: HashMap<i32, u8>,
     pub cycle: usize,
-/// The cycle in which a `vunpack` last reads each register.
-late_reads: HashMap<String, usize>,
+    /// The cycle in which a `vunpack` last reads each register.
+    late_reads: HashMap<String, usize>,
     booked_ports: HashSet<(usize, &'static str)>,
     /// How far `sp` has ever risen.
     pub stack_bytes: u32,
@@ -110,7 +110,7 @@ impl Machine {
             cells,
             memory,
             cycle: 0,
-late_reads: HashMap::new(),
+            late_reads: HashMap::new(),
             booked_ports: HashSet::new(),
             stack_bytes: 0,
             bytes: 0,
@@ -143,10 +143,18 @@ late_reads: HashMap::new(),
             ("bml" | "bmh", ..8, true) | ("bmll" | "bmlh" | "bmhl" | "bmhh", ..4, false) => {
                 halves(file.replace('b', "a"))
             }
-            ("r", ..32, _) | ("p", ..6, _) | ("dj", ..8, _) | ("s", ..4, _) | ("crUnpackSign", 0, true) | ("crunpacksize", 0, false) | ("m" | "sp", 0, _) => {
+            ("r", ..32, _)
+            | ("p", ..6, _)
+            | ("dj", ..8, _)
+            | ("s", ..4, _)
+            | ("crUnpackSign", 0, true)
+            | ("crunpacksize", 0, false)
+            | ("m" | "sp", 0, _) => {
                 vec![register.to_owned()]
             }
-            ("wl" | "wh", ..12, _) | ("amll" | "amlh" | "amhl" | "amhh", _, true) => vec![register.to_owned()],
+            ("wl" | "wh", ..12, _) | ("amll" | "amlh" | "amhl" | "amhh", _, true) => {
+                vec![register.to_owned()]
+            }
             _ => panic!("no register {register}"),
         }
     }
@@ -174,8 +182,12 @@ late_reads: HashMap::new(),
         let (names, landed) = (self.cell_names(register), self.cycle + latency);
         let bypassed = if latency == 2 && register.starts_with('x') { landed - 1 } else { landed };
         for (name, part) in names.iter().zip(bytes.chunks(bytes.len() / names.len())) {
-            assert!(self.late_reads.get(name).is_none_or(|&read| read < landed), "{name} changes before vunpack reads it");
-let old = self.cells.insert(name.clone(), Cell { bytes: part.into(), bypassed, landed });
+            assert!(
+                self.late_reads.get(name).is_none_or(|&read| read < landed),
+                "{name} changes before vunpack reads it"
+            );
+            let old =
+                self.cells.insert(name.clone(), Cell { bytes: part.into(), bypassed, landed });
             assert!(old.is_none_or(|old| old.landed < landed), "writes of {name} cross");
         }
     }
@@ -263,10 +275,12 @@ let old = self.cells.insert(name.clone(), Cell { bytes: part.into(), bypassed, l
             let (mnemonic, rest) = instruction.split_once(' ').unwrap();
             let (first, rest) = rest.split_once(", ").unwrap_or((rest, ""));
             self.check_operands(mnemonic, first, rest);
-if mnemonic.starts_with("vunpack") {
-let control = if self.target == AIE2 { "crUnpackSign" } else { "crunpacksize" };
-for name in [rest.split(", ").next().unwrap(), control] { self.late_reads.insert(name.to_owned(), self.cycle + 6); }
-}
+            if mnemonic.starts_with("vunpack") {
+                let control = if self.target == AIE2 { "crUnpackSign" } else { "crunpacksize" };
+                for name in [rest.split(", ").next().unwrap(), control] {
+                    self.late_reads.insert(name.to_owned(), self.cycle + 6);
+                }
+            }
             for (delay, port) in ports(self.target, mnemonic, first, rest) {
                 let cycle = self.cycle + delay;
                 assert!(self.booked_ports.insert((cycle, port)), "{port} twice in cycle {cycle}");
@@ -302,14 +316,23 @@ for name in [rest.split(", ").next().unwrap(), control] { self.late_reads.insert
         };
         match mnemonic {
             _ if mnemonic.starts_with("vunpack") => {
-let source = self.read(rest.split(", ").next().unwrap(), false);
-let is_bytes = match self.target == AIE2 {
-true => { assert_eq!(word(&self.read("crUnpackSign", false)), 0); mnemonic == "vunpack.d16.d8" }
-false => word(&self.read("crunpacksize", false)) == 1,
-};
-(source.into_iter().flat_map(|it| if is_bytes { [it, 0] } else { [it & 15, it >> 4] }).collect(), 7)
-}
-"mova" | "movx" | "movxm" | "mov" => (args().remove(0), 1),
+                let source = self.read(rest.split(", ").next().unwrap(), false);
+                let is_bytes = match self.target == AIE2 {
+                    true => {
+                        assert_eq!(word(&self.read("crUnpackSign", false)), 0);
+                        mnemonic == "vunpack.d16.d8"
+                    }
+                    false => word(&self.read("crunpacksize", false)) == 1,
+                };
+                (
+                    source
+                        .into_iter()
+                        .flat_map(|it| if is_bytes { [it, 0] } else { [it & 15, it >> 4] })
+                        .collect(),
+                    7,
+                )
+            }
+            "mova" | "movx" | "movxm" | "mov" => (args().remove(0), 1),
             "lda.u8" | "lda.u16" => {
                 let bytes = self.encodable(rest, if mnemonic == "lda.u8" { 1 } else { 2 });
                 (bytes.map(|at| self.memory[&at]).chain([0; 3]).take(4).collect(), 7)
@@ -373,9 +396,13 @@ false => word(&self.read("crunpacksize", false)) == 1,
         let slots = instructions.map(|it| slot(it.split(' ').next().unwrap()));
         let slots = slots.collect::<Vec<_>>().join(" ");
         // The second load slot takes the place of the first in a format, or else joins it.
-let slots = if slots.contains("lda ldb") { slots.replace("lda ldb", "lda st") } else { slots.replace("ldb", "lda") };
-match slots.as_str() {
-"lda st st" => 10,
+        let slots = if slots.contains("lda ldb") {
+            slots.replace("lda ldb", "lda st")
+        } else {
+            slots.replace("ldb", "lda")
+        };
+        match slots.as_str() {
+            "lda st st" => 10,
             "" => 2,
             "lda" | "st" | "alu" | "mv" => 4,
             "alu mv" if self.target == AIE2 => 8,
@@ -391,7 +418,7 @@ fn slot(mnemonic: &str) -> &'static str {
     match mnemonic {
         "mova" | "lda" | "lda.u8" | "lda.u16" | "vlda" | "padda" => "lda",
         _ if mnemonic.starts_with("vunpack") => "ldb",
-"st" | "vst" => "st",
+        "st" | "vst" => "st",
         "movx" | "or" | "add" | "and" | "lshl" | "geu" | "eqz" | "nez" | "ret" => "alu",
         "movxm" | "paddxm" | "jnz" => "lng",
         _ => "mv",

@@ -211,7 +211,7 @@ impl Catalogue for Toy {
         Kind::VARIANTS.iter().map(|kind| <&str>::from(kind).to_owned()).collect()
     }
 
-    fn parse(&self, written: serde_json::Value) -> Result<Op, RequestError> {
+    fn parse(&self, _: Target, written: serde_json::Value) -> Result<Op, RequestError> {
         json::from_value::<Instruction>(&written).map(Op::from)
     }
 

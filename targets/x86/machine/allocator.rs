@@ -38,8 +38,8 @@ pub struct Allocator<'a> {
     spilled: HashMap<Value, usize>,
     free_slots: Vec<usize>,
     sources: Option<Places<'a>>,
-/// Whether results are stored over sources, which then cannot be loaded a second time.
-works_in_place: bool,
+    /// Whether results are stored over sources, which then cannot be loaded a second time.
+    works_in_place: bool,
     pub lines: Vec<Line>,
     pub stack_bytes: usize,
 }
@@ -88,7 +88,7 @@ impl<'a> Allocator<'a> {
             spilled: HashMap::new(),
             free_slots: Vec::new(),
             sources: None,
-works_in_place: false,
+            works_in_place: false,
             lines: Vec::new(),
         }
     }
@@ -144,9 +144,14 @@ works_in_place: false,
     pub fn run_in_memory(&mut self, sources: Places<'a>, results: Places) {
         let (circuit, mut stores) = (self.circuit, HashMap::<Value, Vec<usize>>::new());
         self.sources = Some(sources);
-let inputs = circuit.nodes.iter().flat_map(|node| &node.args).filter_map(|&arg| if let Value::Input(at) = arg { Some(sources(at)) } else { None });
-let stored = Vec::from_iter((0..circuit.outputs.len().min(lanewright_ir::MAX_REGISTERS)).map(results));
-self.works_in_place = inputs.into_iter().any(|place| stored.contains(&place));
+        let inputs =
+            circuit.nodes.iter().flat_map(|node| &node.args).filter_map(|&arg| {
+                if let Value::Input(at) = arg { Some(sources(at)) } else { None }
+            });
+        let stored = Vec::from_iter(
+            (0..circuit.outputs.len().min(lanewright_ir::MAX_REGISTERS)).map(results),
+        );
+        self.works_in_place = inputs.into_iter().any(|place| stored.contains(&place));
         for (at, &value) in circuit.outputs.iter().enumerate() {
             match value {
                 Value::Input(_) => self.store(value, results(at)),

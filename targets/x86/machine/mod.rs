@@ -5,7 +5,7 @@
 mod allocator;
 mod line;
 mod loops;
-mod step;
+pub(super) mod step;
 
 use std::collections::HashMap;
 

@@ -46,7 +46,7 @@ pub fn tied_operand(
 }
 
 /// Its operands in AT&T's order, as a spelling.
-fn operands(instruction: &Instruction, level: Level) -> String {
+pub fn operands(instruction: &Instruction, level: Level) -> String {
     let row = instruction.row();
     let has_constant =
         matches!(row.constant, Constant::Table(_)) || matches!(row.kind, Kind::Amount);

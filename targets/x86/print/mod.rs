@@ -95,6 +95,10 @@ impl Printer for X86 {
         service(subtarget)
     }
 
+    fn decoder(&self) -> Option<&'static dyn lanewright_codegen::decode::Decoder> {
+        Some(&X86)
+    }
+
     fn spellings(&self, target: Target, op: &Op) -> BTreeMap<Format, String> {
         let instruction: &Instruction = op.get();
         let names = ["kept", "a", "b", "indices"].map(str::to_owned);

@@ -15,9 +15,10 @@ import { inUnits, MEASURES, objectiveOf, requestWords, scaled, statusWords } fro
  */
 function headline(answer, request) {
   const [{ status, cost, lower_bound }, objective] = [answer, objectiveOf(request)];
-  const meaning =
+  const set = answer.instruction_set ?? "these instructions";
+const meaning =
     status === "optimal"
-      ? "No program that only moves bytes with these instructions costs less."
+      ? `No program that only moves bytes with ${set} costs less.`
       : `Nothing costs less than ${inUnits(lower_bound, objective)}. A cheaper program than this may exist.`;
   const amount = html("strong", {}, inUnits(cost[objective], objective));
   const words = html("span", { class: status }, statusWords(answer, objective));
@@ -84,6 +85,20 @@ function proof(answer, request) {
   return [html("div", { class: "row" }, line), trouble];
 }
 
+/**
+ * @param {number} yours
+ * @param {Answer} answer
+ * @param {Request} request
+ */
+function besideYours(yours, { cost, lower_bound }, request) {
+  const objective = objectiveOf(request);
+  let words = "Nothing cheaper was found, though it may exist.";
+  if (yours <= lower_bound) words = "It cannot be improved.";
+  if (yours > cost[objective]) words = "It can be improved.";
+  const figures = `Yours takes ${inUnits(yours, objective)}, beside ${inUnits(cost[objective], objective)} here. `;
+  return html("p", { class: "yours" }, figures, html("strong", {}, words));
+}
+
 const MOST_LISTED_LANES = 32;
 
 /** @param {number[][]} order */
@@ -115,6 +130,7 @@ export function verdict(answer, request, item) {
   ];
   return [
     headline(answer, request),
+    item?.writtenCost !== undefined && besideYours(item.writtenCost, answer, request),
     comparison(answer, request),
     html(
       "p",

@@ -13,6 +13,7 @@ import { layoutOf } from "./text.js";
  * @typedef {object} Item
  * @property {string} label
  * @property {string[]} operands What the text calls its sources.
+ * @property {number} [writtenCost] What the text's own instructions cost by the objective.
  * @property {Request} [request]
  * @property {Problem} [problem]
  */
@@ -21,6 +22,7 @@ import { layoutOf } from "./text.js";
  * @typedef {object} Reading
  * @property {Item[]} items
  * @property {Item} chosen
+ * @property {number} notUnderstood Operations that seem to move lanes, and are in no item.
  * @property {string} [language] Unless the text is only masks or shapes.
  */
 
@@ -38,19 +40,19 @@ async function read(draft) {
   const body = layout
     ? { text: JSON.stringify({ ...settings, ...layout }), language: "json" }
     : { text, defaults, fuse: Boolean(fuse) };
-  /** @type {{language: string, items: Record<string, any>[]}} */
+  /** @type {{language: string, not_understood: number, items: Record<string, any>[]}} */
   const found = await call("v1/read", body);
   if (found.items.length === 0) throw mistake("mask", "This text holds no permutation.");
-  const items = found.items.map(({ line, name, operands, request, error }) => ({
+  const items = found.items.map(({ line, name, operands, request, error, written_cost }) => ({
     label: `line ${line}${name ? `: ${name}` : ""}`,
     operands,
-    request: request && question(request),
+    writtenCost: written_cost, request: request && question(request),
     problem: error && new Problem(error),
   }));
   const chosen =
     items.find(({ label }) => label === choice) ?? items.find(({ request }) => request) ?? items[0];
   const language = layout || found.language === "masks" ? undefined : found.language;
-  return { items, chosen, language };
+  return { items, chosen, language, notUnderstood: found.not_understood };
 }
 
 /** @type {WeakMap<Draft, Promise<Reading>>} */

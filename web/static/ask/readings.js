@@ -12,8 +12,9 @@ const MOST_LISTED = 200;
  * @param {Reading} reading
  * @param {(label: string) => void} choose
  */
-export function readingList({ items, chosen }, choose) {
-  if (items.length < 2) return [];
+export function readingList({ items, chosen, notUnderstood }, choose) {
+  const passedOver = notUnderstood > 0 && html("p", { class: "hint" }, `Not understood: ${count(notUnderstood, "other operation")} on lanes.`);
+  if (items.length < 2) return [passedOver];
   const listed = items.slice(0, MOST_LISTED);
   const choices = listed.map(
     (item) =>
@@ -28,6 +29,6 @@ export function readingList({ items, chosen }, choose) {
   const note = `This text holds ${count(items.length, "permutation")}${some}:`;
   return [
     html("div", { class: "row" }, html("span", { class: "hint" }, note), choices),
-    faults.some(Boolean) && html("ul", { class: "mistake" }, faults),
+    faults.some(Boolean) && html("ul", { class: "mistake" }, faults), passedOver,
   ];
 }

@@ -33,6 +33,7 @@ const EXAMPLE = {
 function programText({ program, ...rest }) {
   const beside = JSON.stringify(rest).slice(1, -1);
   if (beside) return `{${beside}, "program":\n${programText({ program })}}`;
+  if (typeof program === "string") return program;
   if (!Array.isArray(program?.steps)) return JSON.stringify(program) ?? "";
   const steps = program.steps.map((step) => `  ${JSON.stringify(step)}`).join(",\n");
   return `{"steps": [\n${steps}\n], "result": ${JSON.stringify(program.result)}}`;
@@ -43,6 +44,7 @@ function programText({ program, ...rest }) {
  * @param {string} text
  */
 function parsePasted(text) {
+  if (!/^\s*[{["]/.test(text)) return /** @type {any} */ ({ program: text });
   const pasted = parseJson(text, "program");
   if (!isObject(pasted))
     throw mistake("program", 'give an object, such as {"steps": [], "result": "src0"}');
@@ -171,7 +173,7 @@ export async function checkView(query, left) {
     fill(hint, hintFor(subject.draft));
     showOnly(shown, subject.outcome ?? prompt);
   });
-  const mine = card("Your program", labelled("Program, as JSON", text), hint);
+  const mine = card("Your program", labelled("Program, as JSON or assembly", text), hint);
   const asked = card("What it should do", new AskForm(subject, "Check the program").element);
   return [html("div", { class: "columns" }, mine, asked), card("Outcome", shown)];
 }

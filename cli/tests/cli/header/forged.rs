@@ -61,17 +61,22 @@ fn request(target: Target, carrier: Carrier) -> Value {
 
 /// Some steps of every name and set of fields that the target has on that carrier.
 fn sound_steps(target: Target, carrier: Carrier, rng: &mut impl Rng) -> Vec<Value> {
-let mut kinds = BTreeMap::<_, Vec<Value>>::new();
-for op in target.interface::<dyn Catalogue>().samples(target) {
-let operands = op.operand_carriers(2);
-if op.is_run_time() || op.result_carrier() != carrier || operands.iter().any(|&it| it != carrier) { continue; }
-let mut step = json!(AnyOp::from(&op));
-step["id"] = json!("v0");
-step["args"] = json!(vec!["src0"; operands.len()]);
-let kind = ["op", "form", "within", "args"].map(|field| step[field].to_string());
-kinds.entry(kind).or_default().push(step);
-}
-kinds.into_values().map(|steps| steps.choose(rng).unwrap().clone()).collect()
+    let mut kinds = BTreeMap::<_, Vec<Value>>::new();
+    for op in target.interface::<dyn Catalogue>().samples(target) {
+        let operands = op.operand_carriers(2);
+        if op.is_run_time()
+            || op.result_carrier() != carrier
+            || operands.iter().any(|&it| it != carrier)
+        {
+            continue;
+        }
+        let mut step = json!(AnyOp::from(&op));
+        step["id"] = json!("v0");
+        step["args"] = json!(vec!["src0"; operands.len()]);
+        let kind = ["op", "form", "within", "args"].map(|field| step[field].to_string());
+        kinds.entry(kind).or_default().push(step);
+    }
+    kinds.into_values().map(|steps| steps.choose(rng).unwrap().clone()).collect()
 }
 
 fn mutated(step: &Value, rng: &mut impl Rng) -> Value {
@@ -93,9 +98,7 @@ fn mutated(step: &Value, rng: &mut impl Rng) -> Value {
         _ if field == "mask" => {
             step.insert(field, json!(format!("{:#x}", 1u64 << rng.random_range(0..64))))
         }
-        _ if field == "form" => {
-            step.insert(field, json!(["half", "predicate"].choose(rng)))
-        }
+        _ if field == "form" => step.insert(field, json!(["half", "predicate"].choose(rng))),
         _ => None,
     };
     step.into()

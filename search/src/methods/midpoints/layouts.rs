@@ -23,10 +23,10 @@ pub(crate) enum Family {
     Widened,
     /// Every second, third or fourth lane, of the results or of the sources, side by side.
     Planes,
-/// The same for runs of lanes, with as many planes as the results or the sources have registers.
-CoarsePlanes,
-/// One plane of single lanes for each source register.
-Channels,
+    /// The same for runs of lanes, with as many planes as the results or the sources have registers.
+    CoarsePlanes,
+    /// One plane of single lanes for each source register.
+    Channels,
 }
 
 #[derive(PartialEq)]
@@ -111,8 +111,10 @@ impl<'a> Routes<'a> {
             Family::Blocks => self.regrouped_blocks(),
             Family::Halves => self.halves(),
             Family::Planes => self.planes(),
-Family::Channels => Vec::from_iter(self.dealt(|route| route.from, self.problem.source_registers, 1)),
-Family::CoarsePlanes => self.coarse_planes(),
+            Family::Channels => {
+                Vec::from_iter(self.dealt(|route| route.from, self.problem.source_registers, 1))
+            }
+            Family::CoarsePlanes => self.coarse_planes(),
             Family::Splits => return self.splits(),
             Family::Widened => return self.widened(),
         };
@@ -373,22 +375,43 @@ Family::CoarsePlanes => self.coarse_planes(),
             .collect()
     }
 
-/// Deals the lanes at one end of the routes, a `run` at a time, into so many planes.
-fn dealt(&self, end: fn(Route) -> usize, ways: usize, run: usize) -> Option<Stops> {
-let place = |route: Route| end(route) / run / ways * run + end(route) % run;
-let length = self.all.iter().map(|&route| place(route) + 1).max().unwrap_or(1);
-let length = if length > self.lanes { length.next_multiple_of(self.lanes) } else { length.next_power_of_two() };
-self.placed(self.ranks(|route| (0, end(route) / run % ways)), |route, plane| Some(plane * length + place(route)))
-}
+    /// Deals the lanes at one end of the routes, a `run` at a time, into so many planes.
+    fn dealt(&self, end: fn(Route) -> usize, ways: usize, run: usize) -> Option<Stops> {
+        let place = |route: Route| end(route) / run / ways * run + end(route) % run;
+        let length = self.all.iter().map(|&route| place(route) + 1).max().unwrap_or(1);
+        let length = if length > self.lanes {
+            length.next_multiple_of(self.lanes)
+        } else {
+            length.next_power_of_two()
+        };
+        self.placed(self.ranks(|route| (0, end(route) / run % ways)), |route, plane| {
+            Some(plane * length + place(route))
+        })
+    }
 
-fn planes(&self) -> Vec<Stops> {
-[3, 4, 2].into_iter().flat_map(|ways| [self.dealt(|route| route.to, ways, 1), self.dealt(|route| route.from, ways, 1)]).flatten().collect()
-}
+    fn planes(&self) -> Vec<Stops> {
+        [3, 4, 2]
+            .into_iter()
+            .flat_map(|ways| {
+                [self.dealt(|route| route.to, ways, 1), self.dealt(|route| route.from, ways, 1)]
+            })
+            .flatten()
+            .collect()
+    }
 
-fn coarse_planes(&self) -> Vec<Stops> {
-let ends: [(fn(Route) -> usize, usize); 2] = [(|route| route.to, self.problem.results().len()), (|route| route.from, self.problem.source_registers)];
-let runs = (0..self.lanes.ilog2()).map(|power| 1 << power);
-let each = |run| ends.into_iter().flat_map(move |(end, registers)| (2..=registers).filter(move |ways| registers % ways == 0).map(move |ways| (end, ways, run)));
-runs.flat_map(each).filter_map(|(end, ways, run)| self.dealt(end, ways, run)).collect()
-}
+    fn coarse_planes(&self) -> Vec<Stops> {
+        let ends: [(fn(Route) -> usize, usize); 2] = [
+            (|route| route.to, self.problem.results().len()),
+            (|route| route.from, self.problem.source_registers),
+        ];
+        let runs = (0..self.lanes.ilog2()).map(|power| 1 << power);
+        let each = |run| {
+            ends.into_iter().flat_map(move |(end, registers)| {
+                (2..=registers)
+                    .filter(move |ways| registers % ways == 0)
+                    .map(move |ways| (end, ways, run))
+            })
+        };
+        runs.flat_map(each).filter_map(|(end, ways, run)| self.dealt(end, ways, run)).collect()
+    }
 }

@@ -57,6 +57,7 @@ impl Canonical {
             limits,
             longer: Vec::new(),
             run_time: None,
+            vector_sources: Vec::new(),
         };
         Self { problem, sources, results }
     }

@@ -9,7 +9,6 @@ use lanewright_ir::{Byte, Circuit, Cost, Objective, Problem, Value};
 use rustc_hash::FxHashMap;
 
 use crate::bounds::entropy::entropy_bound;
-use crate::cones::splice;
 use crate::model::meter::Meter;
 pub(crate) use layouts::Family;
 use layouts::Midpoint;
@@ -98,12 +97,15 @@ impl<'a> Planner<'a> {
     }
 
     /// The shortest circuit through one midpoint, whose halves are solved directly.
-pub fn factor_once(&mut self, problem: &Problem, meter: &mut Meter) -> Option<Circuit> {
-let midpoints = layouts::midpoints(problem, self.solver.families());
-midpoints.iter().filter_map(|(_, midpoint)| self.through(problem, midpoint, DIRECT, meter)).min_by_key(Circuit::ops)
-}
+    pub fn factor_once(&mut self, problem: &Problem, meter: &mut Meter) -> Option<Circuit> {
+        let midpoints = layouts::midpoints(problem, self.solver.families());
+        midpoints
+            .iter()
+            .filter_map(|(_, midpoint)| self.through(problem, midpoint, DIRECT, meter))
+            .min_by_key(Circuit::ops)
+    }
 
-fn best(&self, problem: &Problem) -> Option<&Solved> {
+    fn best(&self, problem: &Problem) -> Option<&Solved> {
         self.known.get(&problem.bytes)?.best.as_ref()
     }
 
@@ -147,7 +149,7 @@ fn best(&self, problem: &Problem) -> Option<&Solved> {
         for group in groups {
             let bytes = Vec::from_iter(group.iter().flat_map(|&result| results[result]).copied());
             let Some(part) = self.solve(&bytes, reach, meter) else { return };
-            for (result, value) in group.into_iter().zip(splice(&mut whole, &part, &inputs)) {
+            for (result, value) in group.into_iter().zip(whole.splice(&part, &inputs)) {
                 whole.outputs[result] = value;
             }
         }
@@ -202,7 +204,7 @@ fn best(&self, problem: &Problem) -> Option<&Solved> {
         };
         let mut whole = self.solve(&midpoint.first, reach, meter)?;
         let between = std::mem::take(&mut whole.outputs);
-        whole.outputs = splice(&mut whole, &second, &between);
+        whole.outputs = whole.splice(&second, &between);
         Some(problem.tidy(&whole))
     }
 }

@@ -9,7 +9,7 @@ use lanewright_ir::Nest;
 use super::{Cpp, Expression, notes, users_type};
 
 pub(in crate::aie::print) fn function(function: &LoopFunction, is_api: bool) -> String {
-let mut printer = Cpp { is_api, ..Cpp::new(function.bodies[0].question) };
+    let mut printer = Cpp { is_api, ..Cpp::new(function.bodies[0].question) };
     let [sources, results] = buffers(function);
     let loads = function.loops.nests().iter().zip(&function.bodies).flat_map(|(nest, body)| {
         super::read_sources(body).filter_map(|load| nest.loads[load].source)
@@ -43,8 +43,10 @@ fn element(buffer: &Buffer, index: Index) -> String {
 
 impl Cpp<'_> {
     fn type_in(&self, buffer: &Buffer) -> String {
-        if self.is_api { return super::api::Lanes::of(self.question).register(); }
-users_type(self.question, buffer.passed.carrier, 1)
+        if self.is_api {
+            return super::api::Lanes::of(self.question).register();
+        }
+        users_type(self.question, buffer.passed.carrier, 1)
     }
 }
 
@@ -65,12 +67,18 @@ impl LoopPrinter for Cpp<'_> {
 
     fn load(&mut self, id: &str, buffer: &Buffer, index: Index) -> Expression {
         let (text, carrier) = (element(buffer, index), buffer.passed.carrier);
-if self.is_api { return self.define(id, super::api::as_words(&text)); }
+        if self.is_api {
+            return self.define(id, super::api::as_words(&text));
+        }
         self.define(id, Expression { text, type_name: self.type_in(buffer), carrier })
     }
 
     fn store(&mut self, buffer: &Buffer, index: Index, value: &Expression) {
-        let value = if self.is_api { super::api::Lanes::of(self.question).wrap(value) } else { value.cast(&self.type_in(buffer)) };
-self.line(&format!("{} = {value};", element(buffer, index)));
+        let value = if self.is_api {
+            super::api::Lanes::of(self.question).wrap(value)
+        } else {
+            value.cast(&self.type_in(buffer))
+        };
+        self.line(&format!("{} = {value};", element(buffer, index)));
     }
 }

@@ -1,5 +1,7 @@
 //! MLIR's vector dialect, in custom and generic form.
 
+mod glue;
+
 use crate::flow::{Constant, Flow, Permutation, Scalar};
 use crate::geometry;
 use crate::operation::{self, Operation, Type};
@@ -23,20 +25,29 @@ fn meaning<'a>(
         "vector.interleave" => interleave,
         "vector.deinterleave" => deinterleave,
         "vector.extract_strided_slice" => slice,
-        other => return Ok(surrounding(other, input, scope).unwrap_or(Meaning::Other)),
+        other => {
+            let start = *input;
+            return Ok(surrounding(other, input, scope).unwrap_or_else(|| {
+                *input = start;
+                glue::read(other, input, scope)
+            }));
+        }
     };
     reader(&Operation::parse(input, scope)?, scope).map(Meaning::Permutation)
 }
 
 /// The operations that make constant operands, and those that a chain passes through.
-fn surrounding<'a>(name: &str, input: &mut &'a str, scope: &Scope) -> Option<Meaning<'a>> {
+fn surrounding<'a>(name: &str, input: &mut &'a str, scope: &mut Scope<'a>) -> Option<Meaning<'a>> {
     let every_lane = |scalar| Some(Meaning::Constant(Constant::Splat(scalar)));
     match name {
         "arith.constant" | "llvm.mlir.constant" => operation::constant(input),
         "ub.poison" | "llvm.mlir.poison" | "llvm.mlir.undef" => every_lane(Scalar::Poison),
         "llvm.mlir.zero" => every_lane(Scalar::Bits(0)),
         "vector.broadcast" | "vector.splat" => operation::splat(input, scope),
-        "vector.shape_cast" | "vector.bitcast" | "llvm.bitcast" => operation::view(input, scope),
+        "vector.shape_cast"
+        | "vector.bitcast"
+        | "llvm.bitcast"
+        | "builtin.unrealized_conversion_cast" => operation::view(input, scope),
         _ => None,
     }
 }

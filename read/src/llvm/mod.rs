@@ -1,16 +1,20 @@
 //! LLVM IR: `shufflevector`, and the intrinsics that only move lanes.
 
+mod calls;
+mod glue;
+
+use winnow::combinator::alt;
 use winnow::combinator::{delimited, opt, preceded, repeat, separated};
 use winnow::prelude::*;
 use winnow::token::take_till;
 
 use crate::flow::{Constant, Flow, Operand, Permutation, Scalar};
-use crate::fusion::castable_bits;
 use crate::geometry::{self, Mask};
 use crate::ssa::{self, Meaning, Scope};
 use crate::tokens::{
     Parsed, Unreadable, eat, identifier, integer, natural, scalar, sign, uncommented, value, word,
 };
+use crate::trace::castable_bits;
 
 /// How far past `call` the callee may stand: flags, attributes and the result's type come first.
 const CALLEE_REACH: usize = 1_024;
@@ -26,16 +30,17 @@ fn operation<'a>(
 ) -> Result<Meaning<'a>, Unreadable> {
     match *name {
         "shufflevector" => shuffle(input, scope).map(Meaning::Permutation),
-        "call" | "tail" | "musttail" | "notail" => match intrinsic(input) {
+        "call" | "tail" | "musttail" | "notail" => match intrinsic(&mut { *input }) {
             Some((callee, kind)) => {
                 *name = callee;
+                intrinsic(input);
                 call(kind, input, scope).map(Meaning::Permutation)
             }
-            None => Ok(Meaning::Other),
+            None => Ok(calls::call(input, scope)),
         },
         "extractvalue" => Ok(member(input).unwrap_or(Meaning::Other)),
-        "bitcast" => Ok(bit_cast(input).unwrap_or(Meaning::Other)),
-        _ => Ok(Meaning::Other),
+        "bitcast" | "freeze" => Ok(bit_cast(input, scope).unwrap_or(Meaning::Other)),
+        other => Ok(glue::read(other, input, scope)),
     }
 }
 
@@ -45,17 +50,26 @@ struct Type {
     lanes: usize,
 }
 
-fn vector_type(input: &mut &str) -> Result<Type, Unreadable> {
+fn vector_type(input: &mut &str, scope: &Scope) -> Result<Type, Unreadable> {
     sign("<").parse_next(input)?;
+    let mut scale = 1;
     if eat(input, "vscale") {
-        return Err(Unreadable::because("a scalable vector has no fixed mask"));
+        scale = scope.flow.setting.vscale.ok_or_else(|| {
+            Unreadable::because("a scalable vector has no fixed mask on this target")
+        })?;
+        sign("x").parse_next(input)?;
     }
     let (lanes, _, element, _) = (natural, sign("x"), scalar_type, sign(">")).parse_next(input)?;
-    Ok(Type { element: element.to_owned(), lanes: geometry::lanes(&[lanes])? })
+    Ok(Type { element: element.to_owned(), lanes: geometry::lanes(&[lanes, scale])? })
 }
 
 fn scalar_type<'a>(input: &mut &'a str) -> Parsed<&'a str> {
-    let (name, _) = (word, opt((sign("addrspace("), natural, ')'))).parse_next(input)?;
+    let (name, _) =
+        (alt((word, value)), opt((sign("addrspace("), natural, ')'))).parse_next(input)?;
+    // Before LLVM 15 a pointer had a type.
+    if repeat::<_, _, usize, _, _>(0.., sign("*")).parse_next(input)? > 0 {
+        return Ok("index");
+    }
     Ok(match name {
         "half" => "f16",
         "bfloat" => "bf16",
@@ -72,7 +86,8 @@ fn constant(input: &mut &str, lanes: usize) -> Result<Constant, Unreadable> {
         return Ok(Constant::Splat(delimited(sign("("), lane(), sign(")")).parse_next(input)?));
     }
     if !eat(input, "<") {
-        let mut whole = scalar.verify(|scalar| matches!(scalar, Scalar::Poison | Scalar::Bits(0)));
+        let mut whole = scalar
+            .verify(|scalar| lanes == 1 || matches!(scalar, Scalar::Poison | Scalar::Bits(0)));
         return Ok(Constant::Splat(whole.parse_next(input)?));
     }
     let (given, _): (Vec<_>, _) =
@@ -90,11 +105,11 @@ fn operands<'a>(
     input: &mut &'a str,
     scope: &mut Scope<'a>,
 ) -> Result<(Type, Vec<Operand>), Unreadable> {
-    let kind = vector_type(input)?;
+    let kind = vector_type(input, scope)?;
     let mut operands = vec![operand(kind.lanes, input, scope)?];
     while operands.len() < count {
         sign(",").parse_next(input)?;
-        if vector_type(input)? != kind {
+        if vector_type(input, scope)? != kind {
             return Err(Unreadable::because("its operands differ in type"));
         }
         operands.push(operand(kind.lanes, input, scope)?);
@@ -107,7 +122,9 @@ fn operand<'a>(
     input: &mut &'a str,
     scope: &mut Scope<'a>,
 ) -> Result<Operand, Unreadable> {
-    let attribute = word.verify(|word: &str| ["noundef", "nofpclass", "returned"].contains(&word));
+    let attribute = word.verify(|word: &str| {
+        ["noundef", "nofpclass", "returned", "immarg", "inreg"].contains(&word)
+    });
     let argument = opt(('(', take_till(0.., [')', '%', '\n']), ')'));
     repeat::<_, _, (), _, _>(0.., (attribute, argument)).parse_next(input)?;
     if let Some(name) = opt(value).parse_next(input)? {
@@ -121,7 +138,7 @@ fn operand<'a>(
 fn shuffle<'a>(input: &mut &'a str, scope: &mut Scope<'a>) -> Result<Permutation, Unreadable> {
     let (kind, operands) = operands(2, input, scope)?;
     sign(",").parse_next(input)?;
-    let lanes = vector_type(input)?.lanes;
+    let lanes = vector_type(input, scope)?.lanes;
     let indices = constant(input, lanes)?;
     let indices = (0..lanes).map(|lane| match indices.lane(lane) {
         Scalar::Bits(index) => Ok(Some(index)),
@@ -226,10 +243,31 @@ fn member<'a>(input: &mut &'a str) -> Option<Meaning<'a>> {
     Some(Meaning::View(name, Some(index)))
 }
 
-fn bit_cast<'a>(input: &mut &'a str) -> Option<Meaning<'a>> {
-    let from = vector_type(input).ok()?;
-    let (name, _) = (value, sign("to")).parse_next(input).ok()?;
-    let to = vector_type(input).ok()?;
-    let bits = |kind: Type| Some(castable_bits(&kind.element)? * kind.lanes);
-    (bits(from)? == bits(to)?).then_some(Meaning::View(name, None))
+/// A vector type, or a scalar one as a vector of one lane.
+fn any_type(input: &mut &str, scope: &Scope) -> Option<Type> {
+    if input.trim_start().starts_with('<') {
+        return vector_type(input, scope).ok();
+    }
+    Some(Type { element: scalar_type(input).ok()?.to_owned(), lanes: 1 })
+}
+
+fn bit_cast<'a>(input: &mut &'a str, scope: &mut Scope<'a>) -> Option<Meaning<'a>> {
+    let from = any_type(input, scope)?;
+    let written = *input;
+    let name = value(input).ok();
+    let known = if name.is_some() {
+        None
+    } else {
+        *input = written;
+        Some(constant(input, from.lanes).ok()?)
+    };
+    let to = if eat(input, "to ") {
+        any_type(input, scope)?
+    } else {
+        return Some(scope.view(name?, from.lanes, None));
+    };
+    let sizes = [castable_bits(&from.element)?, castable_bits(&to.element)?];
+    (sizes[0] * from.lanes == sizes[1] * to.lanes).then_some(())?;
+    name.map(|name| scope.view(name, from.lanes, Some(sizes)))
+        .or(known.map(|it| Meaning::Constant(it.recast(from.lanes, sizes[0], sizes[1]))))
 }
