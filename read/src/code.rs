@@ -215,7 +215,7 @@ fn believed(regions: &Regions, headings: &HashMap<String, Heading>) -> Vec<Item>
                 .flat_map(|&it| &flow.operations[it].results)
                 .filter_map(|it| regions.tracer.traced.get(it)),
         );
-        if heading::is_borne_out(problem, &values) {
+        if heading::is_borne_out(problem, &regions.tracer, &values) {
             let traced = numbers
                 .iter()
                 .copied()

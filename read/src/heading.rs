@@ -1,6 +1,7 @@
 //! The comment that lanewright puts above a function. Code fills whole registers, so only that
 //! comment says which of their lanes matter. It is believed unless the code contradicts it.
 
+use crate::trace::Tracer;
 use std::collections::HashMap;
 
 use lanewright_ir::{Byte, Carrier, Label, Problem, Question};
@@ -91,44 +92,44 @@ fn request(first: &str, below: &[&str], status: &str, defaults: &Fields) -> Opti
 }
 
 /// Whether each of the problem's result registers is a source, or is part of one of those values.
-pub(crate) fn is_borne_out(problem: &Problem, values: &[&Trace]) -> bool {
-    let (width, bits) = (
-        problem.target().register_bytes(),
-        if problem.source_carrier() == Carrier::Predicate { 1 } else { 8 },
-    );
-    // The first bit of each source register.
-    let mut starts: HashMap<usize, u32> = HashMap::new();
-    problem
-        .results()
-        .filter(|bytes| {
-            problem.alias(bytes).is_none()
-                && bytes.iter().any(|byte| matches!(byte, Byte::Source(_)))
-        })
-        .all(|bytes| {
-            let mut registers = values.iter().rev().flat_map(|trace| {
-                (0..trace.length).step_by(width * bits).map(move |first| (trace, first))
-            });
-            registers.any(|(trace, first)| {
-                let mut own = HashMap::new();
-                let agrees = bytes.iter().enumerate().all(|(at, &byte)| {
-                    match (byte, trace.at(first + at * bits)) {
-                        (Byte::Source(index), Some(Label::Source(bit))) => {
-                            let (register, start) = (
-                                index as usize / width,
-                                bit.wrapping_sub((index as usize % width * bits) as u32),
-                            );
-                            *starts.get(&register).unwrap_or(own.entry(register).or_insert(start))
-                                == start
-                        }
-                        (wanted, got) => {
-                            wanted == Byte::Any || wanted == Byte::Zero && got == crate::trace::ZERO
-                        }
+pub(crate) fn is_borne_out(problem: &Problem, tracer: &Tracer, values: &[&Trace]) -> bool {
+    let width = problem.target().register_bytes();
+    let bits = if problem.source_carrier() == Carrier::Predicate { 1 } else { 8 };
+    let registers_of = |at: usize| {
+        (0..values[at].length).step_by(width * bits).map(move |first| (values[at], first))
+    };
+    let mut registers = Vec::from_iter((0..values.len()).flat_map(registers_of));
+    // Which of the code's source registers each of the problem's is, by its first bit.
+    let fits = |known: &HashMap<usize, u32>, bytes: &[Byte], &(trace, first): &(&Trace, usize)| {
+        let mut own = HashMap::new();
+        let agrees =
+            bytes.iter().enumerate().all(|(at, &byte)| match (byte, trace.at(first + at * bits)) {
+                (Byte::Source(index), Some(Label::Source(bit))) => {
+                    let (register, offset) =
+                        (index as usize / width, index as usize % width * bits);
+                    let within = bit - tracer.sources[tracer.source_of(bit)].first_bit;
+                    within as usize % (width * bits) == offset && {
+                        let start = bit - offset as u32;
+                        start
+                            == *known.get(&register).unwrap_or(own.entry(register).or_insert(start))
                     }
-                });
-                if agrees {
-                    starts.extend(own);
                 }
-                agrees
-            })
+                (wanted, got) => {
+                    wanted == Byte::Any || wanted == Byte::Zero && got == crate::trace::ZERO
+                }
+            });
+        agrees.then_some(own)
+    };
+    let is_computed = |bytes: &&[Byte]| {
+        problem.alias(bytes).is_none() && bytes.iter().any(|byte| matches!(byte, Byte::Source(_)))
+    };
+    // Matching is greedy, so it is tried from both ends.
+    (0..2).any(|_| {
+        registers.reverse();
+        let mut known = HashMap::new();
+        problem.results().filter(is_computed).all(|bytes| {
+            let own = registers.iter().find_map(|register| fits(&known, bytes, register));
+            own.map(|own| known.extend(own)).is_some()
         })
+    })
 }

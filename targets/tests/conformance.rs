@@ -107,6 +107,13 @@ fn samples_and_the_catalogue_name_the_same_instructions() {
         assert!(samples.iter().all(|op| set.has(op) && !op.summary().is_empty()), "{target:?}");
         let needed =
             std::collections::BTreeSet::from_iter(samples.iter().flat_map(|op| op.needs()));
-        assert_eq!(needed, catalogue.entries(target).into_iter().collect(), "{target:?}");
+        assert_eq!(
+            needed,
+            [catalogue.entries(target), catalogue.further_entries(target)]
+                .concat()
+                .into_iter()
+                .collect(),
+            "{target:?}"
+        );
     }
 }

@@ -80,12 +80,12 @@ fn gathers_are_proven_for_every_index() {
 }
 
 #[test]
-fn a_shift_by_zero_proves_nothing() {
+fn a_shift_is_proven_from_zero_and_below_a_register() {
     let shift = json!([{"id": "v", "op": "shift_by", "args": ["src0", "src0"], "bytes": {"parameter": "n", "times": 4}}]);
     let rotation =
         |range| asked(lanewright_targets::aie::AIE2P, "i32", "rotate(src0, n)", Some(range));
-    verify(&rotation([1, 15]), &program(shift.clone()), DEFAULT_TIMEOUT).unwrap();
-    for (range, wanted) in [([0, 15], "when n is 0"), ([1, 16], "when n is 16")] {
+    verify(&rotation([0, 15]), &program(shift.clone()), DEFAULT_TIMEOUT).unwrap();
+    for (range, wanted) in [([-1, 15], "when n is -1"), ([1, 16], "when n is 16")] {
         let text = refutation(&rotation(range), shift.clone());
         assert!(text.contains(wanted) && text.ends_with("an unknown value"), "{text}");
     }

@@ -116,6 +116,36 @@ fn from_intel(operand: &str) -> String {
     }
 }
 
+/// Compilers keep a table in fewer bytes if a broadcast or an extension can load it.
+fn expanded_table(machine: &Machine, mnemonic: &str, from: &str, width: usize) -> Option<Vec<u8>> {
+    let lane_bytes = |letter| Some(1 << "bwdq".find(letter)?);
+    let stored = |size| match machine.load(&cell(machine, from)?, size) {
+        Held::Constant(bytes) if from.contains('(') => Some(bytes),
+        _ => None,
+    };
+    if let Some((sign, sizes)) = mnemonic.strip_prefix("pmov").and_then(|it| it.split_once('x')) {
+        let (narrow, wide): (usize, usize) =
+            (lane_bytes(sizes.get(..1)?)?, lane_bytes(sizes.get(1..)?)?);
+        let extended = |lane: &[u8]| {
+            let fill = if sign == "s" && lane[narrow - 1] >= 0x80 { 0xff } else { 0 };
+            Vec::from_iter(lane.iter().copied().chain(std::iter::repeat(fill)).take(wide))
+        };
+        return Some(
+            stored(width / wide * narrow)?.chunks_exact(narrow).flat_map(extended).collect(),
+        );
+    }
+    let size = match mnemonic.trim_start_matches('p').trim_start_matches("broadcast") {
+        "movddup" if width == 16 => 8,
+        "ss" => 4,
+        "sd" | "f32x2" | "i32x2" => 8,
+        "f128" | "i128" | "f32x4" | "i32x4" | "f64x2" | "i64x2" => 16,
+        "f32x8" | "i32x8" | "f64x4" | "i64x4" => 32,
+        letter if letter.len() == 1 => lane_bytes(letter)?,
+        _ => return None,
+    };
+    Some(stored(size)?.repeat(width / size))
+}
+
 fn execute(machine: &mut Machine, written: &str, operands: &[&str]) -> Option<()> {
     let (&last, read) = operands.split_last()?;
     let (result, masking) = last.split_once('{').unwrap_or((last, ""));
@@ -139,6 +169,11 @@ fn execute(machine: &mut Machine, written: &str, operands: &[&str]) -> Option<()
     } else if let (true, &[from]) = (mnemonic.starts_with("lea"), read) {
         machine.set(to, Held::Address(cell(machine, from)?));
         return Some(());
+    } else if let (&[from], "") = (read, masking)
+        && let Some(table) = expanded_table(machine, mnemonic, from, width)
+    {
+        machine.set(to, Held::Constant(table));
+        return Some(());
     }
     // Under a write mask, an alias may have lanes of another size.
     let (mnemonic, imm) = looked_up(ALIASES, |name| {
@@ -148,6 +183,15 @@ fn execute(machine: &mut Machine, written: &str, operands: &[&str]) -> Option<()
     .unwrap_or((mnemonic, ""));
     let (imm, mut operands) = (format!("${imm}"), [read, &[result]].concat());
     operands.splice(..0, (imm.len() > 1).then_some(&*imm));
+    // A blend of doubles is one of floats, with each bit of its mask twice.
+    let doubled = |mask: i64| {
+        format!("${}", (0..4).map(|bit| (mask >> bit & 1) * (3 << (2 * bit))).sum::<i64>())
+    };
+    let mask = number(operands[0]).filter(|_| mnemonic == "blendpd").map(doubled);
+    let mnemonic = mask.as_deref().map_or(mnemonic, |mask| {
+        operands[0] = mask;
+        "blendps"
+    });
     // Two lookups differ only in which operand the result takes.
     let swapped = mnemonic
         .strip_prefix("permi2")

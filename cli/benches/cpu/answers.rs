@@ -85,7 +85,8 @@ pub fn against_clang() {
             (request["emit"], request["function_name"]) = (json!(["cpp"]), json!(function));
             let answer = server.answer(&request);
             before += &kernel(name, bytes, &shuffled_by_clang(width, &mask));
-            let ours = kernel(name, bytes, &call(&function, bytes / register_bytes, register_bytes));
+            let ours =
+                kernel(name, bytes, &call(&function, bytes / register_bytes, register_bytes));
             write!(after, "{}{ours}", answer["code"]["cpp"].as_str().unwrap()).unwrap();
             let trips = (BYTES / bytes) as f64;
             modelled.push(answer["cost"]["throughput"].as_f64().unwrap() / 100.0 * trips);
@@ -97,7 +98,9 @@ pub fn against_clang() {
         let names = SHAPES.map(|(name, ..)| name);
         let (mut speedups, mut errors) = (Vec::new(), Vec::new());
         println!("{cpu:22}{:>10}{:>20}", "speed-up", "measured / model");
-        for ((name, [theirs, ours]), model) in names.iter().zip(cycles(&tools, BYTES, &names)).zip(modelled) {
+        for ((name, [theirs, ours]), model) in
+            names.iter().zip(cycles(&tools, BYTES, &names)).zip(modelled)
+        {
             println!("{name:22}{:10.2}{:20.2}", theirs / ours, ours / model);
             speedups.push(theirs / ours);
             errors.push((model / ours - 1.0).abs());
@@ -111,7 +114,10 @@ pub fn against_llc() {
     let (tools, server) = (Toolchain::new(), Server::start(&[]));
     for (cpu, register_bytes) in [("x86-64", 16), ("x86-64-v3", 32), ("x86-64-v4", 64)] {
         let ratio = |(name, width, mask): (&str, usize, Vec<usize>)| {
-            tools.write("one.c", &kernel(name, width * mask.len(), &shuffled_by_clang(width, &mask)));
+            tools.write(
+                "one.c",
+                &kernel(name, width * mask.len(), &shuffled_by_clang(width, &mask)),
+            );
             tools.run(&format!("clang-22 -O3 -march={cpu} -S -emit-llvm one.c"));
             let mut request = request(cpu, width, &mask);
             (request["effort"], request["cache"]) = (json!("quick"), json!("bypass"));

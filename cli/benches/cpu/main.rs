@@ -28,7 +28,8 @@ fn cycles(tools: &Toolchain, items: usize, names: &[&str]) -> Vec<[f64; 2]> {
     tools.write("timer.c", include_str!("timer.c"));
     tools.run("clang-22 -O2 timer.c -o timer");
     let printed = tools.run(&format!("./timer ./before.so ./after.so {items} {}", names.join(" ")));
-    let pair = |line: &str| <[&str; 2]>::from(line.split_once(' ').unwrap()).map(|it| it.parse().unwrap());
+    let pair =
+        |line: &str| <[&str; 2]>::from(line.split_once(' ').unwrap()).map(|it| it.parse().unwrap());
     printed.stdout.lines().map(pair).collect()
 }
 

@@ -15,8 +15,13 @@ pub fn kernels() {
         let build = format!("{LIBRARY} -march={level} kernels.c -o");
         tools.run(&format!("clang-22 {build} before.so"));
         succeed(&mut tools.clang(&format!("{build} after.so")));
-        let speedups = Vec::from_iter(cycles(&tools, 512, &names).iter().map(|[before, after]| before / after));
-        names.iter().zip(&speedups).for_each(|(name, speedup)| println!("{level:10}{name:22}{speedup:6.2}"));
+        let speedups = Vec::from_iter(
+            cycles(&tools, 512, &names).iter().map(|[before, after]| before / after),
+        );
+        names
+            .iter()
+            .zip(&speedups)
+            .for_each(|(name, speedup)| println!("{level:10}{name:22}{speedup:6.2}"));
         summarize(&speedups);
     }
 }

@@ -75,7 +75,9 @@ fn completions_know_commands_flags_and_choices() {
 fn an_unpacked_archive_serves_and_solves_with_its_own_z3() {
     let tools = Toolchain::new();
     let mut check = tools.command("bash");
-    check.arg(checkout("scripts/check-install")).env("LANEWRIGHT_BINARY", env!("CARGO_BIN_EXE_lanewright"));
+    check
+        .arg(checkout("scripts/check-install"))
+        .env("LANEWRIGHT_BINARY", env!("CARGO_BIN_EXE_lanewright"));
     let printed = output(check.arg("archive"));
     assert!(printed.contains("serves and solves") && printed.contains("pass works"), "{printed}");
 }
@@ -92,8 +94,10 @@ fn the_cmake_project_with_the_pass_builds_and_runs() {
 fn the_cargo_project_builds_with_the_pass_and_runs() {
     let tools = Toolchain::new();
     succeed(tools.command("cp -r").arg(checkout("examples/cargo")).arg("project"));
-    let mut cargo = tools.command("bash cargo-with-pass run --release --offline --target-dir target");
-    let run = succeed(cargo.current_dir(tools.path("project")).env("RUSTFLAGS", "-Wlinker-messages"));
+    let mut cargo =
+        tools.command("bash cargo-with-pass run --release --offline --target-dir target");
+    let run =
+        succeed(cargo.current_dir(tools.path("project")).env("RUSTFLAGS", "-Wlinker-messages"));
     assert_eq!(run.stdout, "right\n");
     assert!(run.stderr.contains("replaced shuffles"), "{}", run.stderr);
 }

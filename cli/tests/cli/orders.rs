@@ -91,9 +91,9 @@ fn a_free_order_avoids_a_table() {
     let server = Server::start(&[]);
     let request =
         listed("sve", "i16", 32, &vec![extended((0..16).rev().map(|i| 2 * i + 1).collect(), 2)]);
-    let request = with(request, json!({"vector_bits": 512}));
+    let request = with(request, json!({"vector_bits": 512, "objective": "bytes"}));
     let (fixed, free) = (server.answer(&request), freed(&server, &request, "any"));
-    assert_eq!((ops(&fixed), &fixed["cost"]["constants"]), (1, &json!(1)));
+    assert!(fixed["cost"]["bytes"].as_u64() > free["cost"]["bytes"].as_u64());
     assert_eq!((ops(&free), &free["cost"]["constants"]), (1, &json!(0)));
 }
 

@@ -11,7 +11,7 @@ fn looped(element: &str, lanes: usize, shape: &str) -> Value {
 #[test]
 fn a_transpose_fits_the_register_file_in_passes() {
     let server = Server::start(&[]);
-    for (rows, columns, most) in [(32, 32, 160), (24, 32, 200), (64, 96, 960)] {
+    for (rows, columns, most) in [(32, 32, 160), (24, 32, 232), (64, 96, 960)] {
         let mut request =
             looped("bf16", rows * columns, &format!("transpose(src0, {rows}, {columns})"));
         request["max_vector_registers"] = json!(12);

@@ -39,7 +39,7 @@ fn answers_are_cached_under_any_name_and_move_between_caches() {
         let candidate = json!({"request": request, "program": answer["program"]});
         run_with_input(&["verify", "-"], candidate.to_string()).status
     };
-    assert_eq!((verdict(1), verdict(0)), (0, 1));
+    assert_eq!((verdict(0), verdict(-1)), (0, 1));
 }
 
 #[test]
@@ -48,6 +48,6 @@ fn the_fixed_parts_are_searched() {
     let db = folder.path().join("cache.db").display().to_string();
     let flags = ["--target", "aie2p", "--parameters", "n=0..15"];
     let answer = solve(&db, "rotate(transpose(src0, 4, 4), n)", &flags);
-    assert_eq!(answer["cost"]["ops"], 3, "{answer}");
+    assert_eq!(answer["cost"]["ops"], 2, "{answer}");
     assert!(answer["baseline"]["ops"].as_u64().unwrap() > 20, "{answer}");
 }

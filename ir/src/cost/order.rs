@@ -44,8 +44,9 @@ impl<'a> Pressure<'a> {
         for value in nodes.flat_map(|node| &circuit.nodes[node].args).chain(&circuit.outputs) {
             readers[value.number(inputs)] += 1;
         }
-        let read = readers[..inputs].iter().filter(|&&count| count > 0).count() as u32;
-        let live = if problem.source_carrier == carrier { read } else { 0 };
+        let is_live =
+            |&input: &usize| readers[input] > 0 && problem.input_carrier(input) == carrier;
+        let live = (0..inputs).filter(is_live).count() as u32;
         Self { problem, circuit, carrier, readers, live }
     }
 

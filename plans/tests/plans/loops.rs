@@ -132,7 +132,7 @@ fn the_key_text_lists_each_nest() {
 fn the_bound_counts_every_trip_that_gives_a_new_value() {
     for (shape, expected) in [
         ("reverse(src0)", 256),
-        ("transpose(src0, 64, 64)", 256),
+        ("transpose(src0, 64, 64)", 1024),
         ("zext(src0, 2)", 512),
         ("broadcast(src0, 5, 4096)", 1),
         ("concat(rotate(src0, 16), src0)", 0),

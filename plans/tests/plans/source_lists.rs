@@ -121,7 +121,6 @@ fn a_bad_list_is_refused_at_its_place() {
         (json!([{"lanes": u32::MAX}, {"lanes": 1}]), None, "sources", "in all"),
         (json!([{"lanes": 4}, {"lanes": 3}]), None, "mask", "lanes 0..6"),
         (json!([{"lanes": 4}, {"lanes": 8}]), Some(4), "source_lanes", "leave it out"),
-        (json!([{"lanes": 4}, held]), None, "sources[1].carrier", "must agree"),
     ] {
         let error = ask(sources, source_lanes).unwrap_err();
         assert_eq!(error.field, field, "{error}");

@@ -8,16 +8,20 @@ use crate::{fused, printed, sample, summaries};
 fn a_chain_passes_through_bit_casts() {
     let text = printed("clang-22 --target=aarch64-linux-gnu -O2 -g -S -emit-llvm -o - kernels.c");
     let found = fused(&text);
-    assert_eq!(summaries(&found[3..]), ["2×16 i8 [1,0,17,16,3,2,19,18,5,4,21,20,7,6,23,22]"]);
-    assert_eq!(found[3].operands, ["%0", "%1"]);
+    assert_eq!(summaries(&found[2..]), ["2×16 i8 [1,0,17,16,3,2,19,18,5,4,21,20,7,6,23,22]"]);
+    assert_eq!(found[2].operands, ["%0", "%1"]);
 }
 
 #[test]
 fn a_chain_passes_through_one_of_several_results() {
-    let found = fused(&sample("intrinsics.ll"));
-    let lane = found.iter().position(|item| item.name.as_deref() == Some("%lane")).unwrap();
-    assert_eq!(summaries(&found)[lane], "1×4 i32 [2,2,2,2]");
-    assert_eq!(found[lane].operands, ["%b"]);
+    let sample_ir = sample("intrinsics.ll");
+    let chain = sample_ir.lines().filter(|line| {
+        !["%back", "%tail", "%head", "%same", "%late", "%scalable"]
+            .iter()
+            .any(|it| line.contains(it))
+    });
+    let found = fused(&Vec::from_iter(chain).join("\n"));
+    assert_eq!(summaries(&found), ["2×4 i32 [[0,1,2,3],[6,6,6,6]]"]);
     for text in
         [sample("vectors.mlir"), printed("mlir-opt-22 vectors.mlir --mlir-print-op-generic")]
     {

@@ -90,7 +90,7 @@ fn a_heading_that_the_code_contradicts_is_not_believed() {
         heading.replace("//", ";")
     );
     for text in [asm, llvm] {
-        assert_eq!(summaries(&read_for(json!({}), &text)), ["2×4 i32 [2,6,3,7]"]);
+        assert_eq!(summaries(&read_for(json!({}), &text)), ["2×4 i32 [2,6,3,7]"], "{text}");
     }
 }
 

@@ -31,7 +31,7 @@ fn intrinsics_and_constants_are_read_as_written_and_as_opt_prints_them() {
                 "1×4 i32 [2,2,2,2]",
                 "1×4 i32 [3,-1]",
                 "1×4 i32 [1,-2,0]",
-                "llvm.vector.reverse.nxv4i32: a scalable vector has no fixed mask",
+                "llvm.vector.reverse.nxv4i32: a scalable vector has no fixed mask on this target",
             ]
         );
         assert_eq!(found[0].function.as_deref(), Some("all; of them"));

@@ -1,7 +1,7 @@
 use lanewright_ir::Carrier::{Accumulator, Predicate, Vector};
 use lanewright_read::read_text;
 
-use crate::{error, items, options, sample, summaries};
+use crate::{items, options, sample, summaries};
 
 #[test]
 fn each_operation_is_read_and_expected_output_is_not() {
@@ -47,7 +47,8 @@ fn each_shape_has_the_carrier_that_loom_gives_it() {
 #[test]
 fn carriers_apply_on_aie_alone() {
     let text = "%r = vector.concat<0> %a, %b : vector<32xf32>, vector<1xf32> -> vector<33xf32>";
-    assert!(error(&items(text)[0]).contains("mix the accumulator and vector carriers"));
+    let sources = serde_json::json!(items(text).remove(0).request.unwrap().sources).to_string();
+    assert!(sources.contains("accumulator") && sources.contains("vector"), "{sources}");
     let mut options = options();
     options.defaults.insert("target".into(), "neon".into());
     assert_eq!(read_text(text, &options).remove(0).request.unwrap().carrier, None);

@@ -47,7 +47,7 @@ fn a_broken_operation_does_not_hide_the_next() {
         summaries(&items(text)),
         [
             "vector.shuffle: cannot be read at `= vector.interleave %v, %v : vec`",
-            "vector.interleave: a scalable or dynamic vector has no fixed mask",
+            "vector.interleave: a scalable or dynamic vector has no fixed mask on this target",
             "vector.transpose: the order must name each of the 2 axes once",
             "2×1 f32 [1,0]",
         ]

@@ -42,7 +42,8 @@ pub fn planted(
     results: usize,
     rng: &mut ChaCha8Rng,
 ) -> Request {
-    let moves = InstructionSet::full(target).repertoire().moves;
+    let moves =
+        InstructionSet::new(target, lanewright_ir::Profile::V1, &[]).unwrap().repertoire().moves;
     let mut values: Vec<Vec<i64>> =
         (0..sources as i64).map(|source| (64 * source..64 * source + 64).collect()).collect();
     for _ in 0..steps {

@@ -1,5 +1,7 @@
 //! Lowers a circuit to bundles, twice: as it runs inside other code, and as a leaf function.
 
+use super::machine::Generation;
+use lanewright_ir::Node;
 use std::borrow::Cow;
 
 use lanewright_ir::{Carrier, Circuit, Cost, Value, peak_live};
@@ -198,11 +200,12 @@ impl<'a> Lowering<'a> {
             };
             let in_registers = run_time.spill(timeline, node, &mut register_of);
             let mut args = [Operand::Immediate(0); 3];
-            for (operand, &arg) in args.iter_mut().zip(in_registers) {
+            let waiting = usize::from(reads_kept_word_late(self.encoding.generation, node));
+            for (operand, &arg) in args.iter_mut().zip(in_registers).skip(waiting) {
                 *operand = register_of(timeline, arg);
             }
             let result = match &mut values {
-                Some(values) => values.result(timeline, step),
+                Some(values) => values.result(timeline, step, waiting),
                 None => self.virtual_register(Value::Node(step)),
             };
             let operation = if node.op.is_run_time() {
@@ -230,6 +233,9 @@ impl<'a> Lowering<'a> {
             };
             scalars.release();
             timeline.operate(operation.carrying_out(step));
+            if let (Some(values), 1) = (&mut values, waiting) {
+                args[0] = values.late_operand(timeline, node.args[0], step);
+            }
             let op: &Instruction = node.op.get();
             if let Some(word) = op.word()
                 && let (Some(&kept), _) = op.kept_and_read(&args[..node.args.len()])
@@ -304,4 +310,13 @@ fn busiest_slot(circuit: &Circuit) -> u32 {
     let (ldb, alu) =
         (count(|op| matches!(op, Instruction::Unpack { .. })), count(|op| op.word().is_some()));
     (circuit.ops() - ldb - alu).max(ldb).max(alu)
+}
+
+/// AIE2 works on two predicates at once, so a third, of which a step only keeps a word, has to wait.
+fn reads_kept_word_late(generation: Generation, node: &Node) -> bool {
+    let is_or = matches!(node.op.get(), Instruction::WordOr { .. });
+    generation == Generation::Aie2
+        && is_or
+        && node.args.len() == 3
+        && !node.args[1..].contains(&node.args[0])
 }

@@ -162,10 +162,15 @@ impl<'a> Values<'a> {
         self.slots[slot].register
     }
 
-    /// The register that `step` writes. Its operands must have theirs already.
-    pub(super) fn result(&mut self, timeline: &mut Timeline, step: usize) -> Operand {
+    /// The register that `step` writes. Its operands must have theirs already, but for the first `waiting`.
+    pub(super) fn result(
+        &mut self,
+        timeline: &mut Timeline,
+        step: usize,
+        waiting: usize,
+    ) -> Operand {
         let value = self.number(Value::Node(step));
-        for &arg in &self.circuit.nodes[step].args {
+        for &arg in &self.circuit.nodes[step].args[waiting..] {
             self.drop_if_dead(self.number(arg), step + 1);
         }
         let leaves_in = paired_with(&self.uses.results, value).first();
@@ -176,6 +181,22 @@ impl<'a> Values<'a> {
         self.vacate(timeline, slot);
         self.fill(slot, value);
         self.slots[slot].register
+    }
+
+    /// The register of an operand that `step` reads once it has written its result.
+    pub(super) fn late_operand(
+        &mut self,
+        timeline: &mut Timeline,
+        arg: Value,
+        step: usize,
+    ) -> Operand {
+        let written =
+            self.slot_of(self.number(Value::Node(step))).expect("it has just been written");
+        self.slots[written].locked = true;
+        let register = self.operand(timeline, arg, step);
+        self.slots[written].locked = false;
+        self.drop_if_dead(self.number(arg), step + 1);
+        register
     }
 
     /// Prefers registers already in use, unless a store has yet to read them.

@@ -46,10 +46,9 @@ pub fn signature(line: &str) -> (String, String, Vec<String>) {
 fn assert_is_intrinsic(target: &str, returns: &str, name: &str, types: &[String]) {
     let spelt =
         [("V8", "<64 x i8>"), ("V16", "<32 x i16>"), ("V32", "<16 x i32>"), ("P", "<2 x i32>")];
-    let known =
-        spelt.iter().fold(INTRINSICS.replace('*', target), |text, (short, long)| {
-            text.replace(short, long)
-        });
+    let known = spelt
+        .iter()
+        .fold(INTRINSICS.replace('*', target), |text, (short, long)| text.replace(short, long));
     let declared = format!("{returns} {name}({})", types.join(", "));
     assert!(name.starts_with(&format!("{target}.")), "{declared}");
     assert!(known.lines().any(|line| line.trim() == declared), "{declared}");
@@ -79,11 +78,11 @@ fn modelled(target: &str, declaration: &str) -> String {
     )
 }
 
-
 pub fn on_the_host(target: &str, ir: &str) -> String {
     let mut program = String::new();
     for line in ir.replace("@llvm.aie", "@model.aie").replace(" inreg", "").lines() {
-        program += &if line.starts_with("declare") { modelled(target, line) } else { format!("{line}\n") };
+        program +=
+            &if line.starts_with("declare") { modelled(target, line) } else { format!("{line}\n") };
     }
     program += "declare void @intrinsic(ptr, ptr, ptr, ptr, ptr, ptr)\n";
     // The host would round bfloats on their way through its registers; AIE only moves their bits.

@@ -82,7 +82,7 @@ fn a_language_that_needs_more_instructions_says_so() {
         Instruction::Broadcast { bits: 64, lane: 1 },
         Instruction::BroadcastShuffle { bits: 64, lane: 1, mode: 0 },
     );
-    assert_eq!(noted("aie2", &wide), [Format::Mlir, Format::Llvm, Format::Cpp]);
+    assert_eq!(noted("aie2", &wide), [Format::Mlir, Format::Llvm, Format::Cpp, Format::AieApi]);
     assert_eq!(noted("aie2p", &wide), []);
     assert_eq!(noted("aie2p", &fused), [Format::Loom, Format::Mlir]);
 }
@@ -104,7 +104,10 @@ fn a_run_time_broadcast_takes_its_lane_whole_and_counts_the_extract() {
 fn a_format_that_the_target_lacks_is_refused_before_any_search() {
     let request = r#"{"target": "aie2", "element": "i8", "mask": [0], "emit": ["cpp", "loom"]}"#;
     let error = Request::check_emit(&Request::from_json(request).unwrap()).unwrap_err();
-    assert_eq!(error.to_string(), "emit: aie2 has no loom format; it has mlir, llvm, cpp, asm");
+    assert_eq!(
+        error.to_string(),
+        "emit: aie2 has no loom format; it has mlir, llvm, cpp, asm, aie_api"
+    );
 }
 
 #[test]

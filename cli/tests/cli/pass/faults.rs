@@ -34,7 +34,8 @@ fn without_an_answer_it_warns_once_and_compiles_as_before() {
     let plain = plain(&tools);
     let on_path = |script: &str| {
         tools.write("bin/lanewright", &format!("#!/bin/sh\n{script}\n"));
-        std::fs::set_permissions(tools.path("bin/lanewright"), PermissionsExt::from_mode(0o755)).unwrap();
+        std::fs::set_permissions(tools.path("bin/lanewright"), PermissionsExt::from_mode(0o755))
+            .unwrap();
     };
     let clang = || {
         let mut clang = tools.clang(FLAGS);
@@ -74,7 +75,8 @@ fn a_service_gives_the_programs() {
 #[test]
 fn parallel_jobs_share_a_cold_cache() {
     let tools = with_source();
-    let start = |_| tools.clang(FLAGS).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let start =
+        |_| tools.clang(FLAGS).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let outputs = [(); 3].map(start).map(|job| job.wait_with_output().unwrap());
     let warm = succeed(&mut tools.clang(FLAGS)).stdout;
     for output in outputs {

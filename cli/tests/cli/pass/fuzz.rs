@@ -53,10 +53,15 @@ impl Function<'_> {
     fn shuffle(&mut self, a: &Vector) -> Vector {
         let alike = Vec::from_iter(self.values.iter().filter(|other| other.kind() == a.kind()));
         let mut b = (*alike.choose(self.rng).unwrap()).clone();
-        let constants = Vec::from_iter((0..a.lanes()).map(|lane| format!("i{} {}", 8 * a.width, lane as i64 % 3 - 1)));
+        let constants = Vec::from_iter(
+            (0..a.lanes()).map(|lane| format!("i{} {}", 8 * a.width, lane as i64 % 3 - 1)),
+        );
         match self.rng.random_range(0..8) {
             0 => (b.name, b.poison) = ("zeroinitializer".into(), vec![false; a.poison.len()]),
-            1 => (b.name, b.poison) = (format!("<{}>", constants.join(", ")), vec![false; a.poison.len()]),
+            1 => {
+                (b.name, b.poison) =
+                    (format!("<{}>", constants.join(", ")), vec![false; a.poison.len()])
+            }
             _ => {}
         }
         let lanes = [16, 24, 32, 48, 64].choose(self.rng).unwrap() / a.width;
@@ -64,13 +69,19 @@ impl Function<'_> {
         let both = [&a.poison[..], &b.poison].concat();
         let (mut mask, mut poison) = (Vec::new(), Vec::new());
         for lane in 0..lanes {
-            let from = if is_regular { lane * stride + lane * stride / (2 * a.lanes()) } else { self.rng.random_range(0..256) } % (2 * a.lanes());
+            let from = if is_regular {
+                lane * stride + lane * stride / (2 * a.lanes())
+            } else {
+                self.rng.random_range(0..256)
+            } % (2 * a.lanes());
             let is_poison = self.rng.random_bool(0.05);
             mask.push(if is_poison { "i32 poison".into() } else { format!("i32 {from}") });
             poison.extend(vec![is_poison || both[from * a.width]; a.width]);
         }
         let (operands, mask) = (format!("{}, {}", a.typed(), b.typed()), mask.join(", "));
-        self.define(a.width, poison, |_| format!("shufflevector {operands}, <{lanes} x i32> <{mask}>"))
+        self.define(a.width, poison, |_| {
+            format!("shufflevector {operands}, <{lanes} x i32> <{mask}>")
+        })
     }
 
     fn step(&mut self) {
@@ -78,10 +89,17 @@ impl Function<'_> {
         match self.rng.random_range(0..8) {
             0 => {
                 let width = 1 << self.rng.random_range(0..4);
-                let lanes = a.poison.chunks(width).flat_map(|lane| vec![lane.contains(&true); width]);
-                self.define(width, lanes.collect(), |kind| format!("bitcast {} to {kind}", a.typed()));
+                let lanes =
+                    a.poison.chunks(width).flat_map(|lane| vec![lane.contains(&true); width]);
+                self.define(width, lanes.collect(), |kind| {
+                    format!("bitcast {} to {kind}", a.typed())
+                });
             }
-            1 => drop(self.define(a.width, a.poison.clone(), |_| format!("add {}, {}", a.typed(), a.name))),
+            1 => {
+                drop(self.define(a.width, a.poison.clone(), |_| {
+                    format!("add {}, {}", a.typed(), a.name)
+                }))
+            }
             _ => {
                 let shuffled = self.shuffle(&a);
                 if self.rng.random_bool(0.6) {
@@ -97,12 +115,14 @@ impl Function<'_> {
         if value.poison.contains(&true) {
             let keep = value.poison.chunks(value.width).map(|lane| format!("i1 {}", !lane[0]));
             let keep = format!("<{} x i1> <{}>", value.lanes(), Vec::from_iter(keep).join(", "));
-            let select = |kind: &str| format!("select {keep}, {}, {kind} zeroinitializer", value.typed());
+            let select =
+                |kind: &str| format!("select {keep}, {}, {kind} zeroinitializer", value.typed());
             stored = self.define(value.width, vec![false; value.poison.len()], select);
         }
         // Some stores overwrite what was loaded, so no load may move past them.
         let buffer = if self.rng.random_bool(0.2) { "%in" } else { "%out" };
-        writeln!(self.text, "  %to{slot} = getelementptr i8, ptr {buffer}, i32 {}", slot * SLOT).unwrap();
+        writeln!(self.text, "  %to{slot} = getelementptr i8, ptr {buffer}, i32 {}", slot * SLOT)
+            .unwrap();
         writeln!(self.text, "  store {}, ptr %to{slot}, align 1", stored.typed()).unwrap();
         self.stores += 1;
     }
@@ -114,19 +134,33 @@ fn module(seed: u64, preamble: &str, attributes: &str) -> String {
         let (width, bytes) = (1 << rng.random_range(0..3), *[16, 32, 48, 64].choose(rng).unwrap());
         let mut function = Function { rng, text: String::new(), values: Vec::new(), stores: 0 };
         for slot in 0..2 {
-            writeln!(function.text, "  %from{slot} = getelementptr i8, ptr %in, i32 {}", slot * SLOT).unwrap();
-            function.define(width, vec![false; bytes], |kind| format!("load {kind}, ptr %from{slot}, align 1"));
+            writeln!(
+                function.text,
+                "  %from{slot} = getelementptr i8, ptr %in, i32 {}",
+                slot * SLOT
+            )
+            .unwrap();
+            function.define(width, vec![false; bytes], |kind| {
+                format!("load {kind}, ptr %from{slot}, align 1")
+            });
         }
         (0..4).for_each(|_| function.step());
         let last = function.values.last().unwrap().clone();
         function.store(&last);
-        writeln!(text, "define void @f{number}(ptr %in, ptr %out) {attributes} {{\n{}  ret void\n}}", function.text).unwrap();
+        writeln!(
+            text,
+            "define void @f{number}(ptr %in, ptr %out) {attributes} {{\n{}  ret void\n}}",
+            function.text
+        )
+        .unwrap();
     }
     text
 }
 
 fn driver() -> String {
-    let each = |form: &str| String::from_iter((0..FUNCTIONS).map(|number| form.replace('#', &number.to_string())));
+    let each = |form: &str| {
+        String::from_iter((0..FUNCTIONS).map(|number| form.replace('#', &number.to_string())))
+    };
     let (declarations, calls) = (each("void f#(void *, void *);"), each("run(f#);"));
     format!(
         "#include <stdio.h>\n{declarations}
@@ -145,7 +179,8 @@ fn driver() -> String {
 fn transform(tools: &Toolchain, module: &str) -> usize {
     tools.write("driver.c", &driver());
     tools.write("before.ll", module);
-    let mut opt = tools.command("opt-22 -passes=lanewright -pass-remarks=lanewright -S before.ll -o after.ll");
+    let mut opt = tools
+        .command("opt-22 -passes=lanewright -pass-remarks=lanewright -S before.ll -o after.ll");
     let remarks = succeed(opt.arg("-load-pass-plugin").arg(&tools.plugin)).stderr;
     assert!(!remarks.contains("warning"), "{remarks}");
     remarks.matches("replaced shuffles").count()
@@ -169,8 +204,16 @@ fn seed() -> u64 {
 #[test]
 fn x86_code_computes_the_same() {
     let tools = Toolchain::new();
-    for (round, attributes) in [r#""target-cpu"="x86-64""#, r#""target-cpu"="x86-64-v3""#, r#"optsize "target-cpu"="x86-64-v2""#].into_iter().enumerate() {
-        let module = module(3 * seed() + round as u64, r#"target triple = "x86_64-linux-gnu""#, attributes);
+    for (round, attributes) in [
+        r#""target-cpu"="x86-64""#,
+        r#""target-cpu"="x86-64-v3""#,
+        r#"optsize "target-cpu"="x86-64-v2""#,
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let module =
+            module(3 * seed() + round as u64, r#"target triple = "x86_64-linux-gnu""#, attributes);
         assert!(transform(&tools, &module) > 0, "{attributes}");
         both_agree(&tools, "--target=x86_64-linux-gnu", "qemu-x86_64 -cpu max");
     }
@@ -179,7 +222,9 @@ fn x86_code_computes_the_same() {
 #[test]
 fn aarch64_code_computes_the_same() {
     let tools = Toolchain::new();
-    for attributes in [r#""target-features"="+neon""#, r#"vscale_range(2,2) "target-features"="+sve2""#] {
+    for attributes in
+        [r#""target-features"="+neon""#, r#"vscale_range(2,2) "target-features"="+sve2""#]
+    {
         let module = module(seed(), r#"target triple = "aarch64-linux-gnu""#, attributes);
         assert!(transform(&tools, &module) > 0, "{attributes}");
         let emulator = "qemu-aarch64 -cpu max,sve-default-vector-length=32";
@@ -189,7 +234,8 @@ fn aarch64_code_computes_the_same() {
 
 #[test]
 fn a_big_endian_module_is_left_alone() {
-    let module = module(0, r#"target triple = "aarch64_be-linux-gnu""#, r#""target-features"="+neon""#);
+    let module =
+        module(0, r#"target triple = "aarch64_be-linux-gnu""#, r#""target-features"="+neon""#);
     assert_eq!(transform(&Toolchain::new(), &module), 0);
 }
 
@@ -202,9 +248,13 @@ fn aie_code_computes_the_same() {
         assert!(transform(&tools, &module(seed(), "", &format!(r#""target-cpu"="{chip}""#))) > 0);
         assert!(tools.read("after.ll").contains(&format!("@llvm.{chip}.vshuffle")));
         for name in ["before.ll", "after.ll"] {
-            tools.write(name, &on_the_host(chip, &tools.read(name).replace(r#""target-cpu""#, r#""chip""#)));
+            tools.write(
+                name,
+                &on_the_host(chip, &tools.read(name).replace(r#""target-cpu""#, r#""chip""#)),
+            );
         }
-        let mut compile = tools.command(&format!("clang++-22 -w -c -x c++ -D{} -o model.o", chip.to_uppercase()));
+        let mut compile =
+            tools.command(&format!("clang++-22 -w -c -x c++ -D{} -o model.o", chip.to_uppercase()));
         succeed(compile.arg(model.join("intrinsics.h")));
         both_agree(&tools, "model.o", "qemu-x86_64");
     }

@@ -19,7 +19,8 @@ fn agrees_with_plain_code(flags: &str, emulator: &str) -> String {
     let (tools, build) = (with_kernels(), format!("{flags} kernels.c guarded.c -o"));
     tools.run(&format!("clang-22 {build} plain"));
     let remarks = succeed(&mut tools.clang(&format!("-Rpass=lanewright {build} passed"))).stderr;
-    let [plain, passed] = ["plain", "passed"].map(|name| tools.run(&format!("{emulator} ./{name}")));
+    let [plain, passed] =
+        ["plain", "passed"].map(|name| tools.run(&format!("{emulator} ./{name}")));
     assert_eq!(plain.stdout.lines().count(), 8);
     assert_eq!(passed.stdout, plain.stdout, "{flags}");
     assert!(!remarks.contains("warning"), "{remarks}");
@@ -57,11 +58,15 @@ fn lld_runs_the_pass_in_both_kinds_of_lto() {
     let tools = with_kernels();
     tools.run("clang-22 -O3 kernels.c guarded.c -o plain");
     for kind in ["thin", "full"] {
-        let mut link = tools.command("clang-22 -O3 -march=x86-64-v3 -fuse-ld=lld kernels.c guarded.c");
+        let mut link =
+            tools.command("clang-22 -O3 -march=x86-64-v3 -fuse-ld=lld kernels.c guarded.c");
         link.args([format!("-flto={kind}"), format!("-Wl,--load-pass-plugin={}", tools.plugin)]);
         let linked = succeed(link.arg("-Wl,-mllvm,-pass-remarks=lanewright"));
         assert!((linked.stdout + &linked.stderr).contains("replaced shuffles"), "{kind}");
-        assert_eq!(tools.run("qemu-x86_64 -cpu max a.out").stdout, tools.run("qemu-x86_64 plain").stdout);
+        assert_eq!(
+            tools.run("qemu-x86_64 -cpu max a.out").stdout,
+            tools.run("qemu-x86_64 plain").stdout
+        );
     }
 }
 
@@ -110,7 +115,8 @@ fn the_plugin_works_with_llvm_19() {
         lanes.join(", ")
     );
     tools.write("tile.ll", &function);
-    let mut opt = tools.command("opt-19 -passes=lanewright -pass-remarks=lanewright tile.ll -o tile.bc");
+    let mut opt =
+        tools.command("opt-19 -passes=lanewright -pass-remarks=lanewright tile.ll -o tile.bc");
     let remarks = succeed(opt.arg("-load-pass-plugin").arg(&tools.plugin)).stderr;
     assert!(remarks.contains("replaced shuffles"), "{remarks}");
     tools.run("llc-19 -filetype=obj tile.bc");

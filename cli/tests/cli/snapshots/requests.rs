@@ -7,6 +7,8 @@ pub fn targets() -> Vec<(&'static str, Value, usize)> {
     vec![
         ("aie2p", json!({"target": "aie2p"}), 64),
         ("aie2", json!({"target": "aie2"}), 64),
+        ("sse2", json!({"target": "x86", "cpu": "x86-64"}), 16),
+        ("icelake", json!({"target": "x86", "cpu": "icelake-server"}), 64),
         ("neon", json!({"target": "neon"}), 16),
         ("sve128", json!({"target": "sve", "vector_bits": 128}), 16),
         ("sve512", json!({"target": "sve", "vector_bits": 512}), 64),
