@@ -50,8 +50,8 @@ struct Request {
   std::string carrier, result_carrier, profile, objective;
   std::vector<std::string> without;
   std::optional<unsigned> max_vector_registers, max_scalar_registers;
-/// The processor, as LLVM spells it. x86 requires one.
-std::string cpu;
+  /// The processor, as LLVM spells it. x86 requires one.
+  std::string cpu;
 };
 
 /// One of the caller's registers.
@@ -78,7 +78,7 @@ struct Problem {
   std::string target, carrier, result_carrier;
   unsigned register_bytes = 0, result_registers = 0;
   std::set<std::string> left_out;
-std::size_t machine = 0;
+  std::size_t machine = 0;
 };
 
 struct Step {
@@ -87,13 +87,14 @@ struct Step {
   /// The constant operands, such as `mode` or `mask`, each as JSON text.
   std::map<std::string, std::string> fields;
 
-  /// The numbers in a field, a negative one in two's complement: one for a number, a mask or `true`, each entry for a table.
+  /// The numbers in a field, a negative one in two's complement: one for a number, a mask or
+  /// `true`, each entry for a table.
   std::vector<std::uint64_t> numbers(const std::string &field) const {
     std::vector<std::uint64_t> values;
     const auto found = fields.find(field);
     if (found == fields.end()) return values;
     if (found->second == "true") return {1};
-const char *at = found->second.c_str();
+    const char *at = found->second.c_str();
     while (*at == '[' || *at == ',' || *at == '"') {
       char *end = nullptr;
       const std::uint64_t value = std::strtoull(++at, &end, 0);
@@ -200,8 +201,8 @@ struct Target {
   std::string carriers;
   /// Under the names that `without` takes.
   std::string instructions;
-/// Those of them that only profile `v2` has.
-std::string further;
+  /// Those of them that only profile `v2` has.
+  std::string further;
   /// What each profile leaves out.
   std::map<std::string, std::string> profiles;
 };
@@ -1102,16 +1103,21 @@ private:
     return true;
   }
 
-bool add_target() {
+  bool add_target() {
     std::string fault = "target: unknown name " + request.target;
     bool has_cpu = false;
     for (const Target &known : targets()) {
       if (request.target != known.name) continue;
-      if (!has_cpu) fault = "cpu: " + request.target + " needs one of its own, not '" + request.cpu + "'";
-      if (request.cpu == "none" || !has_word(known.cpus, or_default<std::string>(request.cpu, "none"))) continue;
+      if (!has_cpu)
+        fault = "cpu: " + request.target + " needs one of its own, not '" + request.cpu + "'";
+      if (request.cpu == "none" ||
+          !has_word(known.cpus, or_default<std::string>(request.cpu, "none")))
+        continue;
       has_cpu = true;
-      fault = "vector_bits: " + request.target + " has no length " + std::to_string(request.vector_bits);
-      if (request.vector_bits ? request.vector_bits == known.vector_bits : known.is_usual_length) target = &known;
+      fault = "vector_bits: " + request.target + " has no length " +
+              std::to_string(request.vector_bits);
+      if (request.vector_bits ? request.vector_bits == known.vector_bits : known.is_usual_length)
+        target = &known;
     }
     if (!target) return refuse(fault);
     problem.target = request.target;
@@ -1125,10 +1131,13 @@ bool add_target() {
   bool add_carriers() {
     const unsigned index = target->index_bytes;
     const std::map<std::string, unsigned> widths = {
-        {"i1", 1},  {"i8", 1},        {"f8E4M3", 1},    {"f8E5M2", 1}, {"i16", 2},
-        {"f16", 2}, {"bf16", 2},      {"i32", 4},       {"f32", 4},    {"i64", 8},
-        {"f64", 8}, {"index", index}, {"offset", index}, {"u8", 1}, {"u16", 2}, {"u32", 4}, {"u64", 8}, {"cint16", 4}, {"cbfloat16", 4}, {"cint32", 8}, {"cfloat", 8}};
-    if (has_word("i4 u4", request.element)) return refuse("element: give pairs of i4 lanes as i8 lanes");
+        {"i1", 1},    {"i8", 1},        {"f8E4M3", 1},     {"f8E5M2", 1},    {"i16", 2},
+        {"f16", 2},   {"bf16", 2},      {"i32", 4},        {"f32", 4},       {"i64", 8},
+        {"f64", 8},   {"index", index}, {"offset", index}, {"u8", 1},        {"u16", 2},
+        {"u32", 4},   {"u64", 8},       {"cint16", 4},     {"cbfloat16", 4}, {"cint32", 8},
+        {"cfloat", 8}};
+    if (has_word("i4 u4", request.element))
+      return refuse("element: give pairs of i4 lanes as i8 lanes");
     const auto width = widths.find(request.element);
     if (width == widths.end()) return refuse("element: unknown type " + request.element);
     lane_bytes = width->second;
@@ -1196,8 +1205,9 @@ bool add_target() {
   }
 
   bool add_objective() {
-    const auto objective = or_default<std::string>(request.objective, request.cpu.empty() ? "ops" : "throughput");
-if (objective == "ops") return true;
+    const auto objective =
+        or_default<std::string>(request.objective, request.cpu.empty() ? "ops" : "throughput");
+    if (objective == "ops") return true;
     if (has_word("inline_cycles bytes throughput", objective))
       return add_line("objective " + objective);
     return refuse("objective: unknown name " + objective);
@@ -1213,15 +1223,18 @@ if (objective == "ops") return true;
       lacking.insert(name);
     }
     if (lacking.empty() && target->further.empty()) return true;
-for (const std::string &variant : names(target->instructions))
-if (std::any_of(lacking.begin(), lacking.end(), [&](auto &name) { return covers(name, variant); }))
-problem.left_out.insert(variant);
-const std::set<std::string> further = names(target->further);
-const bool is_v2 = request.profile == "v2" && !std::includes(problem.left_out.begin(), problem.left_out.end(), further.begin(), further.end());
-if (is_v2) add_line("profile v2");
-for (const std::string &variant : problem.left_out)
-if (is_v2 || !further.count(variant)) add_line("without " + variant);
-if (!is_v2) problem.left_out.insert(further.begin(), further.end());
+    for (const std::string &variant : names(target->instructions))
+      if (std::any_of(lacking.begin(), lacking.end(),
+                      [&](auto &name) { return covers(name, variant); }))
+        problem.left_out.insert(variant);
+    const std::set<std::string> further = names(target->further);
+    const bool is_v2 =
+        request.profile == "v2" && !std::includes(problem.left_out.begin(), problem.left_out.end(),
+                                                  further.begin(), further.end());
+    if (is_v2) add_line("profile v2");
+    for (const std::string &variant : problem.left_out)
+      if (is_v2 || !further.count(variant)) add_line("without " + variant);
+    if (!is_v2) problem.left_out.insert(further.begin(), further.end());
     return true;
   }
 
@@ -1314,13 +1327,13 @@ private:
     return unknown.empty();
   }
 
-static std::string result_of(const Form &form, const std::string &operands) {
+  static std::string result_of(const Form &form, const std::string &operands) {
     for (const std::string &signature : split(form.signatures))
       if (signature.substr(0, signature.size() - 1) == operands + ">") return {signature.back()};
     return "";
   }
 
-static bool within(const std::string &range, std::uint64_t value) {
+  static bool within(const std::string &range, std::uint64_t value) {
     const std::vector<std::string> ends = split(range, '-');
     return std::stoull(ends.front()) <= value && value <= std::stoull(ends.back());
   }
@@ -1334,22 +1347,24 @@ static bool within(const std::string &range, std::uint64_t value) {
       const std::vector<std::string> parts = split(choice.substr(1), '/');
       std::string table;
       for (const std::uint64_t entry : numbers) {
-        if (std::none_of(parts.begin() + 1, parts.end(), [&](auto &range) { return within(range, entry); })) return false;
+        if (std::none_of(parts.begin() + 1, parts.end(),
+                         [&](auto &range) { return within(range, entry); }))
+          return false;
         table += (table.empty() ? "[" : ",") + std::to_string(entry);
       }
       return json == table + "]" && numbers.size() == number(parts[0]);
     }
     if (choice[0] == '-') return json == choice;
-if (choice[0] > '9') return json == (choice == "true" ? choice : '"' + choice + '"');
+    if (choice[0] > '9') return json == (choice == "true" ? choice : '"' + choice + '"');
     if (numbers.size() != 1) return false;
     std::ostringstream written;
     written.imbue(std::locale::classic());
-    if (field == "mask") written << "\"0x" << std::hex << numbers[0] << '"';
-    else written << numbers[0];
+    if (field == "mask")
+      written << "\"0x" << std::hex << numbers[0] << '"';
+    else
+      written << numbers[0];
     return json == written.str() && within(choice, numbers[0]);
   }
-
-
 
   const Problem &problem;
   /// The initial of the carrier of each of a value's registers.
@@ -1430,7 +1445,7 @@ inline std::string to_json(const Request &request) {
   };
   add_count("vector_bits", request.vector_bits);
   add_text("cpu", request.cpu);
-add_text("element", request.element);
+  add_text("element", request.element);
   if (request.results.size() == 1)
     add("mask", lanes(request.results[0]));
   else
@@ -1526,7 +1541,9 @@ private:
   }
 
   static bool has_tight_bound(const Row &row, const Problem &problem) {
-    return row.at("lower_bound") == row.at("cost") && row.at("model_version") == std::to_string(detail::targets()[problem.machine].model_version) &&
+    return row.at("lower_bound") == row.at("cost") &&
+           row.at("model_version") ==
+               std::to_string(detail::targets()[problem.machine].model_version) &&
            passes(row, "bound_check", {"key", "lower_bound", "model_version"});
   }
 
@@ -1556,8 +1573,8 @@ private:
                              json)) {
       const std::string &key = field["key"], &type = field["type"];
       const bool is_name = key == "id" || key == "op";
-      if (!keys.insert(key).second || type == "false" ||
-          (is_name && type != "text") || (key == "args" && type != "array"))
+      if (!keys.insert(key).second || type == "false" || (is_name && type != "text") ||
+          (key == "args" && type != "array"))
         return std::nullopt;
       if (is_name)
         (key == "id" ? step.id : step.op) = field["value"];

@@ -1,4 +1,5 @@
-// The pass plugin. `lanewright plugin` builds it as one file, since LLVM's headers are slow to compile.
+// The pass plugin. `lanewright plugin` builds it as one file, since LLVM's headers are slow to
+// compile.
 #include "replace_regions.h"
 #include "vectorize_loops.h"
 
@@ -44,7 +45,8 @@ void registerPasses(PassBuilder &builder) {
     return name == "lanewright";
   });
   builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager &passes, auto) {
-    if (name == "lanewright-vectorize") passes.addPass(VectorizeLoops(std::make_shared<bool>(true)));
+    if (name == "lanewright-vectorize")
+      passes.addPass(VectorizeLoops(std::make_shared<bool>(true)));
     return name == "lanewright-vectorize";
   });
 }
@@ -53,5 +55,6 @@ void registerPasses(PassBuilder &builder) {
 } // namespace lanewright
 
 extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, lanewright::PassName, LANEWRIGHT_SOURCES, lanewright::registerPasses};
+  return {LLVM_PLUGIN_API_VERSION, lanewright::PassName, LANEWRIGHT_SOURCES,
+          lanewright::registerPasses};
 }

@@ -42,9 +42,9 @@ public:
       const AttributeList attributes = function ? function->getAttributes() : AttributeList();
       return module.getOrInsertFunction(global->getName(), type, attributes).getCallee();
     }
-    auto *copy = new GlobalVariable(module, global->getValueType(), copiesTables,
-                                    GlobalValue::ExternalLinkage, nullptr, global->getName(), nullptr,
-                                    global->getThreadLocalMode(), global->getAddressSpace());
+    auto *copy = new GlobalVariable(
+        module, global->getValueType(), copiesTables, GlobalValue::ExternalLinkage, nullptr,
+        global->getName(), nullptr, global->getThreadLocalMode(), global->getAddressSpace());
     copy->setDSOLocal(global->isDSOLocal());
     if (copiesTables) {
       copy->setInitializer(cast<GlobalVariable>(global)->getInitializer());
@@ -61,7 +61,8 @@ private:
 
 struct Program {
   std::unique_ptr<Module> code;
-  /// What was proven: byte i of output r is byte `masks[r][i]` of the inputs, any (-1) or zero (-2).
+  /// What was proven: byte i of output r is byte `masks[r][i]` of the inputs, any (-1) or zero
+  /// (-2).
   std::vector<std::vector<int>> masks;
 
   /// Copies the steps to the builder's place. Inputs and outputs are registers of bytes.
@@ -89,7 +90,8 @@ struct Program {
       } else if (!hasBuffers) {
         Value *returned = mapper.mapValue(*step.getOperand(0));
         for (auto [index, output] : enumerate(outputs))
-          output = returned->getType()->isStructTy() ? FindInsertedValue(returned, index) : returned;
+          output =
+              returned->getType()->isStructTy() ? FindInsertedValue(returned, index) : returned;
       }
     }
     for (Value *&output : outputs) output = convert(output, bytes, builder);

@@ -36,7 +36,8 @@ struct Region {
   /// The source's load, if that may be split.
   LoadInst *loadOf(Value *source) const {
     auto *load = dyn_cast<LoadInst>(source);
-    const bool isPlain = load && load->isSimple() && !load->hasMetadata(LLVMContext::MD_nontemporal);
+    const bool isPlain =
+        load && load->isSimple() && !load->hasMetadata(LLVMContext::MD_nontemporal);
     return isPlain && load->getParent() == block() ? load : nullptr;
   }
 };
@@ -74,7 +75,8 @@ inline std::optional<Region> regionOf(Instruction &value, const Tracer &tracer) 
   for (const Byte &byte : region.results.front().bytes) {
     if (!byte.source || !region.sources.insert(byte.source)) continue;
     auto *source = dyn_cast<Instruction>(byte.source);
-    if (source && source->getParent() == block) region.lastSource = later(region.lastSource, source);
+    if (source && source->getParent() == block)
+      region.lastSource = later(region.lastSource, source);
   }
   return region;
 }
@@ -134,8 +136,8 @@ inline json::Value toJSON(const Region &region) {
   int total = 0;
   for (Value *source : region.sources) {
     starts[source] = std::exchange(total, total + int(byteCount(source)));
-    sources.push_back(
-        json::Object{{"bytes", byteCount(source)}, {"in_memory", region.loadOf(source) != nullptr}});
+    sources.push_back(json::Object{{"bytes", byteCount(source)},
+                                   {"in_memory", region.loadOf(source) != nullptr}});
   }
   for (const Result &result : region.results) {
     json::Array mask;
@@ -143,7 +145,8 @@ inline json::Value toJSON(const Region &region) {
       mask.push_back(byte.source                                ? starts[byte.source] + byte.index
                      : byte.isPoison() || byte.isConstant(0xff) ? -1
                                                                 : -2);
-    results.push_back(json::Object{{"mask", std::move(mask)}, {"in_memory", result.store != nullptr}});
+    results.push_back(
+        json::Object{{"mask", std::move(mask)}, {"in_memory", result.store != nullptr}});
   }
   return json::Object{{"sources", std::move(sources)}, {"results", std::move(results)}};
 }

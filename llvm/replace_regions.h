@@ -11,7 +11,8 @@
 
 namespace lanewright {
 
-/// The vectorizer's second, narrower loop resumes where the first stopped, and runs only a few trips.
+/// The vectorizer's second, narrower loop resumes where the first stopped, and runs only a few
+/// trips.
 inline bool isEpilogue(const Loop *loop) {
   if (!loop || !getBooleanLoopAttribute(loop, "llvm.loop.isvectorized")) return false;
   return none_of(loop->getHeader()->phis(), [](const PHINode &phi) {
@@ -114,7 +115,8 @@ private:
     if (!choices.empty() && field<bool>(target, "has_model")) {
       const auto groups = groupsOf(regions, offers, loops, function.hasOptSize());
       addLoneChoices(groups, regions.size(), choices);
-      for (auto [marker, group] : enumerate(groups)) mark(*regions[group.front()].block(), int(marker));
+      for (auto [marker, group] : enumerate(groups))
+        mark(*regions[group.front()].block(), int(marker));
       trial.enter(*module);
       for (const Choice &choice : choices)
         if (!trial.enter(0, offers, choice)) return {};
@@ -128,7 +130,8 @@ private:
         for (const int region : group) {
           best[region] = outcome.winner ? choices[outcome.winner - 1][region] : -1;
           const bool isLeftOut = outcome.winner && best[region] < 0;
-          offers[region].note = isLeftOut ? "the code is better without their program" : outcome.figures;
+          offers[region].note =
+              isLeftOut ? "the code is better without their program" : outcome.figures;
         }
     }
 

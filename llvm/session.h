@@ -100,8 +100,9 @@ private:
     posix_spawn_file_actions_init(&actions);
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
       posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
-    const char *arguments[] = {"lanewright",     "pass",    "--sources", LANEWRIGHT_SOURCES,
-                               "--llvm-tools", LANEWRIGHT_LLVM_TOOLS, nullptr};
+    const char *arguments[] = {
+        "lanewright",          "pass", "--sources", LANEWRIGHT_SOURCES, "--llvm-tools",
+        LANEWRIGHT_LLVM_TOOLS, nullptr};
     const int error = posix_spawnp(&child, arguments[0], &actions, nullptr,
                                    const_cast<char **>(arguments), environ);
     posix_spawn_file_actions_destroy(&actions);

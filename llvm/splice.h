@@ -165,7 +165,8 @@ private:
         continue;
       }
       moveToSeam();
-      Value *bytes = builder.CreateBitCast(builder.CreateFreeze(source), bytesType(byteCount(source)));
+      Value *bytes =
+          builder.CreateBitCast(builder.CreateFreeze(source), bytesType(byteCount(source)));
       parts.push_back(slice(bytes, piece.offset, piece.length, size));
     }
     moveToSeam();
@@ -177,8 +178,9 @@ private:
     builder.SetInsertPoint(&old);
     const int extra = piece.offset + piece.length >= size ? size - piece.length : 0;
     const int offset = piece.offset - extra;
-    LoadInst *load = builder.CreateAlignedLoad(bytesType(piece.length + extra), address(old, offset),
-                                               commonAlignment(old.getAlign(), offset));
+    LoadInst *load =
+        builder.CreateAlignedLoad(bytesType(piece.length + extra), address(old, offset),
+                                  commonAlignment(old.getAlign(), offset));
     copyAliasing(old, *load);
     if (std::optional<size_t> start = offsetWithin(old, *load))
       tracer.define(load, ArrayRef(tracer.bytesOf(&old)).slice(*start, byteCount(load)).vec());
@@ -200,7 +202,9 @@ private:
   /// Where a new load or store starts in the old one, if it lies wholly within it.
   static std::optional<size_t> offsetWithin(Instruction &old, Instruction &access) {
     const DataLayout &layout = old.getModule()->getDataLayout();
-    const auto size = [&](Instruction &it) { return layout.getTypeStoreSize(getLoadStoreType(&it)); };
+    const auto size = [&](Instruction &it) {
+      return layout.getTypeStoreSize(getLoadStoreType(&it));
+    };
     const std::optional<int64_t> offset = getLoadStorePointerOperand(&access)->getPointerOffsetFrom(
         getLoadStorePointerOperand(&old), layout);
     if (!offset || *offset < 0 || *offset + size(access) > size(old)) return {};
@@ -209,7 +213,8 @@ private:
 
   Value *addConstants(Value *value, const Piece &piece) {
     std::vector<uint8_t> constants(byteCount(value));
-    const ArrayRef wanted = ArrayRef(region.results[piece.value].bytes).slice(piece.offset, piece.length);
+    const ArrayRef wanted =
+        ArrayRef(region.results[piece.value].bytes).slice(piece.offset, piece.length);
     for (auto [constant, byte] : zip(constants, wanted))
       if (!byte.source && !byte.isPoison()) constant = byte.index;
     if (all_of(constants, [](uint8_t constant) { return constant == 0; })) return value;
@@ -224,8 +229,8 @@ private:
     for (auto [offset, value] : pieces) {
       const int length = std::min(int(byteCount(value)), total - offset);
       Value *part = slice(value, 0, length, length);
-      StoreInst *store = builder.CreateAlignedStore(part, address(*result.store, offset),
-                                                    commonAlignment(result.store->getAlign(), offset));
+      StoreInst *store = builder.CreateAlignedStore(
+          part, address(*result.store, offset), commonAlignment(result.store->getAlign(), offset));
       copyAliasing(*result.store, *store);
       const std::optional<size_t> start = offsetWithin(*result.store, *store);
       if (!start) return false;
@@ -262,7 +267,8 @@ private:
   void followOr(Instruction &step) {
     Bytes bytes = tracer.bytesOf(step.getOperand(0));
     for (auto [byte, other] : zip(bytes, tracer.bytesOf(step.getOperand(1))))
-      if (!other.isConstant(0)) byte = byte.isConstant(0) || other.isConstant(0xff) ? other : Byte();
+      if (!other.isConstant(0))
+        byte = byte.isConstant(0) || other.isConstant(0xff) ? other : Byte();
     tracer.define(&step, std::move(bytes));
   }
 };

@@ -14,11 +14,13 @@ namespace lanewright {
 using namespace llvm;
 
 /// How many bytes the address of a load or store moves on each trip, if that is a constant.
-inline std::optional<int64_t> strideOf(Instruction &access, Loop &loop, ScalarEvolution &evolution) {
+inline std::optional<int64_t> strideOf(Instruction &access, Loop &loop,
+                                       ScalarEvolution &evolution) {
   const SCEV *address = evolution.getSCEV(getLoadStorePointerOperand(&access));
   if (evolution.isLoopInvariant(address, &loop)) return 0;
   const auto *series = dyn_cast<SCEVAddRecExpr>(address);
-  const auto *step = series ? dyn_cast<SCEVConstant>(series->getStepRecurrence(evolution)) : nullptr;
+  const auto *step =
+      series ? dyn_cast<SCEVConstant>(series->getStepRecurrence(evolution)) : nullptr;
   if (!step || series->getLoop() != &loop || !step->getAPInt().isSignedIntN(32)) return {};
   return std::abs(step->getAPInt().getSExtValue());
 }
@@ -61,7 +63,8 @@ inline std::optional<StridedLoop> asStrided(Loop &loop, ScalarEvolution &evoluti
 }
 
 /// A pragma has the last word on its loop, and one that forces vectors does so for its function.
-inline std::vector<StridedLoop> findStridedLoops(Function &function, FunctionAnalysisManager &analyses) {
+inline std::vector<StridedLoop> findStridedLoops(Function &function,
+                                                 FunctionAnalysisManager &analyses) {
   std::vector<StridedLoop> found;
   LoopInfo &loops = analyses.getResult<LoopAnalysis>(function);
   for (BasicBlock &block : function) {

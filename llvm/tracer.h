@@ -24,7 +24,9 @@ struct Byte {
 };
 using Bytes = std::vector<Byte>;
 
-inline unsigned laneBytes(const Value *value) { return value->getType()->getScalarSizeInBits() / 8; }
+inline unsigned laneBytes(const Value *value) {
+  return value->getType()->getScalarSizeInBits() / 8;
+}
 inline unsigned byteCount(const Value *value) {
   return value->getType()->getPrimitiveSizeInBits().getFixedValue() / 8;
 }
@@ -38,7 +40,8 @@ inline bool isPlainVector(const Value *value) {
 
 inline std::optional<unsigned> constantLane(const Value *vector, const Value *index) {
   const auto *lane = dyn_cast<ConstantInt>(index);
-  if (!lane || !isPlainVector(vector) || lane->uge(byteCount(vector) / laneBytes(vector))) return {};
+  if (!lane || !isPlainVector(vector) || lane->uge(byteCount(vector) / laneBytes(vector)))
+    return {};
   return lane->getZExtValue();
 }
 
@@ -62,7 +65,8 @@ public:
     if (auto *constant = dyn_cast<Constant>(value))
       if (std::optional<Bytes> bytes = spell(constant)) return *bytes;
     Bytes bytes;
-    for (unsigned index = 0; index < byteCount(value); ++index) bytes.push_back({value, int(index)});
+    for (unsigned index = 0; index < byteCount(value); ++index)
+      bytes.push_back({value, int(index)});
     return bytes;
   }
 

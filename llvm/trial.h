@@ -21,7 +21,8 @@ constexpr unsigned MaxInstructions = 20'000;
 inline bool mayChange(const Function &function) {
   // Streaming mode lacks NEON, and has a vector length of its own.
   const auto isStreaming = [](Attribute attribute) {
-    return attribute.isStringAttribute() && attribute.getKindAsString().starts_with("aarch64_pstate_sm");
+    return attribute.isStringAttribute() &&
+           attribute.getKindAsString().starts_with("aarch64_pstate_sm");
   };
   return !function.isDeclaration() && !function.hasOptNone() &&
          !function.hasFnAttribute(Attribute::NoImplicitFloat) &&
@@ -66,15 +67,18 @@ inline std::string isolate(Function &function) {
   return print(module);
 }
 
-/// What `lanewright` needs to know to pick a target that has no instruction which the function lacks.
+/// What `lanewright` needs to know to pick a target that has no instruction which the function
+/// lacks.
 inline json::Object describeSubtarget(const Function &function, const TargetTransformInfo &costs) {
-  const auto attribute = [&](StringRef name) { return function.getFnAttribute(name).getValueAsString(); };
+  const auto attribute = [&](StringRef name) {
+    return function.getFnAttribute(name).getValueAsString();
+  };
   const auto &triple = function.getParent()->getTargetTriple();
   json::Array features;
   std::string error;
   if (const Target *target = TargetRegistry::lookupTarget(triple, error)) {
-    const std::unique_ptr<MCSubtargetInfo> info(
-        target->createMCSubtargetInfo(triple, attribute("target-cpu"), attribute("target-features")));
+    const std::unique_ptr<MCSubtargetInfo> info(target->createMCSubtargetInfo(
+        triple, attribute("target-cpu"), attribute("target-features")));
     for (const SubtargetFeatureKV &feature : info->getAllProcessorFeatures())
       if (info->hasFeature(feature.Value)) features.push_back(feature.Key);
   }
@@ -94,7 +98,8 @@ inline json::Object describeSubtarget(const Function &function, const TargetTran
 inline void mark(BasicBlock &block, int marker) {
   IRBuilder<> builder(&block, block.getFirstInsertionPt());
   const std::string comment = "/* lanewright marker " + std::to_string(marker) + " */";
-  builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), comment, "", true));
+  builder.CreateCall(
+      InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), comment, "", true));
 }
 
 /// The code around one marker in one version, which does `work` on each trip.
@@ -106,7 +111,8 @@ struct Entrant {
 using Contest = std::vector<Entrant>;
 
 inline json::Value toJSON(const Entrant &entrant) {
-  return json::Object{{"version", entrant.version}, {"marker", entrant.marker}, {"work", entrant.work}};
+  return json::Object{
+      {"version", entrant.version}, {"marker", entrant.marker}, {"work", entrant.work}};
 }
 
 struct Outcome {
@@ -139,7 +145,8 @@ inline std::vector<Choice> choicesAmong(ArrayRef<Offer> offers) {
   std::vector<Choice> choices;
   for (const Offer &offer : offers) choices.resize(std::max(choices.size(), offer.plans.size()));
   for (auto [rank, choice] : enumerate(choices))
-    for (const Offer &offer : offers) choice.push_back(int(std::min(rank + 1, offer.plans.size())) - 1);
+    for (const Offer &offer : offers)
+      choice.push_back(int(std::min(rank + 1, offer.plans.size())) - 1);
   return choices;
 }
 
@@ -163,14 +170,15 @@ public:
     const std::unique_ptr<Module> module = read(versions[base]);
     if (!module) return {};
     std::vector<const Plan *> plans;
-    for (auto [offer, rank] : zip(offers, choice)) plans.push_back(rank < 0 ? nullptr : &offer.plans[rank]);
+    for (auto [offer, rank] : zip(offers, choice))
+      plans.push_back(rank < 0 ? nullptr : &offer.plans[rank]);
     if (!spliceAll(findRegions(definitionIn(*module)), plans, programs)) return {};
     return enter(*module);
   }
 
   std::optional<std::vector<Outcome>> judge(const std::vector<Contest> &contests) {
-    const std::optional<json::Object> reply =
-        Session::shared().ask("judge", json::Object{{"versions", versions}, {"contests", contests}});
+    const std::optional<json::Object> reply = Session::shared().ask(
+        "judge", json::Object{{"versions", versions}, {"contests", contests}});
     if (!reply) return {};
     return field<std::vector<Outcome>>(*reply, "outcomes");
   }

@@ -20,7 +20,8 @@ public:
 
   std::vector<Descendant> descendants;
 
-  Rehearsal(Function &function, ArrayRef<StridedLoop> loops, ArrayRef<int> widths, StringRef borrowed)
+  Rehearsal(Function &function, ArrayRef<StridedLoop> loops, ArrayRef<int> widths,
+            StringRef borrowed)
       : descendants(loops.size()) {
     tag(function, loops);
     if (!widths.empty()) forceVectors(function, loops, widths, borrowed);
@@ -108,7 +109,8 @@ private:
     for (auto [loop, old, earlier] : zip(loops, original, chosen)) {
       const unsigned width = registerBytes / loop.laneBytes;
       const bool isShort = loop.maxTrips && loop.maxTrips < 4 * width;
-      const bool isOpen = !earlier && !isShort && old.body && !isVectorized(*old.body, registerBytes);
+      const bool isOpen =
+          !earlier && !isShort && old.body && !isVectorized(*old.body, registerBytes);
       widths.push_back(isOpen ? int(width) : 0);
     }
     if (all_of(widths, [](int width) { return width == 0; })) return true;
@@ -136,7 +138,8 @@ private:
     std::vector<Contest> contests;
     for (const int number : entered) {
       contests.push_back({{0, number, original[number].work}});
-      for (const int version : versions) contests.back().push_back({version, number, forced[number].work});
+      for (const int version : versions)
+        contests.back().push_back({version, number, forced[number].work});
     }
     const std::optional<std::vector<Outcome>> outcomes = trial.judge(contests);
     if (!outcomes) return false;
@@ -171,9 +174,11 @@ public:
       widths.push_back(field<int>(ruling, "width"));
       borrowed = field<std::string>(ruling, "borrowed");
       const std::string note = field<std::string>(ruling, "note");
-      const DebugLoc place = analyses.getResult<LoopAnalysis>(function).getLoopFor(loop.body)->getStartLoc();
+      const DebugLoc place =
+          analyses.getResult<LoopAnalysis>(function).getLoopFor(loop.body)->getStartLoc();
       if (widths.back())
-        remarks.emit(OptimizationRemark(PassName, "Vectorized", place, loop.body) << "vectorized loop " << note);
+        remarks.emit(OptimizationRemark(PassName, "Vectorized", place, loop.body)
+                     << "vectorized loop " << note);
       else if (!note.empty())
         remarks.emit(OptimizationRemarkMissed(PassName, "NotVectorized", place, loop.body)
                      << "did not vectorize loop " << note);

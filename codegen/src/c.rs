@@ -1,5 +1,6 @@
 //! A header of intrinsics, for C and C++. Between steps, every vector is one of bytes.
 
+use crate::inline::Inline;
 use lanewright_ir::{Carrier, Value};
 
 use crate::body::name;
@@ -7,6 +8,11 @@ use crate::{Body, Looped, Passing, Place, Step, listed, parameters};
 
 /// What is particular to one family's C.
 pub trait Dialect {
+    /// What an input must go through before any step reads it.
+    fn barrier(&self, _: &Body, _input: usize) -> Option<Inline<'static>> {
+        None
+    }
+
     /// The lines at the top of the file.
     fn includes(&self, bodies: &[Body]) -> String;
 
@@ -129,7 +135,11 @@ fn statements(dialect: &dyn Dialect, body: &Body) -> Vec<String> {
             Passing::Registers => dialect.cast(body, &body.parameter(input), true),
             Passing::Memory => dialect.load(body, &place.pointer, &register(&place)),
         };
-        format!("{holder} {} = {source};", name(Value::Input(input)))
+        let own = name(Value::Input(input));
+        let barrier = dialect
+            .barrier(body, input)
+            .map(|it| " ".to_owned() + &it.in_c(&own, std::slice::from_ref(&own), false));
+        format!("{holder} {own} = {source};{}", barrier.unwrap_or_default())
     };
     let give = |(output, &value): (usize, &Value)| {
         let (place, value) = (body.result_place(output), name(value));

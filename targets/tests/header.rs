@@ -46,14 +46,14 @@ fn ranges(values: &BTreeSet<String>) -> String {
 
 /// Such as `shift select:8,16`.
 fn names(all: impl IntoIterator<Item = String>) -> String {
-    let mut families: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    let mut families: BTreeMap<(String, bool), BTreeSet<String>> = BTreeMap::new();
     for name in all {
         let (family, variant) = name
             .split_once(':')
             .map_or((&*name, None), |(family, variant)| (family, Some(variant.to_owned())));
-        families.entry(family.to_owned()).or_default().extend(variant);
+        families.entry((family.to_owned(), variant.is_some())).or_default().extend(variant);
     }
-    let word = |(family, variants): (String, BTreeSet<String>)| {
+    let word = |((family, _), variants): ((String, bool), BTreeSet<String>)| {
         if variants.is_empty() { family } else { format!("{family}:{}", ranges(&variants)) }
     };
     Vec::from_iter(families.into_iter().map(word)).join(" ")

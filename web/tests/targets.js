@@ -18,7 +18,10 @@ flow("a choice of CPU ranks programs by throughput", {}, async (page, server) =>
 
 flow("pasted assembly is shown with its cost beside ours", {}, async (page) => {
   await page.goto("/?target=neon&element=i32&mask=0,0");
-  await page.locator("textarea").first().fill("rev64 v0.4s, v0.4s\next v0.16b, v0.16b, v0.16b, #8\ntbl v1.16b, {v2.16b}, v3.16b");
+  await page
+    .locator("textarea")
+    .first()
+    .fill("rev64 v0.4s, v0.4s\next v0.16b, v0.16b, v0.16b, #8\ntbl v1.16b, {v2.16b}, v3.16b");
   await press(page, "Find a program");
   await shows(page, "It can be improved.");
   await shows(page, "Not understood: 1 other operation");

@@ -2,6 +2,7 @@
 
 mod builder;
 
+use crate::inline::Inline;
 use std::collections::HashMap;
 
 use lanewright_ir::{Carrier, Element, Op, Value};
@@ -13,6 +14,11 @@ use crate::{Body, Looped, Passing, listed, parameters};
 
 /// What is particular to one family's IR.
 pub trait Dialect {
+    /// What an input must go through before any step reads it.
+    fn barrier(&self, _: &Body, _input: usize) -> Option<Inline<'static>> {
+        None
+    }
+
     fn triple(&self) -> &'static str;
 
     /// A function's attributes, each after a space.
@@ -113,7 +119,11 @@ fn statements(dialect: &dyn Dialect, body: &Body, result: &str, builder: &mut Bu
                 builder.load(&interface, &address)
             }
         };
-        values.insert(name(Value::Input(input)), builder.cast(&source, &holder(body.carrier())));
+        let mut held = builder.cast(&source, &holder(body.carrier()));
+        if let Some(barrier) = dialect.barrier(body, input) {
+            held = barrier.in_llvm(builder, &held.kind, std::slice::from_ref(&held));
+        }
+        values.insert(name(Value::Input(input)), held);
     }
     for step in body.steps() {
         builder.begin(step.name.clone());

@@ -21,7 +21,8 @@ fn a_chain_passes_through_one_of_several_results() {
             .any(|it| line.contains(it))
     });
     let found = fused(&Vec::from_iter(chain).join("\n"));
-    assert_eq!(summaries(&found), ["2×4 i32 [[0,1,2,3],[6,6,6,6]]"]);
+    assert_eq!(summaries(&found), ["1×4 i32 [0,1,2,3]", "1×4 i32 [2,2,2,2]"]);
+    assert_eq!(found[1].operands, ["%b"]);
     for text in
         [sample("vectors.mlir"), printed("mlir-opt-22 vectors.mlir --mlir-print-op-generic")]
     {

@@ -47,8 +47,8 @@ fn each_shape_has_the_carrier_that_loom_gives_it() {
 #[test]
 fn carriers_apply_on_aie_alone() {
     let text = "%r = vector.concat<0> %a, %b : vector<32xf32>, vector<1xf32> -> vector<33xf32>";
-    let sources = serde_json::json!(items(text).remove(0).request.unwrap().sources).to_string();
-    assert!(sources.contains("accumulator") && sources.contains("vector"), "{sources}");
+    let request = serde_json::json!(items(text).remove(0).request.unwrap());
+    assert_eq!([&request["carrier"], &request["sources"][1]["carrier"]], ["accumulator", "vector"]);
     let mut options = options();
     options.defaults.insert("target".into(), "neon".into());
     assert_eq!(read_text(text, &options).remove(0).request.unwrap().carrier, None);

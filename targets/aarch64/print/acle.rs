@@ -1,5 +1,6 @@
 //! NEON and SVE in C, with ACLE's intrinsics.
 
+use lanewright_codegen::inline::Inline;
 use lanewright_codegen::{Body, Step, c, listed, parameters};
 use lanewright_ir::{Carrier, Element};
 
@@ -27,6 +28,10 @@ fn reinterpreted(is_sve: bool, value: &str, from: &str, to: &str, is_half: bool)
 }
 
 impl c::Dialect for Aarch64 {
+    fn barrier(&self, body: &Body, input: usize) -> Option<Inline<'static>> {
+        pinned::barrier(body, input)
+    }
+
     fn includes(&self, bodies: &[Body]) -> String {
         match bodies.iter().find(|body| !is_scalable(body)) {
             Some(body) if !is_sve(body.target) => "#include <arm_neon.h>\n".to_owned(),

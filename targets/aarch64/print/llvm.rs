@@ -1,6 +1,7 @@
 //! NEON and SVE in LLVM IR.
 
 use lanewright_codegen::Body;
+use lanewright_codegen::inline::Inline;
 use lanewright_codegen::listed;
 use lanewright_codegen::llvm::{Builder, Dialect, Typed};
 use lanewright_ir::{Carrier, Op};
@@ -18,6 +19,10 @@ fn lanes_of(is_sve: bool, bits: u8, scalar: u8) -> String {
 }
 
 impl Dialect for Aarch64 {
+    fn barrier(&self, body: &Body, input: usize) -> Option<Inline<'static>> {
+        pinned::barrier(body, input)
+    }
+
     fn triple(&self) -> &'static str {
         "aarch64-unknown-linux-gnu"
     }

@@ -3,6 +3,7 @@
 use lanewright_codegen::Body;
 use lanewright_codegen::inline::Inline;
 use lanewright_ir::{Carrier, Operation};
+use lanewright_ir::{Node, Value};
 
 use crate::aarch64::Instruction;
 use crate::aarch64::row::{Kind, Row, Slot, Tie};
@@ -16,9 +17,7 @@ pub(super) fn inline<'a>(
     instruction: &Instruction,
     row: &'a Row,
 ) -> Option<Inline<'a>> {
-    // Clang 22 crashes on some loops that have SVE's broadcast as an intrinsic.
-    let is_fragile = row.is_sve && matches!(instruction, Instruction::Dup { .. });
-    if !(body.function.is_pinned || is_fragile) || row.tables > 1 || instruction.is_run_time() {
+    if !body.function.is_pinned || row.tables > 1 || instruction.is_run_time() {
         return None;
     }
     let class = |slot| match (row.carrier(slot), slot) {
@@ -47,9 +46,23 @@ pub(super) fn inline<'a>(
 
 /// Nothing at all, done to a lookup's indices so that the compiler cannot read them.
 pub(super) fn hiding(body: &Body, row: &Row) -> Option<Inline<'static>> {
-    (body.function.is_pinned && matches!(row.kind, Kind::Lookup(_))).then(|| Inline {
-        result: "w",
-        inputs: vec!["0"],
-        text: Box::new(|_| String::new()),
-    })
+    (body.function.is_pinned && matches!(row.kind, Kind::Lookup(_))).then(nothing)
+}
+
+/// Clang 22 crashes if a scalable vector is loaded, and then only cast to several other types. So a
+/// source that an intrinsic shares with another step goes through [`nothing`] first.
+pub(super) fn barrier(body: &Body, input: usize) -> Option<Inline<'static>> {
+    let readers = Vec::from_iter(
+        body.circuit.nodes.iter().filter(|node| node.args.contains(&Value::Input(input))),
+    );
+    let is_intrinsic = |node: &&Node| {
+        let instruction: &Instruction = node.op.get();
+        inline(body, instruction, &instruction.row(true)).is_none()
+    };
+    let is_scalable = super::is_sve(body.target) && body.carrier() == Carrier::Vector;
+    (is_scalable && readers.len() > 1 && readers.iter().any(is_intrinsic)).then(nothing)
+}
+
+fn nothing() -> Inline<'static> {
+    Inline { result: "w", inputs: vec!["0"], text: Box::new(|_| String::new()) }
 }

@@ -3,6 +3,7 @@
 use super::machine::Generation;
 use lanewright_ir::Node;
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use lanewright_ir::{Carrier, Circuit, Cost, Value, peak_live};
 
@@ -194,13 +195,16 @@ impl<'a> Lowering<'a> {
         let mut settings: Vec<(Operand, i32)> = Vec::new();
         let mut run_time = RunTimeCode::new(self.convention.problem, &self.circuit);
         for (step, node) in self.circuit.nodes.iter().enumerate() {
+            let waiting = usize::from(reads_kept_word_late(self.encoding.generation, node));
+            if let (Some(values), 1) = (&mut values, waiting) {
+                values.set_aside(timeline, node.args[0]);
+            }
             let mut register_of = |timeline: &mut Timeline, arg| match &mut values {
                 Some(values) => values.operand(timeline, arg, step),
                 None => self.virtual_register(arg),
             };
             let in_registers = run_time.spill(timeline, node, &mut register_of);
             let mut args = [Operand::Immediate(0); 3];
-            let waiting = usize::from(reads_kept_word_late(self.encoding.generation, node));
             for (operand, &arg) in args.iter_mut().zip(in_registers).skip(waiting) {
                 *operand = register_of(timeline, arg);
             }
@@ -318,5 +322,5 @@ fn reads_kept_word_late(generation: Generation, node: &Node) -> bool {
     generation == Generation::Aie2
         && is_or
         && node.args.len() == 3
-        && !node.args[1..].contains(&node.args[0])
+        && HashSet::<_>::from_iter(&node.args).len() == 3
 }

@@ -183,6 +183,12 @@ impl<'a> Values<'a> {
         self.slots[slot].register
     }
 
+    pub(super) fn set_aside(&mut self, timeline: &mut Timeline, value: Value) {
+        if let Some(slot) = self.slot_of(self.number(value)) {
+            self.vacate(timeline, slot);
+        }
+    }
+
     /// The register of an operand that `step` reads once it has written its result.
     pub(super) fn late_operand(
         &mut self,

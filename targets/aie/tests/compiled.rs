@@ -241,7 +241,11 @@ fn run_ir(directory: &Path, cases: &[Case], format: Format, ir: &str) {
     assert_aligned(target, ir);
     let runners =
         String::from_iter(ir.lines().filter(|line| line.starts_with("define")).map(runner));
-    fs::write(directory.join("program.ll"), on_the_host(target.name(), &(runners + ir))).unwrap();
+    fs::write(
+        directory.join("program.ll"),
+        on_the_host(target.name(), &format!("{ir}\n{runners}")),
+    )
+    .unwrap();
     let declare = |case: &Case| format!("extern \"C\" void run_{}(Slot *);\n", case.name);
     drive(directory, cases, format, &cases.iter().map(declare).collect::<String>(), "program.ll");
 }

@@ -31,7 +31,12 @@ export function nestHeading({ counts }) {
 export function nestText(nest) {
   const { loads, stores, cost } = nest;
   const lines = [
-    ...abridged(loads.map((at, index) => `src${index} = load ${at.source === undefined ? "out" : `source${at.source}`}${place(at)}`)),
+    ...abridged(
+      loads.map(
+        (at, index) =>
+          `src${index} = load ${at.source === undefined ? "out" : `source${at.source}`}${place(at)}`,
+      ),
+    ),
     `result = the body below, in ${count(cost.ops, "op")}`,
     ...abridged(stores.map((at, index) => `store out${place(at)} = register ${index} of result`)),
   ];

@@ -16,7 +16,7 @@ import { inUnits, MEASURES, objectiveOf, requestWords, scaled, statusWords } fro
 function headline(answer, request) {
   const [{ status, cost, lower_bound }, objective] = [answer, objectiveOf(request)];
   const set = answer.instruction_set ?? "these instructions";
-const meaning =
+  const meaning =
     status === "optimal"
       ? `No program that only moves bytes with ${set} costs less.`
       : `Nothing costs less than ${inUnits(lower_bound, objective)}. A cheaper program than this may exist.`;

@@ -46,7 +46,8 @@ async function read(draft) {
   const items = found.items.map(({ line, name, operands, request, error, written_cost }) => ({
     label: `line ${line}${name ? `: ${name}` : ""}`,
     operands,
-    writtenCost: written_cost, request: request && question(request),
+    writtenCost: written_cost,
+    request: request && question(request),
     problem: error && new Problem(error),
   }));
   const chosen =

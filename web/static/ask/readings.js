@@ -13,7 +13,13 @@ const MOST_LISTED = 200;
  * @param {(label: string) => void} choose
  */
 export function readingList({ items, chosen, notUnderstood }, choose) {
-  const passedOver = notUnderstood > 0 && html("p", { class: "hint" }, `Not understood: ${count(notUnderstood, "other operation")} on lanes.`);
+  const passedOver =
+    notUnderstood > 0 &&
+    html(
+      "p",
+      { class: "hint" },
+      `Not understood: ${count(notUnderstood, "other operation")} on lanes.`,
+    );
   if (items.length < 2) return [passedOver];
   const listed = items.slice(0, MOST_LISTED);
   const choices = listed.map(
@@ -29,6 +35,7 @@ export function readingList({ items, chosen, notUnderstood }, choose) {
   const note = `This text holds ${count(items.length, "permutation")}${some}:`;
   return [
     html("div", { class: "row" }, html("span", { class: "hint" }, note), choices),
-    faults.some(Boolean) && html("ul", { class: "mistake" }, faults), passedOver,
+    faults.some(Boolean) && html("ul", { class: "mistake" }, faults),
+    passedOver,
   ];
 }

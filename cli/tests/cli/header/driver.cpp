@@ -13,7 +13,7 @@ lanewright::Request parse(const std::string &line) {
     if (field == "target") words >> request.target;
     if (field == "vector_bits") words >> request.vector_bits;
     if (field == "cpu") words >> request.cpu;
-if (field == "element") words >> request.element;
+    if (field == "element") words >> request.element;
     if (field == "result") request.results.emplace_back();
     if (field == "lane") words >> request.results.back().emplace_back();
     if (field == "source_lanes") words >> request.source_lanes;

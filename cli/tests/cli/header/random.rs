@@ -8,8 +8,9 @@ use strum::VariantArray;
 /// Few lanes from scattered registers, so that searches are short and source maps are varied.
 pub fn plain(rng: &mut impl Rng) -> Value {
     let target = *lanewright_targets::all().choose(rng).unwrap();
-    let usable =
-        |&&element: &&Element| element != Element::I4 && !target.carriers(element).is_empty();
+    let usable = |&&element: &&Element| {
+        ![Element::I4, Element::U4].contains(&element) && !target.carriers(element).is_empty()
+    };
     let element = *Element::VARIANTS.iter().filter(usable).choose(rng).unwrap();
     let per_register = (target.register_bytes() / target.lane_bytes(element)) as i64;
     let (source_lanes, sources) = (rng.random_range(1..=3 * per_register), rng.random_range(1..=3));

@@ -203,7 +203,7 @@ fn seed() -> u64 {
 
 #[test]
 fn x86_code_computes_the_same() {
-    let tools = Toolchain::new();
+    let (tools, mut replaced) = (Toolchain::new(), 0);
     for (round, attributes) in [
         r#""target-cpu"="x86-64""#,
         r#""target-cpu"="x86-64-v3""#,
@@ -214,9 +214,10 @@ fn x86_code_computes_the_same() {
     {
         let module =
             module(3 * seed() + round as u64, r#"target triple = "x86_64-linux-gnu""#, attributes);
-        assert!(transform(&tools, &module) > 0, "{attributes}");
+        replaced += transform(&tools, &module);
         both_agree(&tools, "--target=x86_64-linux-gnu", "qemu-x86_64 -cpu max");
     }
+    assert!(replaced > FUNCTIONS / 2, "{replaced}");
 }
 
 #[test]

@@ -51,7 +51,7 @@ inline constexpr Block BLOCKS[] = {
     {4, 2, 16}, {2, 2, 32}, {1, 2, 64}, {64, 1, 2}, {2, 16, 4}, {2, 4, 16}, {2, 8, 4},  {2, 4, 8},
     {4, 8, 4},  {4, 4, 8},  {4, 4, 4},  {1, 8, 8},  {1, 16, 4}, {1, 4, 16}, {2, 0, 2},  {2, 4, 4},
     {2, 4, 2},  {2, 2, 4},  {2, 8, 2},  {2, 2, 8},  {2, 16, 2}, {2, 2, 16}, {1, 8, 4},  {1, 4, 8},
-    {4, 8, 2},  {4, 2, 8},  {8, 4, 2},  {8, 2, 4},  {2, 8, 8},  {4, 0, 16}, {1, 0, 4}, {8, 4, 4}};
+    {4, 8, 2},  {4, 2, 8},  {8, 4, 2},  {8, 2, 4},  {2, 8, 8},  {4, 0, 16}, {1, 0, 4},  {8, 4, 4}};
 
 inline int shuffled(int mode, int byte) {
   for (Block block : BLOCKS) {
@@ -105,9 +105,9 @@ template <class V> V shuffle(V a, unsigned mode) { return aie_model::by_mode(a, 
 
 inline v16int32 shiftx(v16int32 a, v16int32 b, int step, int bytes) {
   if (step < 0 || step > 4) __builtin_trap();
-// Nobody has confirmed what other amounts give.
-if (bytes < 0 || bytes > 63) return ~a;
-auto from = [=](int i) { return step && i + bytes < 64 ? i + (2 << step) : i + bytes; };
+  // Nobody has confirmed what other amounts give.
+  if (bytes < 0 || bytes > 63) return ~a;
+  auto from = [=](int i) { return step && i + bytes < 64 ? i + (2 << step) : i + bytes; };
   return aie_model::pick<v16int32>(a, b, from);
 }
 inline v16int32 shift_bytes(v16int32 a, v16int32 b, unsigned n) { return shiftx(a, b, 0, n); }
@@ -150,18 +150,24 @@ inline v32acc32 concat(v16acc32 a, v16acc32 b) { return aie_model::join<v32acc32
 
 inline v8int32 extract_v8int32(v16int32 a, int i) { return aie_model::repeat<v8int32>(a, 32, i); }
 inline v16int32 concat(v8int32 a, v8int32 b) { return aie_model::join<v16int32>(a, b); }
-inline v32uint8 extract_v32uint8(v64uint8 a, int i) { return aie_model::repeat<v32uint8>(a, 32, i); }
-inline v64uint4 extract_v64uint4(v128uint4 a, int i) { return aie_model::repeat<v64uint4>(a, 32, i); }
+inline v32uint8 extract_v32uint8(v64uint8 a, int i) {
+  return aie_model::repeat<v32uint8>(a, 32, i);
+}
+inline v64uint4 extract_v64uint4(v128uint4 a, int i) {
+  return aie_model::repeat<v64uint4>(a, 32, i);
+}
 inline v32uint16 unpack(v32uint8 a) { return __builtin_convertvector(a, v32uint16); }
 inline v64uint8 unpack(v64uint4 a) {
-v32uint16 bytes = unpack((v32uint8)a);
-return (v64uint8)((bytes | bytes << 4) & 0x0f0f);
+  v32uint16 bytes = unpack((v32uint8)a);
+  return (v64uint8)((bytes | bytes << 4) & 0x0f0f);
 }
 
 inline v64uint8 insert(v64uint8 a, int i, unsigned char lane) { return a[i] = lane, a; }
 inline v32int16 insert(v32int16 a, int i, short lane) { return a[i] = lane, a; }
 inline v16int32 insert(v16int32 a, int i, int lane) { return a[i] = lane, a; }
-inline v16int32 insert(v16int32 a, int i, v2int32 lane) { return insert(insert(a, 2 * i, lane[0]), 2 * i + 1, lane[1]); }
+inline v16int32 insert(v16int32 a, int i, v2int32 lane) {
+  return insert(insert(a, 2 * i, lane[0]), 2 * i + 1, lane[1]);
+}
 
 #ifdef AIE2
 v16int32 broadcast_elem_s64(v16int32, int) = delete;

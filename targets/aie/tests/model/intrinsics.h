@@ -30,12 +30,15 @@ extern "C" void intrinsic(const char *name, void *out, void *a, void *b, void *c
     give(extract_v2int32(words(a), number(b)));
   else if (is("vbroadcast"))
     give(aie_model::repeat<v16int32>(words(a), bits / 8, 0));
-  else if (is("ext.I256")) give(extract_v32uint8(bytes(a), number(b)));
-else if (is("unpack") && number(b) == 0) strstr(name, ".I4") ? give(unpack(*(v64uint4 *)a)) : give(unpack(*(v32uint8 *)a));
-else if (is("ext."))
+  else if (is("ext.I256"))
+    give(extract_v32uint8(bytes(a), number(b)));
+  else if (is("unpack") && number(b) == 0)
+    strstr(name, ".I4") ? give(unpack(*(v64uint4 *)a)) : give(unpack(*(v32uint8 *)a));
+  else if (is("ext."))
     give(extract_v16int32(*(v32int32 *)a, number(b)));
-  else if (is("concat.I512")) give(concat(*(v8int32 *)a, *(v8int32 *)b));
-else if (is("concat."))
+  else if (is("concat.I512"))
+    give(concat(*(v8int32 *)a, *(v8int32 *)b));
+  else if (is("concat."))
     give(concat(words(a), words(b)));
   else if (is("same"))
     give(words(a));
