@@ -88,9 +88,11 @@ impl Args {
     }
 
     fn store_options(&self) -> StoreOptions {
-        let mut options = StoreOptions::default();
-        options.read_only = self.read_only;
-        options.check_integrity = true;
+        let mut options = StoreOptions {
+            read_only: self.read_only,
+            check_integrity: true,
+            ..StoreOptions::default()
+        };
         let bytes = self.max_cache_mib.map(|mib| u64::from(mib) << 20);
         options.cap = Cap { rows: self.max_cache_rows, bytes };
         options

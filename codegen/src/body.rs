@@ -171,7 +171,10 @@ impl<'a> Looped<'a> {
     }
 
     pub fn comment(&self, marker: &str) -> String {
-        self.function.comment(marker, self.bodies[0].needs.clone())
+        let names =
+            Vec::from_iter(self.function.loops.parameters().map(|(name, _)| name)).join(", ");
+        let order = (!names.is_empty()).then(|| format!("After the pointers it takes {names}."));
+        self.function.comment(marker, self.bodies[0].needs.clone().into_iter().chain(order))
     }
 
     /// Each body, with the counts of the loops around it.

@@ -73,10 +73,15 @@ pub fn loops(dialect: &dyn Dialect, looped: &Looped) -> String {
     };
     let first = &looped.bodies[0];
     let unread = looped.unread_sources().map(|source| format!("(void)src{source};"));
+    let loops = looped.function.loops;
+    let unread = unread.chain(parameters::mentions(loops));
     let lines = dialect.guard(first).into_iter().chain(unread).chain(looped.nests().flat_map(nest));
     let [scalar, _] = dialect.interface(first);
     let sources = listed(looped.sources().map(|source| format!("const {scalar} *src{source}")));
-    let signature = format!("void {}({sources}, {scalar} *out)", looped.function.name);
+    let numbers = String::from_iter(
+        parameters::identifiers_in(loops).iter().map(|name| format!(", int {name}")),
+    );
+    let signature = format!("void {}({sources}, {scalar} *out{numbers})", looped.function.name);
     dialect.includes(&looped.bodies)
         + &definition(dialect, first, &looped.comment("//"), &signature, lines)
 }

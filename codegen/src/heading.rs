@@ -57,6 +57,8 @@ impl LoopFunction<'_> {
             }
             lines.push(format!("shape: {expression}"));
         }
+        let bodies = self.bodies.iter().map(|body| body.question);
+        lines.extend(parameters::conditions(self.loops.parameters(), bodies));
         lines.extend(verdict(self.cost, problem, self.lower_bound));
         let doubts = |body: &Function| body.question.problem().unconfirmed(body.circuit);
         let doubts = BTreeSet::from_iter(self.bodies.iter().flat_map(doubts));

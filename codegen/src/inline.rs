@@ -2,7 +2,6 @@
 //! moves it and hoists its constants, but cannot merge it with its neighbours or lower it anew.
 
 use crate::listed;
-use crate::llvm::{Builder, Typed};
 
 /// Names an operand by its number, the result being 0, with a letter that modifies it or none.
 pub type Operand<'a> = &'a dyn Fn(usize, Option<char>) -> String;
@@ -29,21 +28,5 @@ impl Inline<'_> {
         let inputs =
             if values.is_empty() { String::new() } else { format!(" : {}", listed(inputs)) };
         format!("__asm__(\"{text}\" : \"={}\"({result}){inputs});", self.result)
-    }
-
-    /// Adds it to a function, with a result of that type.
-    pub fn in_llvm(&self, builder: &mut Builder, kind: &str, values: &[Typed]) -> Typed {
-        let text = (self.text)(&|number, letter| match letter {
-            Some(letter) => format!("${{{number}:{letter}}}"),
-            None => format!("${{{number}}}"),
-        });
-        let class = |name: &&str| match name.len() {
-            1 => (*name).to_owned(),
-            2 => format!("^{name}"),
-            letters => format!("@{letters}{name}"),
-        };
-        let classes = Vec::from_iter([self.result].iter().chain(&self.inputs).map(class)).join(",");
-        let call = format!("call {kind} asm \"{text}\", \"={classes}\"({})", listed(values));
-        builder.define(kind, call + " nounwind willreturn memory(none)")
     }
 }

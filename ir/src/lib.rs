@@ -39,7 +39,7 @@ mod spans;
 mod target;
 mod template;
 
-pub use amount::{Amount, Arithmetic};
+pub use amount::{Amount, Arithmetic, canonical_name};
 pub use baseline::Baseline;
 pub use byte::{Byte, Mismatch, whole_lane};
 pub use cancel::{Cancellation, checkpoint};

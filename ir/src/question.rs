@@ -171,6 +171,11 @@ impl Question {
         &self.longer
     }
 
+    /// It, and then [the same](Self::longer) at any longer vector lengths.
+    pub fn lengths(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.longer)
+    }
+
     /// Adds a length, whose source registers take the numbers that they already have here.
     pub fn adopt(&mut self, longer: Self) {
         // A name with a lane count in it, such as a rotation by 7 of 8, is another request's.

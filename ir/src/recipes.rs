@@ -102,6 +102,9 @@ pub struct Builder<'a, 's> {
     /// The vectors whose lanes, end to end, the builder's masks number.
     registers: Vec<Value>,
     built: HashMap<(&'a Shape, &'a RunTime), Vec<Lane>>,
+    /// The stages so far, and all those of each longer vector length.
+    stages: Vec<Question>,
+    longer: Vec<Vec<Question>>,
 }
 
 impl Problem {
@@ -113,25 +116,47 @@ impl Problem {
     /// A circuit for its run-time shapes, given a `solver` for plain problems. The caller must
     /// check that the instruction set has its steps.
     pub fn run_time_circuit(&self, layout: usize, solver: &mut Solver) -> Option<Circuit> {
+        let (circuit, _) = self.built(layout, solver)?;
+        // One recipe may not serve every length, as when a window reaches a further register.
+        let serves = |longer: &Self| {
+            longer.circuit(&self.program(&circuit)).is_ok() && longer.replay(&circuit).is_ok()
+        };
+        self.longer.iter().all(serves).then_some(circuit)
+    }
+
+    /// That circuit, and its stages.
+    fn built(&self, layout: usize, solver: &mut Solver) -> Option<(Circuit, Vec<Question>)> {
         let pattern = Self {
             source_carrier: Carrier::Vector,
             result_carrier: Carrier::Vector,
             limits: Limits::default(),
             run_time: None,
+            longer: Vec::new(),
             ..self.clone()
         };
         let (shapes, start) = (self.run_time()?, *STARTS.get(layout)?);
-        let (steps, registers, built) = Default::default();
-        let builder = Builder { shapes, pattern, start, solver, steps, registers, built };
-        Some(self.tidy(&builder.build(self.result_carrier)?))
+        let stages_of = |longer: &Self| {
+            let built = longer.built(layout, &mut |stage| stage.baseline(shapes.lane_bytes));
+            built.map(|(_, stages)| stages)
+        };
+        let longer = self.longer.iter().map(stages_of).collect::<Option<_>>()?;
+        let (steps, registers, built, stages) = Default::default();
+        let mut builder =
+            Builder { shapes, pattern, start, solver, steps, registers, built, stages, longer };
+        builder.build(self.result_carrier)?;
+        Some((self.tidy(&builder.steps.circuit), builder.stages))
     }
 
     /// The recipes around each stage's baseline. It is `None` only if an operation reaches further
     /// than its target's recipe can.
     pub fn run_time_baseline(&self) -> Option<Circuit> {
         let lane_bytes = self.run_time()?.lane_bytes;
-        let unrestricted = Self { instructions: self.instructions.unrestricted(), ..self.clone() };
-        unrestricted.run_time_circuit(0, &mut |stage| stage.baseline(lane_bytes))
+        self.unrestricted().run_time_circuit(0, &mut |stage| stage.baseline(lane_bytes))
+    }
+
+    fn unrestricted(&self) -> Self {
+        let longer = self.longer.iter().map(Self::unrestricted).collect();
+        Self { instructions: self.instructions.unrestricted(), longer, ..self.clone() }
     }
 }
 
@@ -168,7 +193,7 @@ impl<'a> Builder<'a, '_> {
         places.map(|place| Lane::Source((first + place) as u32)).collect()
     }
 
-    fn build(mut self, result_carrier: Carrier) -> Option<Circuit> {
+    fn build(&mut self, result_carrier: Carrier) -> Option<()> {
         let inputs = self.shapes.source_registers();
         self.registers = (0..inputs).map(|input| self.enter(Value::Input(input))).collect();
         let mut lanes = Vec::new();
@@ -184,7 +209,7 @@ impl<'a> Builder<'a, '_> {
             };
             self.steps.circuit.outputs.push(output);
         }
-        Some(self.steps.circuit)
+        Some(())
     }
 
     fn enter(&mut self, source: Value) -> Value {
@@ -310,8 +335,14 @@ impl<'a> Builder<'a, '_> {
 
     fn stage(&mut self, masks: Vec<Vec<Lane>>) -> Option<Vec<Value>> {
         let lanes = Spans::equal(self.registers.len(), self.register_lanes());
-        let stage = Question::of_masks(&self.pattern, self.shapes.integer(), lanes, masks);
+        let mut stage = Question::of_masks(&self.pattern, self.shapes.integer(), lanes, masks);
+        let size = |stage: &Question| (stage.sources().count(), stage.masks().len());
+        for longer in &self.longer {
+            let longer = longer.get(self.stages.len()).filter(|it| size(it) == size(&stage))?;
+            stage.adopt(longer.clone());
+        }
         let circuit = stage.in_callers_terms(&(self.solver)(stage.problem())?);
+        self.stages.push(stage);
         let (mut values, inputs) = (self.registers.clone(), self.registers.len());
         let find = |values: &[Value], names: &[Value]| -> Vec<Value> {
             names.iter().map(|name| values[name.number(inputs)]).collect()

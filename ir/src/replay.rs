@@ -9,7 +9,8 @@ impl Problem {
     /// Checks a well-formed circuit in canonical terms, in microseconds and without a solver.
     pub fn replay(&self, circuit: &Circuit) -> Result<(), Mismatch> {
         if let Some(shapes) = self.run_time() {
-            return shapes.replay(circuit);
+            shapes.replay(circuit)?;
+            return self.longer.iter().try_for_each(|longer| longer.replay(circuit));
         }
         let width = self.target().register_bytes();
         let inputs = self.source_registers;

@@ -41,7 +41,11 @@ impl Plan for Looped {
     /// Loops unroll to a flat program of as many ops. The other measures have no such relation.
     fn lower_bound(&self) -> u32 {
         let problem = self.whole.problem();
-        if problem.objective() == Objective::Ops { counted_bound(problem) } else { 0 }
+        match (problem.objective(), problem.run_time()) {
+            (Objective::Ops, None) => counted_bound(problem),
+            (Objective::Ops, Some(_)) => problem.run_time_bound(),
+            _ => 0,
+        }
     }
 
     fn baseline_cost(&self) -> Cost {

@@ -46,7 +46,10 @@ pub enum Language {
 
 /// What only one language writes. Loom resembles MLIR, so it is tried first.
 const MARKS: [(Language, &[&str]); 6] = [
-    (Language::C, &["__builtin_shuffle", "_mm_", "_mm256_", "_mm512_", "aie::", "__attribute__(("]),
+    (
+        Language::C,
+        &["__builtin_shuffle", "_mm_", "_mm256_", "_mm512_", "::vector<", "__attribute__(("],
+    ),
     (Language::Mir, &["G_SHUFFLE_VECTOR"]),
     (
         Language::Loom,

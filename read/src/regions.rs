@@ -59,7 +59,7 @@ impl<'a> Regions<'a> {
     }
 
     fn permutation(&self, number: usize) -> &'a Permutation {
-        self.tracer.flow.operations[number].permutation.as_ref().ok().expect("it was traced")
+        self.tracer.flow.operations[number].permutation.as_ref().expect("it was traced")
     }
 
     fn visit(&mut self, number: usize, operation: &'a Operation, needed: &mut HashSet<ValueId>) {
@@ -294,7 +294,7 @@ fn operands_kept(tracer: &Tracer, permutation: &Permutation, read: &[usize]) -> 
 
 /// One operation as a request of its own.
 fn alone(tracer: &Tracer, options: &Options, operation: &Operation, traces: &[Trace]) -> Item {
-    let permutation = operation.permutation.as_ref().ok().expect("it was traced");
+    let permutation = operation.permutation.as_ref().expect("it was traced");
     let origins = traces.iter().flat_map(|trace| trace.pieces(trace.bits));
     let read = Vec::from_iter(origins.filter_map(|it| {
         if let Some(Label::Source(bit)) = it { Some(tracer.source_of(bit)) } else { None }

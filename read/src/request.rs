@@ -42,14 +42,14 @@ impl Asker<'_> {
             (0..bits).step_by(finest).all(|within| match trace.at(start) {
                 Some(Label::Source(bit)) => {
                     let offset = bit - self.tracer.sources[self.tracer.source_of(bit)].first_bit;
-                    offset as usize % bits == 0
+                    (offset as usize).is_multiple_of(bits)
                         && trace.at(start + within) == Some(Label::Source(bit + within as u32))
                 }
                 filler => trace.at(start + within) == filler,
             })
         };
         let fits = |&bits: &usize| {
-            self.sources.iter().all(|&source| self.tracer.sources[source].bits % bits == 0)
+            self.sources.iter().all(|&source| self.tracer.sources[source].bits.is_multiple_of(bits))
                 && traces.iter().all(|trace| {
                     trace.length % bits == 0
                         && (0..trace.length).step_by(bits).all(|start| is_whole(trace, bits, start))

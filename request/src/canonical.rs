@@ -19,7 +19,10 @@ impl From<&Problem> for Request {
             Byte::Any => Lane::Any,
         };
         let mask = problem.bytes.iter().step_by(width).map(lane).collect();
-        let longer = |at: &Problem| vec![Layout::from(Self::from(at).mask.unwrap_or_default())];
+        let longer = |at: &Problem| {
+            let Self { mask, results, .. } = at.into();
+            results.unwrap_or_else(|| vec![Layout::from(mask.unwrap_or_default())])
+        };
         let cpu = problem.target().cpu();
         let plain = Request {
             vector_bits: problem.target().vector_bits(),

@@ -1,26 +1,51 @@
 //! Checks a request in loop form.
 
 use lanewright_ir::shape::Shape;
-use lanewright_ir::{Element, Lane, Loops, MAX_REGISTERS, Outline, RequestError, Spans};
+use lanewright_ir::{Element, Lane, Loops, MAX_REGISTERS, Outline, Question, RequestError, Spans};
 
 use crate::masks::{Results, Written};
 use crate::question::blank;
 use crate::{Order, Request};
+use crate::{run_time, scalable};
 
 impl TryFrom<&Request> for Loops {
     type Error = RequestError;
 
     fn try_from(request: &Request) -> Result<Self, RequestError> {
-        if request.order != Order::Fixed || request.scalable || request.longer_results.is_some() {
-            let detail = "`loops` needs a fixed `order` and one vector length";
-            return Err(RequestError::invalid("form", detail));
+        if request.order != Order::Fixed {
+            return Err(RequestError::invalid("form", "`loops` needs a fixed `order`"));
         }
-        let (blank, results) = (blank(request)?, Results::new(request)?);
-        let element = if request.element.is_nibble() { Element::I8 } else { request.element };
-        let lanes = blank.target().register_bytes() / blank.target().lane_bytes(element);
-        let (source_lanes, shapes) = shapes(request.element, &results, lanes)?;
+        let lengths = scalable::each_length(request)?;
+        let lengths = lengths.iter().map(outline).collect::<Result<Vec<_>, _>>()?;
+        let too_large =
+            |detail: &str| RequestError::too_large("form", format!("in a loop's body, {detail}"));
+        let loops = Self::new(&lengths).ok_or_else(|| {
+            too_large("the run-time operations are too many or reach too far; narrow their ranges")
+        })?;
+        // Only a mask at one vector length can be cut into tiles.
+        for body in loops.nests().iter().map(|nest| nest.body.problem()) {
+            if body.run_time().is_some() || body.is_scalable() {
+                Question::try_from(&Request::from(body))
+                    .map_err(|error| too_large(&error.detail))?;
+            }
+        }
+        Ok(loops)
+    }
+}
 
-        Ok(Self::new(&blank, Outline { element, source_lanes, shapes }))
+fn outline(request: &Request) -> Result<Outline, RequestError> {
+    let (blank, results) = (blank(request)?, Results::new(request)?);
+    let element = if request.element.is_nibble() { Element::I8 } else { request.element };
+    let lanes = blank.target().register_bytes() / blank.target().lane_bytes(element);
+    match shapes(request.element, &results, lanes) {
+        Ok((source_lanes, shapes)) => Ok(Outline {
+            blank,
+            element,
+            source_lanes,
+            shapes,
+            parameters: request.parameters.clone(),
+        }),
+        Err(error) => outline(&run_time::widening(request, &results).ok_or(error)?),
     }
 }
 
@@ -46,7 +71,7 @@ fn shapes(
         masks.into_iter().map(|mask| of_mask(mask, &source_lanes)).collect()
     } else {
         let shape = |written: &Written| match written {
-            Written::Shape(shape) if !shape.is_list() => shape.clone(),
+            Written::Shape(shape) if !shape.is_list() || shape.varies() => shape.clone(),
             list => of_mask(list.mask(), &source_lanes),
         };
         results.each.iter().map(shape).collect()

@@ -4,7 +4,7 @@ use lanewright_ir::shape::Shape;
 use lanewright_ir::{Lane, RequestError, Spans};
 
 use crate::parameters::check_parameters;
-use crate::{Form, Layout, Order, Request, Source, SourceList};
+use crate::{Layout, Order, Request, Source, SourceList};
 
 /// The most lanes in the sources together, and in the results together.
 pub const MAX_LANES: usize = 65_535;
@@ -82,9 +82,7 @@ impl<'a> Results<'a> {
         if results.lanes() > MAX_LANES {
             return Err(RequestError::too_large(field, format!("has more than {MAX_LANES} lanes")));
         }
-        if request.form == Form::Loops && results.has_run_time_operands() {
-            return Err(RequestError::invalid("form", "run-time operands need the flat form"));
-        }
+
         Ok(results)
     }
 

@@ -38,10 +38,7 @@ impl TryFrom<&Request> for Question {
 
     fn try_from(request: &Request) -> Result<Self, RequestError> {
         if request.scalable || request.longer_results.is_some() {
-            let question = scalable::question(request)?;
-            let fixed = Some(question).filter(|question| question.run_time().is_none());
-            let detail = "run-time operands need one vector length";
-            return fixed.ok_or_else(|| RequestError::invalid("scalable", detail));
+            return scalable::question(request);
         }
         let (blank, results) = (blank(request)?, Results::new(request)?);
         if results.has_run_time_operands() {

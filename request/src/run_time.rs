@@ -6,7 +6,6 @@ use lanewright_ir::{Element, Lane, MAX_REGISTERS, Problem, Question, RequestErro
 use crate::masks::{Results, Written};
 use crate::{Order, Request};
 
-const MAX_OPERATIONS: usize = 8;
 /// Predicates and parameters may have to share four pairs of argument registers.
 const MAX_PREDICATES: usize = 3;
 const MAX_PREDICATE_PARAMETERS: usize = 2;
@@ -25,6 +24,10 @@ pub(crate) fn question(
     let shapes = RunTimeShapes::new(blank.target(), parameters, each, sources, request.element);
     check(&shapes, request, results.field)?;
     let question = Question::of_shapes(blank, request.element, shapes);
+    // Loops hold each of their bodies to the rest.
+    if request.form == crate::Form::Loops {
+        return Ok(question);
+    }
     let widens = question
         .run_time()
         .is_some_and(|shapes| operations(shapes).any(|(_, it)| *it == RunTime::Nibbles));
@@ -91,8 +94,13 @@ fn check(shapes: &RunTimeShapes, request: &Request, field: &str) -> Result<(), R
         Request { element: Element::I4 | Element::U4, .. } => {
             ("element", "lanes of whole bytes, or i1")
         }
+        Request { element: Element::I1, form: crate::Form::Loops, .. } => {
+            ("element", "lanes of whole bytes in loop form")
+        }
         _ => {
-            check_sizes(shapes, field)?;
+            if request.form == crate::Form::Flat {
+                check_sizes(shapes, field)?;
+            }
             return check_gathers(shapes).map_err(|cause| RequestError::invalid(field, cause));
         }
     };
@@ -115,7 +123,7 @@ fn check_sizes(shapes: &RunTimeShapes, field: &str) -> Result<(), RequestError> 
         (shapes.source_registers(), MAX_REGISTERS, "source registers"),
         (results, MAX_REGISTERS, "result registers"),
         (registers(widest.max().unwrap_or(0)), MAX_REGISTERS, "registers in one operation"),
-        (operations(shapes).count(), MAX_OPERATIONS, "run-time operations"),
+        (operations(shapes).count(), RunTimeShapes::MAX_OPERATIONS, "run-time operations"),
     ];
     if shapes.element() == Element::I1 {
         limits.extend([

@@ -1,5 +1,6 @@
 //! One program for every vector length: the problem at the shortest, which carries the others.
 
+use crate::Form;
 use lanewright_ir::{MAX_REGISTERS, Question, RequestError, Target};
 
 use crate::{Layout, Request, Source, SourceList};
@@ -9,7 +10,8 @@ pub(super) fn question(request: &Request) -> Result<Question, RequestError> {
     check(request, &lengths)?;
     let mut shortest = Question::try_from(&at_length(request, &lengths, 0))?;
     let registers = shortest.sources().registers.total();
-    if registers.max(shortest.problem().results().len()) > MAX_REGISTERS {
+    let is_flat = request.form == Form::Flat;
+    if is_flat && registers.max(shortest.problem().results().len()) > MAX_REGISTERS {
         let detail =
             format!("the sources may fill {MAX_REGISTERS} registers, and so may the results");
         return Err(RequestError::too_large("scalable", detail));
@@ -25,10 +27,26 @@ pub(super) fn question(request: &Request) -> Result<Question, RequestError> {
             RequestError { field, detail, ..error }
         };
         let longer = Question::try_from(&at_length(request, &lengths, index)).map_err(blame)?;
-        check_growth(&shortest, &longer, request.longer_results.is_some()).map_err(blame)?;
+        check_growth(&shortest, &longer, request.longer_results.is_some(), request.form)
+            .map_err(blame)?;
         shortest.adopt(longer);
     }
+    if is_flat && shortest.run_time().is_some() && shortest.problem().run_time_baseline().is_none()
+    {
+        let detail = "its run-time operations take other steps at another vector length; keep each range within the lanes of 128 bits, and each table within two registers";
+        return Err(RequestError::invalid("scalable", detail));
+    }
     Ok(shortest)
+}
+
+/// The plain request that it makes at each of its vector lengths, the shortest first.
+pub(crate) fn each_length(request: &Request) -> Result<Vec<Request>, RequestError> {
+    if !request.scalable && request.longer_results.is_none() {
+        return Ok(vec![request.clone()]);
+    }
+    let lengths = request.target.shortest().lengths();
+    check(request, &lengths)?;
+    Ok((0..lengths.len()).map(|index| at_length(request, &lengths, index)).collect())
 }
 
 /// A shape whose count stays fixed is probably a mistake, unless it is spelt out again.
@@ -36,9 +54,15 @@ fn check_growth(
     shortest: &Question,
     longer: &Question,
     is_spelt_out: bool,
+    form: Form,
 ) -> Result<(), RequestError> {
     let scale = longer.source_lanes().total() / shortest.source_lanes().total();
-    let (wanted, given) = (shortest.problem().results().len(), longer.problem().results().len());
+    let registers = |question: &Question| match form {
+        Form::Flat => vec![question.problem().results().len()],
+        Form::Loops => question.registers_of_results().collect(),
+    };
+    let (wanted, given) = (registers(shortest), registers(longer));
+    let sum = |terms: Vec<usize>| Vec::from_iter(terms.iter().map(usize::to_string)).join(" + ");
     let mut pairs = shortest.masks().iter().zip(longer.masks());
     let detail = match pairs.find(|(short, long)| long.len() != scale * short.len()) {
         Some((short, long)) if !is_spelt_out => format!(
@@ -46,7 +70,9 @@ fn check_growth(
             long.len(),
             scale * short.len()
         ),
-        _ if wanted != given => format!("the results fill {given} registers, not {wanted}"),
+        _ if wanted != given => {
+            format!("the results fill {} registers, not {}", sum(given), sum(wanted))
+        }
         _ => return Ok(()),
     };
     Err(RequestError::invalid("scalable", detail))

@@ -57,9 +57,15 @@ async fn explain_program(
 
 fn explain(engine: &Engine, asked: ExplainRequest) -> Result<Explanation, Error> {
     let ExplainRequest { request, program, order, nest, arguments } = asked;
+    let (mut arguments, declared) = (arguments.unwrap_or_default(), request.parameters.clone());
     let candidate = Candidate { request, program, order, nest };
     let (question, program) = engine.admit_candidate(candidate)?;
-    let routing = question.routing_when(&program, &arguments.unwrap_or_default())?;
+    // A loop's body may have only some of the request's parameters.
+    let is_own = |name: &str| {
+        question.run_time().is_some_and(|it| it.parameters().any(|(own, _)| own == name))
+    };
+    arguments.retain(|name, _| is_own(name) || !declared.contains_key(name));
+    let routing = question.routing_when(&program, &arguments)?;
     let schedule = schedule(&question, &program, &routing);
     Ok(Explanation { routing, schedule, source_map: question.source_map().to_vec() })
 }

@@ -41,14 +41,11 @@ pub fn prepare_thread() {
 /// Proves that a circuit in canonical terms is well formed and solves the problem for all inputs.
 pub fn prove(problem: &Problem, circuit: &Circuit, timeout: Duration) -> Result<Proven, NotProven> {
     let circuit = problem.circuit(&problem.program(circuit))?;
-    if let Some(shapes) = problem.run_time() {
-        let proof = run_time::decide(shapes, &circuit, timeout)?;
-        return Ok(Proven { key: problem.key(), circuit, proof });
-    }
-    let proof = decide(&Claim::of_problem(problem), &circuit, timeout)?;
-    let proof = at_longer_lengths(proof, problem.longer(), |longer| {
-        decide(&Claim::of_problem(longer), &circuit, timeout)
-    })?;
+    let at_length = |problem: &Problem| match problem.run_time() {
+        Some(shapes) => run_time::decide(shapes, &circuit, timeout),
+        None => decide(&Claim::of_problem(problem), &circuit, timeout),
+    };
+    let proof = at_longer_lengths(at_length(problem)?, problem.longer(), at_length)?;
     Ok(Proven { key: problem.key(), circuit, proof })
 }
 
@@ -58,10 +55,11 @@ pub fn verify(
     program: &Program,
     timeout: Duration,
 ) -> Result<Proof, NotProven> {
-    if let Some(shapes) = question.run_time() {
-        return run_time::decide(shapes, &question.circuit(program)?, timeout);
-    }
-    let proof = decide(&Claim::of_question(question), &question.circuit(program)?, timeout)?;
+    let circuit = question.circuit(program)?;
+    let proof = match question.run_time() {
+        Some(shapes) => run_time::decide(shapes, &circuit, timeout),
+        None => decide(&Claim::of_question(question), &circuit, timeout),
+    }?;
     at_longer_lengths(proof, question.longer(), |longer| verify(longer, program, timeout))
 }
 
@@ -80,14 +78,15 @@ fn at_longer_lengths<T>(
 
 /// The query behind [`verify`] as an SMT-LIB 2 script, which is `unsat` if the program is right.
 pub fn smtlib(question: &Question, program: &Program) -> Result<String, ProgramError> {
-    let circuit = question.circuit(program)?;
-    if let Some(shapes) = question.run_time() {
-        return Ok(run_time::scripts(shapes, &circuit).join("(reset)\n"));
+    let mut scripts = Vec::new();
+    for question in question.lengths() {
+        let circuit = question.circuit(program)?;
+        match question.run_time() {
+            Some(shapes) => scripts.extend(run_time::scripts(shapes, &circuit)),
+            None => scripts.push(script(Encoding::new(&Claim::of_question(question)), &circuit)),
+        }
     }
-    let longer =
-        question.longer().iter().map(|longer| Ok(format!("(reset)\n{}", smtlib(longer, program)?)));
-    let longer = longer.collect::<Result<String, _>>()?;
-    Ok(script(Encoding::new(&Claim::of_question(question)), &circuit) + &longer)
+    Ok(scripts.join("(reset)\n"))
 }
 
 fn script(mut encoding: Encoding, circuit: &Circuit) -> String {

@@ -44,7 +44,7 @@ pub(crate) fn picks(op: &Instruction, target: Target, operands: usize) -> Option
             Instruction::Splat { bits, value } => {
                 Pick::Constant(value.to_le_bytes()[byte % usize::from(bits / 8)])
             }
-            Instruction::Unpack { bits: 8, half } if byte % 2 == 0 => {
+            Instruction::Unpack { bits: 8, half } if byte.is_multiple_of(2) => {
                 joined(32 * usize::from(half) + byte / 2)
             }
             Instruction::Unpack { bits: 8, .. } => ZERO,

@@ -142,7 +142,7 @@ fn form(machine: usize, target: Target, op: &Op, open: &mut BTreeMap<String, Str
                         "shift_align" => "step",
                         _ => "bits",
                     }
-                    && value.to_string() == variant
+                    && *value == variant
             })
             .map_or(name.clone(), |(field, _)| format!("{family}:{field}")),
         None if name == op.name() => "op".to_owned(),

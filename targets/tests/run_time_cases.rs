@@ -1,6 +1,6 @@
 //! Programs with run-time operands, with values to run them on and the results to expect.
 
-use lanewright_ir::{Carrier, Circuit, Element, Lane, Question, Target};
+use lanewright_ir::{Carrier, Circuit, Element, Lane, Loops, Question, Target};
 use lanewright_request::Request;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -8,8 +8,13 @@ use serde_json::{Value, json};
 
 /// One call of a function. A register has a byte for each of a predicate's lanes.
 pub struct Call {
+    /// What the code is emitted for.
+    pub asked: Question,
+    /// The same at the vector length that it runs at.
     pub question: Question,
     pub circuit: Circuit,
+    /// The same in loop form, and its bodies, which then stand in for `circuit`.
+    pub loops: Option<(Loops, Vec<Circuit>)>,
     pub arguments: Vec<i32>,
     pub sources: Vec<Vec<u8>>,
     /// `None` is a byte that may hold anything.
@@ -68,15 +73,82 @@ pub fn calls(target: Target, each: usize) -> Vec<Call> {
         {
             request = crate::for_target(target, request);
             (request["element"], request["carrier"]) = (json!(element), json!(carrier));
-            let question = Question::try_from(&Request::from_json(&request.to_string()).unwrap());
-            let question = question.unwrap_or_else(|error| panic!("{request}: {error}"));
-            let last = question.run_time().unwrap().cases().len() - 1;
-            calls.extend(
-                (0..each).map(|at| call(&question, last - at * last / (each - 1).max(1), rng)),
-            );
+            calls.extend(calls_of(&request, target, each, rng));
         }
     }
     calls
+}
+
+/// Requests in loop form, with three sources at most unless `is_crowded`.
+pub fn looped_calls(target: Target, each: usize, is_crowded: bool) -> Vec<Call> {
+    let rng = &mut ChaCha8Rng::seed_from_u64(9);
+    let range = |min: i32, max: i32| json!({"min": min, "max": max});
+    let mut calls = Vec::new();
+    for element in ["i8", "i16", "i64"] {
+        let n = target.register_bytes() / target.lane_bytes(element.parse().unwrap());
+        let mut requests = vec![
+            json!({"shape": format!("slice(src0, n, 1, {})", 8 * n + 1), "parameters": {"n": range(1, 3)}}),
+            json!({"shape": "reverse(rotate(src0, n))", "parameters": {"n": range(-2, 1)}}),
+            json!({"shape": format!("gather(slice(src0, 0, 1, {n}), src1)"), "sources": 2}),
+            // One nest has each parameter, and one has neither.
+            json!({"shape": format!("concat(reverse(src1), slice(src0, b, 2, {}), broadcast(src1, a, {}))", 4 * n, 3 * n), "sources": 2, "parameters": {"a": range(0, 2), "b": range(0, 1)}}),
+        ];
+        if is_crowded {
+            requests.push(
+                json!({"shape": "rotate(src8, n)", "sources": 9, "parameters": {"n": range(0, 2)}}),
+            );
+        }
+        for mut request in requests {
+            (request["element"], request["source_lanes"], request["form"]) =
+                (json!(element), json!(10 * n), json!("loops"));
+            calls.extend(calls_of(&crate::for_target(target, request), target, each, rng));
+        }
+    }
+    calls
+}
+
+/// Code for every vector length of that target, to run at its own.
+pub fn scalable_calls(target: Target, each: usize) -> Vec<Call> {
+    let rng = &mut ChaCha8Rng::seed_from_u64(10);
+    let small = json!({"n": {"min": 0, "max": 3}});
+    let requests = [
+        json!({"source_lanes": 8, "shape": "rotate(src0, n)", "parameters": small}),
+        json!({"source_lanes": 8, "shape": "rotate(reverse(src0), n)", "parameters": small}),
+        json!({"source_lanes": 8, "sources": 2, "shape": "gather(src0, rotate(src1, 3))"}),
+        json!({"source_lanes": 80, "shape": "rotate(src0, n)", "parameters": small, "form": "loops"}),
+        json!({"sources": [{"lanes": 8}, {"lanes": 80}], "shape": "gather(src0, src1)", "form": "loops"}),
+    ];
+    let calls = |mut request: Value| {
+        (request["target"], request["scalable"], request["element"]) =
+            (json!(target.name()), json!(true), json!("i16"));
+        calls_of(&request, target, each, rng)
+    };
+    requests.into_iter().flat_map(calls).collect()
+}
+
+fn calls_of(written: &Value, target: Target, each: usize, rng: &mut ChaCha8Rng) -> Vec<Call> {
+    let request = Request::from_json(&written.to_string()).unwrap();
+    let asked = Question::try_from(&request).unwrap_or_else(|error| panic!("{written}: {error}"));
+    let loops = (written["form"] == "loops").then(|| {
+        let loops = Loops::try_from(&request).unwrap_or_else(|error| panic!("{written}: {error}"));
+        loops.replay(&asked).unwrap();
+        assert!(
+            loops.nests().iter().any(|nest| nest.trips() > 2 && nest.body.run_time().is_some()),
+            "{written}"
+        );
+        let bodies = Vec::from_iter(loops.nests().iter().map(|nest| nest.body.baseline()));
+        (loops, bodies)
+    });
+    let circuit = if loops.is_some() { Circuit::default() } else { asked.baseline() };
+    let question = asked.lengths().find(|it| it.target().bits() == target.bits()).unwrap();
+    let last = question.run_time().unwrap().cases().len() - 1;
+    let call = |at: usize| Call {
+        asked: asked.clone(),
+        circuit: circuit.clone(),
+        loops: loops.clone(),
+        ..call(question, last - at * last / (each - 1).max(1), rng)
+    };
+    (0..each).map(call).collect()
 }
 
 fn call(question: &Question, case: usize, rng: &mut ChaCha8Rng) -> Call {
@@ -117,8 +189,8 @@ fn call(question: &Question, case: usize, rng: &mut ChaCha8Rng) -> Call {
     };
     let results =
         case.masks.iter().flat_map(|mask| mask.chunks(width / size)).map(result).collect();
-    let (circuit, arguments) = (question.baseline(), case.arguments);
-    Call { question: question.clone(), circuit, arguments, sources, results }
+    let (asked, circuit, arguments) = (question.clone(), Circuit::default(), case.arguments);
+    Call { asked, question: question.clone(), loops: None, circuit, arguments, sources, results }
 }
 
 impl Call {

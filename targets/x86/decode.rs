@@ -26,7 +26,7 @@ packuswb=packuswb:ab packusdw=packusdw:ab packssdw=packssdw:ab pblendvb=pblendvb
 pmultishift.qb=pmultishiftqb:ca pslli.w=psllw:ai pslli.d=pslld:ai pslli.q=psllq:ai psrli.w=psrlw:ai psrli.d=psrld:ai \
 psrli.q=psrlq:ai psrai.d=psrad:ai";
 
-fn looked_up<'a>(list: &'a str, is_it: impl Fn(&str) -> bool) -> Option<(&'a str, &'a str)> {
+fn looked_up(list: &str, is_it: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
     let (_, meant) = list
         .split_whitespace()
         .filter_map(|entry| entry.split_once('='))

@@ -4,7 +4,7 @@
 use lanewright_ir::recipes::{Builder, Window};
 use lanewright_ir::{Amount, Carrier, Lane, Op, Problem, Recipes, Value};
 
-use super::machine::parameter_register;
+use super::machine::parameter_places;
 use super::{Instruction, X86};
 
 struct Steps<'a, 'b, 'c> {
@@ -34,7 +34,7 @@ impl<'a, 'b, 'c> Steps<'a, 'b, 'c> {
     }
 
     fn plus(&mut self, value: Value, table: impl Fn(usize) -> usize) -> Value {
-        if (0..self.width).all(|at| table(at) % 256 == 0) {
+        if (0..self.width).all(|at| table(at).is_multiple_of(256)) {
             value
         } else {
             self.with("paddb", value, table)
@@ -255,8 +255,6 @@ impl Recipes for X86 {
     }
 
     fn parameter_places(&self, problem: &Problem) -> Vec<String> {
-        (0..problem.parameter_count())
-            .map(|at| parameter_register(problem.source_carrier, at).to_owned())
-            .collect()
+        parameter_places(problem.source_carrier).take(problem.parameter_count()).collect()
     }
 }

@@ -36,8 +36,7 @@ async fn offer_to(store: &Store, question: &Question, offer: &Offer) -> Result<S
     if let Some(held) = store.get(problem).await?.filter(|held| rank(held) <= offered) {
         return Ok(kept(held));
     }
-    let mut claims = Claims::default();
-    claims.work = Claims::IRREPLACEABLE;
+    let claims = Claims { work: Claims::IRREPLACEABLE, ..Claims::default() };
     match offer.store(store, claims).await {
         Ok(stored) if rank(&stored.entry) < offered => Ok(kept(stored.entry)),
         Ok(stored) => Ok(format!("stored under {}", stored.entry.key)),

@@ -17,8 +17,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Outcome {
-    let mut options = StoreOptions::default();
-    options.read_only = true;
+    let options = StoreOptions { read_only: true, ..StoreOptions::default() };
     let store = super::open(&args.db, &options).await?;
     let outcome = export(&store).await;
     store.close().await;

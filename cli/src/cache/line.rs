@@ -51,8 +51,10 @@ impl Line {
     /// A false bound would pass for `optimal`, and a false effort would stop a search, so both are
     /// taken only on trust, and only for the model that they were made under.
     pub fn claims(&self, trusted: bool, model_version: u32) -> Claims {
-        let mut claims = Claims::default();
-        claims.work = self.work.unwrap_or(Claims::IRREPLACEABLE).min(Claims::IRREPLACEABLE);
+        let mut claims = Claims {
+            work: self.work.unwrap_or(Claims::IRREPLACEABLE).min(Claims::IRREPLACEABLE),
+            ..Claims::default()
+        };
         if let Some(Versions { model, search }) = self.versions
             && trusted
             && model == model_version

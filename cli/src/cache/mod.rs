@@ -51,13 +51,15 @@ pub async fn run(Args { db, json, action }: Args) -> Outcome {
     if json && !matches!(action, Action::Stats) {
         return Err(Failure::bad_input("--json applies only to `cache stats`"));
     }
-    let mut options = StoreOptions::default();
-    options.must_exist = true;
-    options.check_integrity = matches!(action, Action::Verify(_));
-    options.read_only = match &action {
-        Action::Stats | Action::Snapshot { .. } => true,
-        Action::Verify(args) => !args.delete,
-        Action::Prune(_) => false,
+    let options = StoreOptions {
+        must_exist: true,
+        check_integrity: matches!(action, Action::Verify(_)),
+        read_only: match &action {
+            Action::Stats | Action::Snapshot { .. } => true,
+            Action::Verify(args) => !args.delete,
+            Action::Prune(_) => false,
+        },
+        ..StoreOptions::default()
     };
     let store = open(&db, &options).await?;
     let outcome = match action {

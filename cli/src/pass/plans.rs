@@ -135,7 +135,8 @@ impl Region {
                 (index - starts[value]) % size,
             ))
         };
-        let mut groups: Vec<(BTreeSet<Piece>, BTreeMap<Piece, &[Lane]>)> = Vec::new();
+        type Masks<'a> = BTreeMap<Piece, &'a [Lane]>;
+        let mut groups: Vec<(BTreeSet<Piece>, Masks)> = Vec::new();
         for (value, result) in self.results.iter().enumerate() {
             for (number, lanes) in result.mask.chunks(size).enumerate() {
                 let read =

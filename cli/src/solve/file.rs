@@ -151,11 +151,12 @@ fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
 }
 
 fn options(args: &Args, path: &Path) -> Options {
-    let mut options = Options::default();
-    options.language = args.input.language.or_else(|| Language::of_path(path));
-    options.defaults = args.request.fields();
-    options.fuse = args.input.fuse;
-    options
+    Options {
+        language: args.input.language.or_else(|| Language::of_path(path)),
+        defaults: args.request.fields(),
+        fuse: args.input.fuse,
+        ..Options::default()
+    }
 }
 
 fn print(

@@ -112,9 +112,12 @@ impl Inputs {
             Ok(input) => input,
             Err(cause) => return Box::new(once(Item::new(name, Err(cause)))),
         };
-        let mut options = Options::default();
-        options.language = self.language.or(Language::of_path(&path));
-        (options.defaults, options.fuse) = (self.request.fields(), self.fuse);
+        let options = Options {
+            language: self.language.or(Language::of_path(&path)),
+            defaults: self.request.fields(),
+            fuse: self.fuse,
+            ..Options::default()
+        };
         Box::new(read(input, &options).map(move |item| match item {
             Ok(item) => Item::new(format!("{name}:{}", item.line), item.request),
             Err(cause) => Item::new(&name, Err(cause)),

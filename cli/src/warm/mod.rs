@@ -63,8 +63,10 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Outcome {
     args.check()?;
-    let mut options = StoreOptions::default();
-    options.must_exist = args.inputs.is_empty() && !args.db.is_shared();
+    let options = StoreOptions {
+        must_exist: args.inputs.is_empty() && !args.db.is_shared(),
+        ..StoreOptions::default()
+    };
     let [mut terminate, mut interrupt] =
         [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?];
     let store = crate::cache::open(&args.db, &options).await?;

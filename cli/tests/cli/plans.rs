@@ -11,13 +11,18 @@ fn every_kind_of_request_reports_progress_and_keeps_a_deadline() {
     let server = Server::start(&[]);
     let scalable = json!({"target": "sve", "scalable": true});
     let turn = json!({"parameters": {"n": {"min": 0, "max": 3}}});
+    let looped = |shape| with(shaped("i32", 320, shape), json!({"form": "loops"}));
     for request in [
         shaped("i32", 16, "reverse(src0)"),
         shaped("i32", 320, "rotate(src0, 1)"),
         with(shaped("i32", 320, "rotate(src0, 2)"), json!({"form": "loops"})),
         with(shaped("i32", 32, "deinterleave(src0, 2, 1)"), json!({"order": "any"})),
-        with(shaped("i32", 16, "rotate(src0, n)"), turn),
-        with(shaped("i32", 4, "reverse(src0)"), scalable),
+        with(shaped("i32", 16, "rotate(src0, n)"), turn.clone()),
+        with(shaped("i32", 4, "reverse(src0)"), scalable.clone()),
+        with(with(shaped("i32", 4, "rotate(src0, n)"), turn.clone()), scalable.clone()),
+        with(looped("rotate(src0, n)"), turn.clone()),
+        with(looped("reverse(src0)"), scalable.clone()),
+        with(with(looped("reverse(rotate(src0, n))"), turn), scalable),
     ] {
         let late = json!({"effort": "thorough", "deadline_ms": 0, "cache": "bypass"});
         assert_eq!(server.answer(&with(request.clone(), late))["proof"]["result"], "equivalent");

@@ -51,3 +51,55 @@ fn the_fixed_parts_are_searched() {
     assert_eq!(answer["cost"]["ops"], 2, "{answer}");
     assert!(answer["baseline"]["ops"].as_u64().unwrap() > 20, "{answer}");
 }
+
+#[test]
+fn loops_and_every_vector_length_take_run_time_operands() {
+    let folder = tempfile::tempdir().unwrap();
+    let db = folder.path().join("cache.db").display().to_string();
+    let solve = |request: &Value, cache| {
+        run_with_input(
+            &["solve", "-", "--json", "--db", &db, "--cache", cache],
+            request.to_string(),
+        )
+        .json()
+    };
+    let slide = json!({"n": {"min": 0, "max": 7}});
+    for (request, ops) in [
+        // One shift for each register of the window.
+        (
+            json!({"target": "aie2p", "element": "i16", "source_lanes": 3232, "shape": "slice(src0, n, 1, 3200)", "parameters": slide, "form": "loops"}),
+            100,
+        ),
+        (
+            json!({"target": "aie2p", "profile": "v2", "element": "u4", "source_lanes": 12800, "shape": "zext(src0, 2)", "form": "loops"}),
+            200,
+        ),
+        (
+            json!({"target": "neon", "element": "i8", "sources": [{"lanes": 16}, {"lanes": 1600}], "shape": "gather(src0, src1)", "form": "loops"}),
+            100,
+        ),
+        (
+            json!({"target": "sve", "scalable": true, "element": "i16", "source_lanes": 8, "shape": "rotate(src0, n)", "parameters": slide}),
+            2,
+        ),
+        (
+            json!({"target": "sve", "scalable": true, "element": "i16", "source_lanes": 800, "shape": "reverse(src0)", "form": "loops", "objective": "bytes"}),
+            100,
+        ),
+    ] {
+        let answer = solve(&request, "use");
+        assert_eq!(answer["cost"]["ops"], ops, "{request}: {answer}");
+        assert_eq!(solve(&request, "only")["cost"], answer["cost"], "{request}");
+        let candidate = match answer["loops"].get(0) {
+            Some(nest) => json!({"request": request, "program": nest["program"], "nest": 0}),
+            None => json!({"request": request, "program": answer["program"]}),
+        };
+        assert_eq!(run_with_input(&["verify", "-"], candidate.to_string()).status, 0, "{request}");
+    }
+    assert_eq!(run(&["cache", "verify", "--db", &db]).status, 0);
+
+    // By 9 lanes, a rotation wraps at 128 bits and at no other length.
+    let wrapping = json!({"target": "sve", "scalable": true, "element": "i16", "source_lanes": 8, "shape": "rotate(src0, n)", "parameters": {"n": {"min": 0, "max": 9}}});
+    let refusal = run_with_input(&["solve", "-"], wrapping.to_string());
+    assert!(refusal.stderr.contains("other steps at another vector length"), "{}", refusal.stderr);
+}

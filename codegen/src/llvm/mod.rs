@@ -1,6 +1,7 @@
 //! LLVM IR. Between steps, every vector is one of bytes.
 
 mod builder;
+mod inline;
 
 use crate::inline::Inline;
 use std::collections::HashMap;
@@ -49,7 +50,10 @@ pub fn module(dialect: &dyn Dialect, bodies: &[Body]) -> String {
 pub fn loops(dialect: &dyn Dialect, looped: &Looped) -> String {
     let mut builder = Builder::default();
     let sources = listed(looped.sources().map(|source| format!("ptr %src{source}")));
-    let declaration = format!("void @{}({sources}, ptr noalias %out)", looped.function.name);
+    let numbers = parameters::identifiers_in(looped.function.loops).into_iter();
+    let numbers = String::from_iter(numbers.map(|name| format!(", i32 %{name}")));
+    let declaration =
+        format!("void @{}({sources}, ptr noalias %out{numbers})", looped.function.name);
     open(dialect, &looped.bodies[0], &looped.comment(";"), &declaration, &mut builder);
     for (number, (body, counts)) in looped.nests().enumerate() {
         builder.scope = format!("nest{number}.");

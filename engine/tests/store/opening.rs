@@ -34,8 +34,7 @@ async fn refusal(cache: &Cache) -> StoreFault {
 }
 
 async fn read_only_mode_writes_nothing(cache: Cache) {
-    let mut options = StoreOptions::default();
-    options.read_only = true;
+    let options = StoreOptions { read_only: true, ..StoreOptions::default() };
     let missing = Store::open(&cache.location(), &options).await.err().unwrap();
     assert_eq!(missing.fault, StoreFault::Missing);
     let writer = cache.open().await;

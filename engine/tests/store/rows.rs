@@ -163,8 +163,7 @@ async fn another_model_voids_the_claims_and_keeps_the_program(cache: Cache) {
     assert_eq!((entry.cost, entry.claims), (2, Claims::default()));
     assert_eq!(store.statistics().await.unwrap().optimal, 0);
     assert_eq!(store.improvable(Quick, None).await.unwrap(), [problem(1).key()]);
-    let mut optimal = Prune::default();
-    optimal.status = Some(Status::Optimal);
+    let optimal = Prune { status: Some(Status::Optimal), ..Prune::default() };
     assert_eq!(store.prune(&optimal).await.unwrap(), 0);
     let entry = put(&store, 1, 4, claims(1, Some(Quick))).await.entry;
     assert_eq!((entry.cost, entry.claims), (2, claims(1, Some(Quick))));

@@ -28,8 +28,7 @@ async fn the_cap_evicts_the_cheapest_rows(cache: Cache) {
     let store = Store::open(&cache.location(), &options).await.unwrap();
     ask(&store, 3, 1);
     for (lane, work) in [(1, Claims::IRREPLACEABLE), (2, 1), (3, 50), (4, 50), (5, 900)] {
-        let mut claims = Claims::default();
-        claims.work = work;
+        let claims = Claims { work, ..Claims::default() };
         put(&store, lane, 1, claims).await;
     }
     let within_cap = async {

@@ -153,8 +153,11 @@ impl Problem {
 
     /// The same problem with the objective `ops`, if it has another.
     pub fn by_ops(&self) -> Option<Self> {
-        (self.objective != Objective::Ops)
-            .then(|| Self { objective: Objective::Ops, ..self.clone() })
+        (self.objective != Objective::Ops).then(|| Self {
+            objective: Objective::Ops,
+            longer: self.longer.iter().filter_map(Self::by_ops).collect(),
+            ..self.clone()
+        })
     }
 
     /// No program costs less by the objective, given that none has fewer than `ops_bound` ops.

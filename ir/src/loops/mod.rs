@@ -7,16 +7,18 @@ mod passes;
 mod periods;
 mod replay;
 mod roll;
+mod trip;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::shape::{Origin, Shape};
-use crate::{Element, Key, Lane, Problem, Question, Sources, Spans};
+use crate::shape::Shape;
+use crate::{Element, Key, Lane, Parameter, Problem, Question, Sources, Spans};
 use roll::{Roller, Run};
+use trip::{Loads, Trip};
 
 pub use replay::Miswired;
 
@@ -49,46 +51,81 @@ pub struct Loops {
     sources: Sources,
     /// Each result, and the registers that it fills.
     results: Vec<(Shape, usize)>,
+    parameters: BTreeMap<String, Parameter>,
 }
 
-/// What loops are found in.
+/// What loops are found in: a request at one vector length.
 pub struct Outline {
+    /// All but the bytes of each body is taken from it.
+    pub blank: Problem,
     /// Of whole bytes.
     pub element: Element,
     pub source_lanes: Spans,
     /// One for each result.
     pub shapes: Vec<Shape>,
+    pub parameters: BTreeMap<String, Parameter>,
 }
 
-/// A run, with its result's shape and the register at which that result starts.
-type Placed<'a> = (Roller<'a>, usize, Run);
+impl Outline {
+    /// The lanes in a register.
+    fn lanes(&self) -> usize {
+        let target = self.blank.target();
+        target.register_bytes() / target.lane_bytes(self.element)
+    }
+
+    /// The registers that a result fills.
+    fn registers(&self, result: usize) -> usize {
+        self.shapes[result].lanes().div_ceil(self.lanes())
+    }
+}
+
+/// A run, with its result's number and the register at which that result starts.
+type Placed = (usize, usize, Run);
 
 impl Loops {
-    /// All but the bytes of each body is taken from `blank`.
-    pub fn new(blank: &Problem, outline: Outline) -> Self {
-        let Outline { element, source_lanes, shapes } = outline;
-        let lanes = blank.target().register_bytes() / blank.target().lane_bytes(element);
+    /// Takes a request at each of its vector lengths, the shortest first. Each result must fill
+    /// as many registers at all of them. `None` if its run-time operations do not fit a body.
+    pub fn new(lengths: &[Outline]) -> Option<Self> {
+        let shortest = &lengths[0];
         let mut bodies: Vec<Vec<Placed>> = Vec::new();
         let mut numbers = HashMap::new();
-        let mut result_registers = 0;
-        for roller in shapes.iter().map(|shape| Roller { shape, lanes }) {
-            for run in roller.runs() {
+        let mut results: Vec<(Shape, usize)> = Vec::new();
+        let mut start = 0;
+        for (result, shape) in shortest.shapes.iter().enumerate() {
+            for run in (Roller { lengths, result }).runs() {
                 let body = *numbers.entry(run.counts.clone()).or_insert(bodies.len());
                 bodies.resize(bodies.len().max(body + 1), Vec::new());
-                bodies[body].push((roller, result_registers, run));
+                bodies[body].push((result, start, run));
             }
-            result_registers += roller.shape.lanes().div_ceil(lanes);
+            results.push((shape.clone(), shortest.registers(result)));
+            start += shortest.registers(result);
         }
-
-        Self {
-            nests: bodies.iter().map(|runs| Nest::new(blank, element, runs)).collect(),
+        Some(Self {
+            nests: bodies.iter().map(|runs| Nest::new(lengths, runs)).collect::<Option<_>>()?,
             sources: Sources {
-                registers: source_lanes.grouped(lanes),
-                carrier: blank.source_carrier,
+                registers: shortest.source_lanes.grouped(shortest.lanes()),
+                carrier: shortest.blank.source_carrier,
                 vectors: Vec::new(),
             },
-            results: shapes.iter().map(|it| (it.clone(), it.lanes().div_ceil(lanes))).collect(),
-        }
+            results,
+            parameters: shortest.parameters.clone(),
+        })
+    }
+
+    /// Each run-time parameter's name and range, in the order in which a function takes them.
+    pub fn parameters(&self) -> impl ExactSizeIterator<Item = (&str, Parameter)> {
+        self.parameters.iter().map(|(name, &range)| (name.as_str(), range))
+    }
+
+    /// Where each parameter of a nest's body is among [them](Self::parameters).
+    pub fn positions(&self, nest: &Nest) -> Vec<usize> {
+        let own = nest.body.run_time().into_iter().flat_map(|shapes| shapes.parameters());
+        own.filter_map(|(name, _)| self.parameters.keys().position(|it| it == name)).collect()
+    }
+
+    /// Whether each body is a mask at one vector length, and so can be cut up or repeated.
+    fn has_only_masks(&self) -> bool {
+        self.nests.iter().all(|it| it.body.run_time().is_none() && it.body.longer().is_empty())
     }
 
     /// There is at least one.
@@ -123,6 +160,8 @@ impl Loops {
         let mut lines = vec!["lanewright-loops 1".to_owned()];
         for nest in &self.nests {
             lines.push(line(format!("nest {}", nest.body.problem().key()), &nest.counts));
+            let positions = Some(self.positions(nest)).filter(|it| !it.is_empty());
+            lines.extend(positions.map(|positions| line("parameters".into(), &positions)));
             let load = |address: &Address| {
                 address.source.map_or("reload".into(), |source| format!("load {source}"))
             };
@@ -141,36 +180,31 @@ fn line(mut start: String, numbers: &[impl std::fmt::Display]) -> String {
 }
 
 impl Nest {
-    fn new(blank: &Problem, element: Element, runs: &[Placed]) -> Self {
-        let (lanes, counts) = (runs[0].0.lanes, runs[0].2.counts.clone());
-        let (mut loads, mut numbers, mut mask) = (Vec::new(), HashMap::new(), Vec::new());
-        for (roller, _, run) in runs {
-            mask.extend((0..lanes).map(|lane| {
-                let origin = roller.origin(run, lane).expect("a run was checked when it was made");
-                let (source, ramp) = match origin {
-                    Origin::Source(source, ramp) => (Some(source), ramp),
-                    Origin::Constant(constant) => return constant,
-                };
-                let steps = ramp.strides.iter().map(|stride| stride / lanes as i64).collect();
-                let load = Address { source, register: ramp.base as usize / lanes, steps };
-                let number = *numbers.entry(load).or_insert_with_key(|load| {
-                    loads.push(load.clone());
-                    loads.len() - 1
-                });
-                Lane::Source((number * lanes + ramp.base as usize % lanes) as u32)
-            }));
+    fn new(lengths: &[Outline], runs: &[Placed]) -> Option<Self> {
+        let (counts, mut loads, mut trips) =
+            (runs[0].2.counts.clone(), Loads::default(), Vec::new());
+        for outline in lengths {
+            let (mut trip, mut lanes) = (Trip::new(outline, &counts), Vec::new());
+            for (result, _, run) in runs {
+                lanes.extend(trip.register(&mut loads, *result, run.register, &run.steps)?);
+            }
+            trips.push((trip, lanes));
         }
+        let mut loads = loads.addresses;
         if loads.is_empty() {
             loads.push(Address { source: Some(0), register: 0, steps: vec![0; counts.len()] });
+        }
+        let mut bodies = trips.iter().map(|(trip, lanes)| trip.body(loads.len(), lanes));
+        let mut body = bodies.next()??;
+        for longer in bodies {
+            body.adopt(longer?);
         }
         let store = |(_, start, run): &Placed| Address {
             source: None,
             register: start + run.register,
             steps: run.steps.clone(),
         };
-
-        let body = Question::of_masks(blank, element, Spans::equal(loads.len(), lanes), vec![mask]);
-        Self { counts, loads, body, stores: runs.iter().map(store).collect() }
+        Some(Self { counts, loads, body, stores: runs.iter().map(store).collect() })
     }
 
     /// The lanes in a register.

@@ -13,6 +13,7 @@ type Contents = Vec<Option<usize>>;
 impl Loops {
     /// With at most `ways` registers in each body, where their number has such factors.
     pub fn in_passes(&self, ways: usize) -> Option<Self> {
+        self.has_only_masks().then_some(())?;
         let split = |nest: &Nest| {
             (nest.stores.len() > ways)
                 .then(|| nest.in_passes(ways))

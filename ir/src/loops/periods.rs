@@ -7,6 +7,7 @@ impl Loops {
     /// With two periods in each body that has an odd number of registers. Instructions come in
     /// pairs that give a low and a high half, and such a body leaves one of some pair unused.
     pub fn doubled(&self) -> Option<Self> {
+        self.has_only_masks().then_some(())?;
         let pays = |nest: &Nest| {
             let sizes = [nest.loads.len(), nest.stores.len()];
             !nest.counts.is_empty()
@@ -23,6 +24,7 @@ impl Loops {
     /// The loops that code is made from, and their circuits, if some loop does not change what its
     /// body loads. That body runs outside the loop, which then only copies its result.
     pub fn hoisted(&self, bodies: &[&Circuit]) -> Option<(Self, Vec<Circuit>)> {
+        self.has_only_masks().then_some(())?;
         let (mut nests, mut circuits) = (Vec::new(), Vec::new());
         for (nest, &circuit) in self.nests.iter().zip(bodies) {
             let problem = nest.body.problem();

@@ -3,8 +3,8 @@
 //! Result registers are taken in order. Whenever the latest few repeat, with every lane moving by
 //! whole source registers, they become a loop and the registers that it covers are skipped.
 
-use crate::Lane;
-use crate::shape::{Origin, Ramp, Shape};
+use super::Outline;
+use super::trip::{Loads, Trip};
 
 /// The most registers and inner loops that one period may hold.
 const MAX_PERIOD_PARTS: usize = 320;
@@ -18,11 +18,11 @@ pub(super) struct Run {
     pub steps: Vec<i64>,
 }
 
-/// A shape, in registers of so many lanes.
+/// One result of a request, at each of its vector lengths.
 #[derive(Clone, Copy)]
 pub(super) struct Roller<'a> {
-    pub shape: &'a Shape,
-    pub lanes: usize,
+    pub lengths: &'a [Outline],
+    pub result: usize,
 }
 
 impl Roller<'_> {
@@ -32,7 +32,7 @@ impl Roller<'_> {
         // Where each register or finished loop starts, in `runs`.
         let mut parts: Vec<usize> = Vec::new();
         let mut end = 0;
-        while end * self.lanes < self.shape.lanes() {
+        while end < self.lengths[0].registers(self.result) {
             parts.push(runs.len());
             runs.push(Run { register: end, counts: Vec::new(), steps: Vec::new() });
             end += 1;
@@ -49,36 +49,28 @@ impl Roller<'_> {
 
     /// The last part from which the runs repeat, and how often they do.
     fn latest_repeat(self, runs: &[Run], parts: &[usize], end: usize) -> Option<(usize, usize)> {
+        let full = |outline: &Outline| outline.shapes[self.result].lanes() / outline.lanes();
+        let full = self.lengths.iter().map(full).min()?;
         (0..parts.len()).rev().take(MAX_PERIOD_PARTS).find_map(|part| {
             crate::checkpoint();
 
             let body = &runs[parts[part]..];
             let (start, period) = (body[0].register, end - body[0].register);
-            let mut count = (self.shape.lanes() / self.lanes).saturating_sub(start) / period;
+            let mut count = full.saturating_sub(start) / period;
             for run in body {
-                for lane in 0..self.lanes {
-                    let holds = |count| self.origin(&run.repeated(count, period), lane).is_some();
-                    count = most_that_holds(count, holds)?;
-                }
+                count =
+                    most_that_holds(count, |count| self.is_regular(&run.repeated(count, period)))?;
             }
             Some((part, count))
         })
     }
 
-    /// The origin of one lane of a run, if it keeps its place in the registers that it is read from.
-    pub fn origin(self, run: &Run, lane: usize) -> Option<Origin> {
-        let (first, lanes) = (run.register * self.lanes + lane, self.lanes as i64);
-        if first >= self.shape.lanes() {
-            return Some(Origin::Constant(Lane::Any));
-        }
-        let strides = run.steps.iter().map(|step| step * lanes).collect();
-        let origin = self.shape.origin(Ramp { base: first as i64, strides }, &run.counts)?;
-        match &origin {
-            Origin::Source(_, ramp) if ramp.strides.iter().any(|stride| stride % lanes != 0) => {
-                None
-            }
-            _ => Some(origin),
-        }
+    /// Whether one body makes the run's register on every trip, at every vector length.
+    fn is_regular(self, run: &Run) -> bool {
+        self.lengths.iter().all(|outline| {
+            let (mut trip, loads) = (Trip::new(outline, &run.counts), &mut Loads::default());
+            trip.register(loads, self.result, run.register, &run.steps).is_some()
+        })
     }
 }
 

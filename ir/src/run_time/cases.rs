@@ -102,13 +102,16 @@ impl RunTimeShapes {
     }
 
     fn case(&self, mut number: usize) -> Case {
-        crate::checkpoint();
-
         let mut arguments = vec![0; self.parameters.len()];
         for (argument, range) in arguments.iter_mut().zip(self.parameters.values()).rev() {
             *argument = range.min + (number % range.values()) as i32;
             number /= range.values();
         }
+        self.case_of(arguments)
+    }
+
+    pub(crate) fn case_of(&self, arguments: Vec<i32>) -> Case {
+        crate::checkpoint();
         let case = Case { arguments, gathers: Vec::new(), masks: Vec::new() };
         let mut evaluator = Evaluator { shapes: self, case, starts: Vec::new() };
         let masks = self.shapes.iter().map(|shape| evaluator.mask(shape, usize::MAX)).collect();
@@ -117,7 +120,11 @@ impl RunTimeShapes {
 
     /// How many lanes of a table an index can name.
     pub(crate) fn reach(&self) -> usize {
-        if self.lane_bytes == 1 { 256 } else { usize::MAX }
+        Self::reach_of(self.lane_bytes)
+    }
+
+    pub(crate) fn reach_of(lane_bytes: usize) -> usize {
+        if lane_bytes == 1 { 256 } else { usize::MAX }
     }
 
     /// Its lines of a key's text. They list lanes, so they do not depend on how shapes simplify.

@@ -52,6 +52,9 @@ pub struct RunTimeShapes {
 }
 
 impl RunTimeShapes {
+    /// The most run-time operations of one program.
+    pub const MAX_OPERATIONS: usize = 8;
+
     /// The shapes must use only those parameters, and sources of those lengths.
     pub fn new(
         target: Target,
@@ -149,7 +152,7 @@ impl RunTimeShapes {
     }
 
     /// The circuit with these parameters' names in place of their numbers.
-    pub(crate) fn named(&self, mut circuit: Circuit) -> Circuit {
+    pub fn named(&self, mut circuit: Circuit) -> Circuit {
         for Node { op, .. } in &mut circuit.nodes {
             if let Some(name) = op.amount().and_then(|it| self.parameters.keys().nth(it.position()))
             {

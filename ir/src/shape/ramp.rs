@@ -13,8 +13,10 @@ pub struct Ramp {
 
 /// Where every lane of a ramp comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum Origin<'a> {
     Source(usize, Ramp),
+    /// Lanes of the result of a run-time operation.
+    Computed(&'a Shape, Ramp),
     /// Zero or any value, throughout.
     Constant(Lane),
 }
@@ -22,7 +24,7 @@ pub enum Origin {
 impl Shape {
     /// The origin of these lanes, if they exist and it is one ramp. It is exact for every index
     /// below `counts`, never sampled.
-    pub fn origin(&self, ramp: Ramp, counts: &[usize]) -> Option<Origin> {
+    pub fn origin(&self, ramp: Ramp, counts: &[usize]) -> Option<Origin<'_>> {
         if !ramp.is_below(self.lanes, counts) {
             return None;
         }
@@ -49,7 +51,7 @@ impl Shape {
                 Origin::Source(_, ramp) => (of, ramp),
                 constant => return Some(constant),
             },
-            Node::RunTime { .. } => return None,
+            Node::RunTime { .. } => return Some(Origin::Computed(self, ramp)),
         };
         of.origin(ramp, counts)
     }
@@ -98,7 +100,7 @@ impl Ramp {
     }
 
     /// A list has no structure to reason from, so each of the box's entries is read.
-    fn gathered(&self, indices: &[Lane], counts: &[usize]) -> Option<Origin> {
+    fn gathered(&self, indices: &[Lane], counts: &[usize]) -> Option<Origin<'static>> {
         let first = indices[self.base as usize];
         let step = |stride: &i64| indices[(self.base + stride) as usize].number() - first.number();
         let found = Self { base: first.number(), strides: self.strides.iter().map(step).collect() };

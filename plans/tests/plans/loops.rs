@@ -160,11 +160,60 @@ fn lanes_that_take_any_value_never_raise_the_bound() {
 
 #[test]
 fn any_change_to_an_address_or_a_count_is_caught() {
-    let request = serde_json::json!({
-        "target": "aie2p", "element": "i32", "form": "loops",
-        "source_lanes": 512, "sources": 2,
-        "shape": "concat(transpose(src0, 16, 32), reverse(src1))",
-    });
+    for fields in [
+        serde_json::json!({"shape": "concat(transpose(src0, 16, 32), reverse(src1))"}),
+        serde_json::json!({"shape": "slice(src0, n, 1, 496)", "parameters": {"n": {"min": 0, "max": 2}}}),
+        serde_json::json!({"shape": "gather(slice(src0, 0, 1, 16), src1)"}),
+        serde_json::json!({"shape": "reverse(src0)", "target": "sve", "scalable": true}),
+    ] {
+        assert_faults_are_caught(fields);
+    }
+}
+
+#[test]
+fn run_time_operations_roll_in_any_composition() {
+    let rng = &mut <rand_chacha::ChaCha8Rng as rand::SeedableRng>::seed_from_u64(5);
+    let steps = [
+        "rotate(X, a)",
+        "rotate(X, b)",
+        "reverse(X)",
+        "rotate(X, 7)",
+        "slice(concat(X, src1), b, 1, 160)",
+        "slice(concat(X, src1, src0), b, 2, 160)",
+        "gather(slice(src1, b, 1, 16), X)",
+        "gather(slice(X, 3, 1, 20), src1)",
+        "slice(interleave(X, broadcast(src1, b, 160)), 0, 1, 160)",
+    ];
+    let mut rolled = 0;
+    for _ in 0..150 {
+        let step = |shape: String, _| {
+            rand::seq::IndexedRandom::choose(&steps[..], rng).unwrap().replace('X', &shape)
+        };
+        let shape = (0..2).fold("src0".to_owned(), step);
+        let ranges = [("a", -2, 1), ("b", 1, 3)].into_iter().filter(|(name, ..)| {
+            shape.contains(&format!(", {name})")) || shape.contains(&format!(", {name},"))
+        });
+        let parameters =
+            serde_json::Map::from_iter(ranges.map(|(name, min, max)| {
+                (name.into(), serde_json::json!({"min": min, "max": max}))
+            }));
+        let request = serde_json::json!({"target": "aie2p", "element": "i32", "form": "loops", "source_lanes": 160, "sources": 2, "shape": shape, "parameters": parameters});
+        let request = Request::from_json(&request.to_string()).unwrap();
+        let Ok(whole) = Question::try_from(&request) else { continue };
+        match Loops::try_from(&request) {
+            Ok(loops) => {
+                assert_eq!(loops.replay(&whole), Ok(()), "{shape}");
+                rolled += usize::from(loops.nests().iter().any(|nest| nest.trips() > 4));
+            }
+            Err(error) => assert!(error.detail.starts_with("in a loop's body"), "{shape}: {error}"),
+        }
+    }
+    assert!(rolled > 90, "{rolled}");
+}
+
+fn assert_faults_are_caught(mut fields: serde_json::Value) {
+    let mut request = serde_json::json!({ "target": "aie2p", "element": "i32", "form": "loops", "source_lanes": 512, "sources": 2 });
+    request.as_object_mut().unwrap().append(fields.as_object_mut().unwrap());
     let request = Request::from_json(&request.to_string()).unwrap();
     let (loops, whole) =
         (Loops::try_from(&request).unwrap(), Question::try_from(&request).unwrap());

@@ -91,14 +91,17 @@ fn faults_name_their_place_and_cause() {
         ),
         (with("parameters", json!({"N": {"min": 0}})), "parameters.N.max: missing"),
         (with("order", json!("any")), "order: run-time operands need"),
-        (with("form", json!("loops")), "form: run-time operands need"),
+        (
+            json!({"shape": "rotate(src0, n)", "parameters": {"n": {"min": 0, "max": 1}}, "element": "i1", "form": "loops"}),
+            "element: run-time operands need",
+        ),
         (with("element", json!("i4")), "element: run-time operands need"),
         (with("source_lanes", json!(80)), "shape: there are 10 source registers"),
         (json!({"shape": "gather(src0, src1)", "element": "i1"}), "shape: i1 lanes cannot"),
         (json!({"shape": "gather(src0, gather(src1, src1))"}), "shape: the indices of"),
         (
-            json!({"shape": "gather(src0, src1)", "target": "sve", "source_lanes": 4, "scalable": true}),
-            "scalable: run-time",
+            json!({"shape": "gather(src0, src1)", "target": "sve", "source_lanes": 16, "scalable": true}),
+            "scalable: its run-time",
         ),
     ] {
         let error = asked(fields).unwrap_err().to_string();

@@ -15,6 +15,9 @@ use super::geometry;
 use super::tokens::{Unreadable, eat, sign, string, uncommented, word};
 use types::{Expr, buffer, call, literal, type_name, type_named, widest};
 
+/// The text of a load's start, its stride, the whole strides added to the start, and its length.
+type Stretch<'a> = (&'a str, i64, i64, usize);
+
 const SHUFFLES: [&str; 6] = [
     "concat_vectors",
     "interleave_vectors",
@@ -33,8 +36,8 @@ struct Reader<'a> {
     buffers: HashMap<&'a str, &'static str>,
     /// The values of this statement's operands, so that one written twice is one source.
     operands: HashMap<&'a str, ValueId>,
-    /// The stretches of buffers that strided loads read, by the text of their start, their stride and their length.
-    stretches: HashMap<&'a str, HashMap<(&'a str, i64, i64, usize), ValueId>>,
+    /// The stretches of buffers that strided loads read, by buffer.
+    stretches: HashMap<&'a str, HashMap<Stretch<'a>, ValueId>>,
     line: usize,
     nesting: usize,
 }

@@ -26,7 +26,7 @@ fn a_chain_passes_through_one_of_several_results() {
     for text in
         [sample("vectors.mlir"), printed("mlir-opt-22 vectors.mlir --mlir-print-op-generic")]
     {
-        assert_eq!(summaries(&fused(&text)[6..]), ["1×4 i8 [3,1]"]);
+        assert_eq!(summaries(&fused(&text)[2..]), ["1×4 i8 [3,1]"]);
     }
 }
 

@@ -111,7 +111,7 @@ fn encodings_and_line_ends_change_nothing() {
 fn json_lines_are_read_only_as_far_as_they_are_asked_for() {
     let text = "{\"mask\": [1, 0]}\n".repeat(100_000);
     let mut unread = text.as_bytes();
-    assert_eq!(read(&mut unread, &options()).take(10).count(), 10);
+    assert_eq!(read(std::io::Read::by_ref(&mut unread), &options()).take(10).count(), 10);
     assert!(text.len() - unread.len() < 100_000);
 }
 

@@ -204,11 +204,11 @@ mod tests {
                 Context { is_parallel, ..Context::new(tables.machine(), Simd::fastest()) };
             let (mut incumbent, mut meter) =
                 (Incumbent::new(context, &task, None), Meter::new(100_000_000, &|| false));
-            improve(context, &mut incumbent, 4, &|_| None, &mut meter);
+            improve(context, &mut incumbent, 3, &|_| None, &mut meter);
             (incumbent.best, incumbent.bound.ops(), meter.spent())
         };
         let alone = outcome(false);
-        assert_eq!(alone.1, 5);
+        assert_eq!(alone.1, 4);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
         assert_eq!(pool.install(|| outcome(true)), alone);
     }

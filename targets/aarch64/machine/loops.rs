@@ -9,7 +9,7 @@ use lanewright_ir::{Address, Circuit, Limits, Loops, Nest};
 use super::lowering::Lowering;
 use super::masks::Masks;
 use super::memory::Memory;
-use super::pointers::{Pointers, Variable};
+use super::pointers::{Pitch, Pointers, Variable};
 use super::registers::{Content, File, Register};
 use super::{Line, MachineCode, Passing, frame};
 use crate::aarch64::Instruction;
@@ -23,20 +23,26 @@ const HOISTED_PREDICATES: [usize; 3] = [1, 2, 3];
 const FIRST_LABEL: usize = 2;
 
 impl MachineCode {
-    /// Lowers loops to a function that takes a pointer to each source, then one to the results.
+    /// Lowers loops to a function that takes a pointer to each source, one to the results, and
+    /// then any parameters.
     /// Each nest has a well-formed circuit over its loads.
     pub fn of_loops(loops: &Loops, bodies: &[Circuit]) -> Self {
         let (target, sources) = (loops.nests()[0].body.target(), loops.sources());
         let variables = |nest: &Nest| streams(nest, sources.count()).len() + nest.counts.len();
         let most = loops.nests().iter().map(variables).max().unwrap_or(0);
-        let pointers = Pointers::new(sources.count() + 1, most);
+        let pointers = Pointers::new(sources.count() + 1, loops.parameters().len(), most);
         let (mut memory, mut lines, mut fits) = (Memory::default(), Vec::new(), pointers.fit());
+        memory.is_scalable = loops.nests()[0].body.problem().is_scalable();
         for (nest, body) in loops.nests().iter().zip(bodies) {
             let walk = Walk::new(nest, sources.count(), &pointers);
-            let lowering = walk.lower(body, &memory);
+            let parameter = |position| pointers.argument(sources.count() + 1 + position);
+            let parameters = loops.positions(nest).into_iter().map(parameter).collect();
+            let own =
+                memory.for_nest(walk.places(&nest.loads), walk.places(&nest.stores), parameters);
+            let lowering = walk.lower(body, &own);
             fits &= !lowering.registers.overflowed;
             lines.extend(lowering.hoisted);
-            lines.extend(walk.around(lowering.lines));
+            lines.extend(walk.around(lowering.lines, memory.pitch(walk.file(), target)));
             memory = lowering.memory;
         }
         let (lines, saved_bytes) = frame::enclose(target, lines, &[]);
@@ -82,13 +88,14 @@ impl<'a> Walk<'a> {
     /// Hoists as many constants as leave the body enough registers.
     fn lower(&self, body: &Circuit, memory: &Memory) -> Lowering {
         let is_limited = self.nest.body.problem().limits() != Limits::default();
-        let may_hoist = !is_limited && !self.counters.is_empty();
+        // A lookup by computed indices takes whichever consecutive registers suit it.
+        let may_hoist =
+            !is_limited && !self.counters.is_empty() && self.nest.body.run_time().is_none();
         let masks = Masks::under(self.nest.body.problem().objective());
         let attempt = |vectors: usize| {
             let mut lowering =
                 Lowering::new(self.nest.body.target(), self.file(), body, masks, &[]);
-            lowering.memory =
-                memory.for_nest(self.places(&self.nest.loads), self.places(&self.nest.stores));
+            lowering.memory = memory.clone();
             if vectors > 0 && may_hoist {
                 let size = File::Vector.size();
                 let vectors = size - vectors.min(vector_constants(body))..size;
@@ -104,13 +111,12 @@ impl<'a> Walk<'a> {
         fitting.unwrap_or_else(|| attempt(none))
     }
 
-    fn around(&self, body: Vec<Line>) -> Vec<Line> {
-        let (counts, bytes) =
-            (&self.nest.counts, self.file().bytes(self.nest.body.target()) as i64);
+    fn around(&self, body: Vec<Line>, pitch: Pitch) -> Vec<Line> {
+        let counts = &self.nest.counts;
         let plain = |text| Line::new(text, Timing::ADDRESS, None, &[]);
         let mut lines = Vec::new();
         for (&(buffer, _), &(pointer, start)) in &self.streams {
-            lines.extend(pointer.set_to_sum(self.pointers.argument(buffer), start as i64 * bytes));
+            lines.extend(pointer.set_to_sum(self.pointers.argument(buffer), start as i64, pitch));
         }
         for (level, (counter, &count)) in self.counters.iter().zip(counts).enumerate() {
             lines.extend(counter.set(count));
@@ -119,7 +125,7 @@ impl<'a> Walk<'a> {
         lines.extend(body);
         for (level, counter) in self.counters.iter().enumerate().rev() {
             for (&(_, steps), &(pointer, _)) in &self.streams {
-                lines.extend(pointer.set_to_sum(pointer, advance(steps, counts, level) * bytes));
+                lines.extend(pointer.set_to_sum(pointer, advance(steps, counts, level), pitch));
             }
             lines.extend(counter.count_down());
             lines.push(plain(format!("b.ne {}b", FIRST_LABEL + level)));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use lanewright_ir::Value;
 
 use super::lowering::Lowering;
-use super::pointers::{self, TEMPORARY, Variable};
+use super::pointers::{Pitch, TABLES, TEMPORARY, Variable};
 use super::registers::{Content, File, Register, Table};
 use super::{Line, MachineCode};
 use crate::aarch64::constants::Ptrue;
@@ -15,7 +15,6 @@ use crate::aarch64::timings::Timing;
 
 const SOURCES: Variable = Variable::Register(0);
 const RESULTS: Variable = Variable::Register(1);
-const TABLES: Register = Register { file: File::Scalar, number: 8 };
 
 /// A pointer, and a number of registers past it.
 type Place = (Variable, usize);
@@ -30,12 +29,32 @@ pub(super) struct Memory {
     /// In a loop, the place of each source and each result. Elsewhere they lie in a row.
     loads: Vec<Place>,
     stores: Vec<Place>,
+    parameters: Vec<Variable>,
+    pub is_scalable: bool,
 }
 
 impl Memory {
     /// The same tables, for another nest of loops.
-    pub fn for_nest(&self, loads: Vec<Place>, stores: Vec<Place>) -> Self {
-        Self { base: None, loads, stores, ..self.clone() }
+    pub fn for_nest(
+        &self,
+        loads: Vec<Place>,
+        stores: Vec<Place>,
+        parameters: Vec<Variable>,
+    ) -> Self {
+        Self { base: None, loads, stores, parameters, ..self.clone() }
+    }
+
+    /// Outside loops, parameter i arrives in `w`i.
+    pub fn parameter(&self, position: usize) -> Variable {
+        self.parameters.get(position).copied().unwrap_or(Variable::Register(position))
+    }
+
+    pub fn pitch(&self, file: File, target: lanewright_ir::Target) -> Pitch {
+        if self.is_scalable {
+            Pitch::Scalable(file)
+        } else {
+            Pitch::Bytes(file.bytes(target) as i64)
+        }
     }
 
     fn offset(&mut self, bytes: &[u8]) -> isize {
@@ -147,9 +166,13 @@ impl Lowering {
     ) -> (String, Register) {
         // The registers that a load or a store can reach from one address.
         let reach = if is_sve(self.target) { 256 } else { 4096 };
-        let (near, far) = (place % reach, place / reach * reach * register.file.bytes(self.target));
+        let (near, far) = (place % reach, place / reach * reach);
         let start = pointer.read(&mut self.lines);
-        let base = pointers::add(&mut self.lines, TEMPORARY, start, far as i64);
+        let pitch = self.memory.pitch(register.file, self.target);
+        let base = pitch.add(&mut self.lines, TEMPORARY, start, far as i64);
+        if self.memory.is_scalable && far > 0 {
+            self.memory.base = None;
+        }
         let text = match is_sve(self.target) {
             true => format!(
                 "{mnemonic} {}, {}",

@@ -11,6 +11,10 @@ const ARGUMENT_REGISTERS: usize = 8;
 const SCRATCH: Range<usize> = 10..17;
 /// Holds a variable from the stack, or a far address, for one instruction.
 pub(super) const TEMPORARY: Register = Register { file: File::Scalar, number: 9 };
+/// Points at a table.
+pub(super) const TABLES: Register = Register { file: File::Scalar, number: 8 };
+/// Holds a run-time amount, and is then no scratch register.
+pub(super) const AMOUNT: Register = Register { file: File::Scalar, number: 10 };
 /// Points at the variables on the stack, above which lie the arguments there.
 const FRAME: Register = Register { file: File::Scalar, number: 17 };
 /// How far past its base a load of 8 bytes reaches.
@@ -28,13 +32,50 @@ fn arithmetic(text: String, writes: Register, reads: &[Register]) -> Line {
     Line::new(text, Timing::ADDRESS, Some(writes), reads)
 }
 
+/// How far apart the registers in a buffer lie.
+#[derive(Clone, Copy)]
+pub(super) enum Pitch {
+    Bytes(i64),
+    /// The size of a register of that file, whatever the vector length.
+    Scalable(File),
+}
+
+impl Pitch {
+    /// Moves a pointer by so many registers. Gives the register that then has it. A long way at an
+    /// unknown length overwrites [`TABLES`].
+    pub fn add(
+        self,
+        lines: &mut Vec<Line>,
+        to: Register,
+        mut from: Register,
+        registers: i64,
+    ) -> Register {
+        let file = match self {
+            Self::Bytes(bytes) => return add(lines, to, from, registers * bytes),
+            Self::Scalable(_) if registers == 0 => return from,
+            Self::Scalable(file) => file,
+        };
+        let (short, scale) = if file == File::Vector { ("addvl", 3) } else { ("addpl", 0) };
+        if (-32..32).contains(&registers) {
+            let text = format!("{short} x{}, x{}, #{registers}", to.number, from.number);
+            lines.push(arithmetic(text, to, &[from]));
+            return to;
+        }
+        let mnemonic = if registers < 0 { "sub" } else { "add" };
+        let digits = (0..16).step_by(4).map(|shift| (shift, registers.abs() >> shift & 15));
+        for (shift, digit) in digits.filter(|&(_, digit)| digit > 0) {
+            let count = format!("cntd x{}, all, mul #{digit}", TABLES.number);
+            let operands = format!("x{}, x{}, x{}", to.number, from.number, TABLES.number);
+            let sum = format!("{mnemonic} {operands}, lsl #{}", shift + scale);
+            lines.extend([arithmetic(count, TABLES, &[]), arithmetic(sum, to, &[from, TABLES])]);
+            from = to;
+        }
+        from
+    }
+}
+
 /// Adds an amount of under 2^24, in halves of 12 bits. Gives the register that has the sum.
-pub(super) fn add(
-    lines: &mut Vec<Line>,
-    to: Register,
-    mut from: Register,
-    amount: i64,
-) -> Register {
+fn add(lines: &mut Vec<Line>, to: Register, mut from: Register, amount: i64) -> Register {
     let (mnemonic, size) = (if amount < 0 { "sub" } else { "add" }, amount.abs());
     for part in [size & !0xfff, size & 0xfff].into_iter().filter(|&part| part > 0) {
         let text = format!("{mnemonic} x{}, x{}, #{part}", to.number, from.number);
@@ -80,10 +121,10 @@ impl Variable {
         self.written(register, vec![line])
     }
 
-    pub fn set_to_sum(self, other: Self, amount: i64) -> Vec<Line> {
+    pub fn set_to_sum(self, other: Self, registers: i64, pitch: Pitch) -> Vec<Line> {
         let mut lines = Vec::new();
         let from = other.read(&mut lines);
-        let sum = add(&mut lines, self.register(), from, amount);
+        let sum = pitch.add(&mut lines, self.register(), from, registers);
         self.written(sum, lines)
     }
 
@@ -109,8 +150,10 @@ pub(super) struct Pointers {
 }
 
 impl Pointers {
-    pub fn new(arguments: usize, variables: usize) -> Self {
-        let free: Vec<usize> = (arguments..ARGUMENT_REGISTERS).chain(SCRATCH).collect();
+    pub fn new(pointers: usize, parameters: usize, variables: usize) -> Self {
+        let arguments = pointers + parameters;
+        let scratch = SCRATCH.filter(|&number| parameters == 0 || number != AMOUNT.number);
+        let free: Vec<usize> = (arguments..ARGUMENT_REGISTERS).chain(scratch).collect();
         let bytes = (8 * variables.saturating_sub(free.len())).next_multiple_of(16);
         Self { arguments, free, bytes }
     }

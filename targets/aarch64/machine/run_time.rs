@@ -8,7 +8,7 @@ use super::registers::{Content, File, Register};
 
 use crate::aarch64::timings::Timing;
 
-const AMOUNT: Register = Register { file: File::Scalar, number: 10 };
+use super::pointers::AMOUNT;
 
 impl Lowering {
     /// Sends the indices in hand to a high register, since tables want the ones next to the sources.
@@ -20,9 +20,9 @@ impl Lowering {
         }
     }
 
-    /// The scalar register that holds an amount. Parameter i arrives in `w`i.
+    /// The scalar register that holds an amount.
     pub fn amount(&mut self, amount: &Amount, bits: u8) -> Register {
-        let mut from = File::Scalar.register(amount.position());
+        let mut from = self.memory.parameter(amount.position()).read(&mut self.lines);
         let spelt = amount.steps().map(|(operation, constant)| match operation {
             Arithmetic::ShiftLeft => ("lsl", constant),
             Arithmetic::Add if constant < 0 => ("sub", -constant),

@@ -30,10 +30,17 @@ fn requests(target: Target) -> Vec<Request> {
     ];
     if target != NEON {
         all.push(json!({"element": "i1", "source_lanes": 1000, "shape": "rotate(src0, 77)"}));
+        all.extend([
+json!({"scalable": true, "element": "i8", "source_lanes": 16_000, "shape": "reverse(src0)"}),
+json!({"scalable": true, "element": "i16", "source_lanes": 2400, "results": planes}),
+json!({"scalable": true, "element": "i32", "source_lanes": 1600, "shape": "rotate(src0, 5)"}),
+json!({"scalable": true, "element": "i1", "source_lanes": 1600, "shape": "reverse(src0)"}),
+]);
     }
     let request = |mut fields: Value| {
-        (fields["target"], fields["vector_bits"]) =
-            (json!(target.name()), json!(target.vector_bits()));
+        fields["form"] = json!("loops");
+        let bits = target.vector_bits().filter(|_| fields["scalable"] != true);
+        (fields["target"], fields["vector_bits"]) = (json!(target.name()), json!(bits));
         Request::from_json(&fields.to_string()).unwrap()
     };
     all.into_iter().map(request).collect()
@@ -107,8 +114,11 @@ fn assert_loops_run(target: Target, format: Format) {
     write("data", &data);
 
     let requests = requests(target);
-    let questions =
-        Vec::from_iter(requests.iter().map(|request| Question::try_from(request).unwrap()));
+    let question = |request| {
+        let asked = Question::try_from(request).unwrap();
+        asked.lengths().find(|it| it.target() == target).unwrap().clone()
+    };
+    let questions = Vec::from_iter(requests.iter().map(question));
     let (mut callers, mut objects) = (String::new(), "driver.o callers.o".to_owned());
     for (index, (request, question)) in requests.iter().zip(&questions).enumerate() {
         let name = format!("f{index}");

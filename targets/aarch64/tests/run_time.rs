@@ -1,9 +1,10 @@
 //! Runs programs with run-time operands, each on its own data and parameters.
 
+use std::collections::HashSet;
 use std::fs;
 
-use calls::{Call, calls};
-use lanewright_codegen::{Function, module};
+use calls::{Call, calls, looped_calls, scalable_calls};
+use lanewright_codegen::{Function, LoopFunction};
 use lanewright_ir::{Carrier, Format, Target};
 use lanewright_targets::aarch64::{NEON, SVE256};
 
@@ -11,7 +12,7 @@ use super::TARGETS;
 use crate::run_time_cases as calls;
 
 /// Room for the results of one call.
-const CALL_BYTES: usize = 8 * 64;
+const CALL_BYTES: usize = 32 * 64;
 
 /// Calls function `index`, and leaves its results at x20.
 fn call(index: usize, call: &Call, format: Format) -> String {
@@ -27,6 +28,9 @@ fn call(index: usize, call: &Call, format: Format) -> String {
         format!("{:?}", sources.concat()).trim_matches(['[', ']'])
     );
     text += &format!("adrp x19, data{index}\nadd x19, x19, :lo12:data{index}\n");
+    if call.loops.is_some() {
+        return text + &call_loops(index, call);
+    }
     text.extend((0..sources.len()).map(|n| transfer("ldr", "x19", n)));
     for (n, value) in call.arguments.iter().enumerate() {
         // The upper half of an `int`'s register may hold anything.
@@ -43,14 +47,46 @@ fn call(index: usize, call: &Call, format: Format) -> String {
     text + &format!("add x20, x20, #{CALL_BYTES}\n")
 }
 
+/// The same for loops, whose sources are at x19. Arguments past the eighth go on the stack.
+fn call_loops(index: usize, call: &Call) -> String {
+    let (registers, width) = (&call.question.sources().registers, call.sources[0].len());
+    let source = |n| format!("mov x9, #{}\nadd x9, x19, x9\n", registers.start(n) * width);
+    let number = |value| format!("mov w9, #{value}\nmovk x9, #0xbad, lsl #32\n");
+    let arguments = (0..registers.count()).map(source).chain(["mov x9, x20\n".to_owned()]);
+    let passed =
+        arguments.chain(call.arguments.iter().map(number)).enumerate().map(|(at, set)| match at {
+            ..8 => format!("{set}mov x{at}, x9\n"),
+            _ => format!("{set}str x9, [sp, #{}]\n", 8 * (at - 8)),
+        });
+    format!(
+        "sub sp, sp, #64\n{}bl f{index}\nadd sp, sp, #64\nadd x20, x20, #{CALL_BYTES}\n",
+        String::from_iter(passed)
+    )
+}
+
+fn text(name: &str, call: &Call, format: Format) -> String {
+    match &call.loops {
+        Some((loops, bodies)) => {
+            LoopFunction::new(name, loops, &Vec::from_iter(bodies), 0).unwrap().text(format)
+        }
+        None => Function::new(name, &call.asked, &call.circuit, 0).unwrap().text(format),
+    }
+    .unwrap()
+}
+
 fn assert_runs(target: Target, format: Format, calls: &[Call]) {
     let folder = tempfile::tempdir().unwrap();
     let run = |command: &str| crate::shell(folder.path(), command);
-    let names = Vec::from_iter((0..calls.len()).map(|index| format!("f{index}")));
-    let function =
-        |at: usize| Function::new(&names[at], &calls[at].question, &calls[at].circuit, 0);
-    let functions = Vec::from_iter((0..calls.len()).map(|at| function(at).unwrap()));
-    fs::write(folder.path().join("code"), module(format, &functions).unwrap()).unwrap();
+    let texts = Vec::from_iter(
+        calls.iter().enumerate().map(|(at, call)| text(&format!("f{at}"), call, format)),
+    );
+    let mut seen = HashSet::new();
+    let is_new = |line: &&str| {
+        !(line.starts_with("declare") || line.starts_with("target"))
+            || seen.insert(line.to_string())
+    };
+    let lines = Vec::from_iter(texts.iter().flat_map(|text| text.lines()).filter(is_new));
+    fs::write(folder.path().join("code"), lines.join("\n") + "\n").unwrap();
     let driver = format!(
         ".text\n.globl _start\n_start:\nadrp x20, results\n{}\
          mov x0, #1\nadrp x1, results\nsub x2, x20, x1\nmov x8, #64\nsvc #0\n\
@@ -72,14 +108,14 @@ fn assert_runs(target: Target, format: Format, calls: &[Call]) {
     let length = target.register_bytes();
     let got = run(&format!("qemu-aarch64 -cpu max,sve-default-vector-length={length} program"));
     assert_eq!(got.len(), calls.len() * CALL_BYTES);
-    for ((call, function), got) in calls.iter().zip(&functions).zip(got.chunks(CALL_BYTES)) {
+    for ((call, text), got) in calls.iter().zip(&texts).zip(got.chunks(CALL_BYTES)) {
         let read = |at: usize| match call.question.sources().carrier {
             Carrier::Predicate => got[at / 8] >> (at % 8) & 1,
             _ => got[at],
         };
         let mut wanted = call.results.iter().flatten().enumerate();
         let wrong = wanted.position(|(at, byte)| byte.is_some_and(|byte| byte != read(at)));
-        assert_eq!(wrong, None, "{:?}\n{}", call.arguments, function.text(format).unwrap());
+        assert_eq!(wrong, None, "{:?}\n{text}", call.arguments);
     }
 }
 
@@ -94,5 +130,25 @@ fn intrinsics_and_llvm_ir_run() {
         let calls = calls(target, 2);
         assert_runs(target, Format::Cpp, &calls);
         assert_runs(target, Format::Llvm, &calls);
+    }
+}
+
+#[test]
+fn loops_run_in_every_format() {
+    for target in [NEON, SVE256] {
+        let calls = looped_calls(target, 2, true);
+        [Format::Asm, Format::Cpp, Format::Llvm]
+            .into_iter()
+            .for_each(|it| assert_runs(target, it, &calls));
+    }
+}
+
+#[test]
+fn scalable_code_runs_at_every_length() {
+    for target in SVE256.lengths() {
+        let calls = scalable_calls(target, 2);
+        [Format::Asm, Format::Cpp, Format::Llvm]
+            .into_iter()
+            .for_each(|it| assert_runs(target, it, &calls));
     }
 }

@@ -5,7 +5,10 @@
 
 use std::ops::Range;
 
-use lanewright_ir::{Address, Bundle, Circuit, Cost, Loops, Nest, Problem};
+use lanewright_ir::{Address, Bundle, Circuit, Cost, Loops, Nest, Problem, canonical_name};
+
+use super::machine::GATHER_POINTER;
+use super::run_time::RunTimeCode;
 
 use super::convention::{Convention, bytes_in_memory};
 use super::encoding::{Style, smallest_load};
@@ -81,11 +84,19 @@ pub(super) struct LoopCode {
     leftovers: Leftovers,
     constants: u32,
     scalar_registers: u32,
+    /// The run-time parameters, which stay in the first registers.
+    parameters: u32,
+    /// The first pointer that a cursor may take.
+    first_spare: u32,
 }
 
 impl LoopCode {
     pub(super) fn new(loops: &Loops, bodies: &[&Circuit], style: Style) -> Self {
         let generation = loops.nests()[0].body.target().into();
+        let spilled = |(nest, circuit): (&Nest, &&Circuit)| {
+            RunTimeCode::new(nest.body.problem(), circuit).spilled_bytes
+        };
+        let gathered = loops.nests().iter().zip(bodies).map(spilled).max().unwrap_or(0);
         let mut code = Self {
             generation,
             style,
@@ -94,11 +105,21 @@ impl LoopCode {
             leftovers: Leftovers::default(),
             constants: 0,
             scalar_registers: 0,
+            parameters: loops.parameters().len() as u32,
+            first_spare: if gathered > 0 { GATHER_POINTER } else { SCRATCH_POINTER } + 1,
         };
         code.begin(1, false);
+        let (timeline, memory) = code.timeline();
+        memory.reserve_for_gathers(timeline, gathered);
         for (nest, circuit) in loops.nests().iter().zip(bodies) {
             let accesses = accesses(loops, nest);
-            code.nest(&nest.counts, &Body { problem: nest.body.problem(), circuit, accesses });
+            let (mut problem, circuit) =
+                (nest.body.problem().clone(), &numbered(loops, nest, circuit));
+            // A limit cuts the constants' registers short, and parameters take the first of them.
+            if code.parameters > 0 {
+                problem.limits.scalar_registers = None;
+            }
+            code.nest(&nest.counts, &Body { problem: &problem, circuit, accesses });
         }
         let mut last = code.runs.pop().expect("there is always a block");
         frame::release(&mut last.timeline, code.memory.stack_bytes());
@@ -138,7 +159,9 @@ impl LoopCode {
 
     /// Unrolls outer loops for as long as there are too few counters or pointers.
     fn nest(&mut self, counts: &[usize], body: &Body) {
-        match cursors(&body.accesses).filter(|_| counts.len() <= self.counters().len()) {
+        match cursors(&body.accesses, self.first_spare)
+            .filter(|_| counts.len() <= self.counters().len())
+        {
             Some(cursors) => self.rolled(counts, body, &cursors),
             None => {
                 for trip in 0..counts[0] as i32 {
@@ -162,10 +185,15 @@ impl LoopCode {
         let addresses = Vec::from_iter(body.accesses.iter().map(address));
         let (sources, results) = addresses.split_at(body.problem.source_registers);
         let convention = Convention::at(body.problem, sources, results);
-        let lowering = Lowering::new(convention, body.circuit, self.style).sparing(self.counters());
+        let lowering = Lowering::new(convention, body.circuit, self.style)
+            .sparing(self.counters())
+            .sparing(0..self.parameters);
 
         let leftovers = self.leftovers;
-        let may_hoist = !counts.is_empty() && self.style == Style::Lanewright;
+        // Run-time code takes any register to compute in.
+        let may_hoist = !counts.is_empty()
+            && self.style == Style::Lanewright
+            && body.problem.run_time().is_none();
         let (timeline, memory) = self.timeline();
         for Cursor { register, lowest } in cursors.iter().rev().filter(|_| !counts.is_empty()) {
             if *register != lowest.pointer {
@@ -191,7 +219,7 @@ impl LoopCode {
         }
         self.leftovers = scalars.leftovers();
         self.constants += scalars.loads;
-        self.scalar_registers = self.scalar_registers.max(registers);
+        self.scalar_registers = self.scalar_registers.max(registers + self.parameters);
     }
 
     /// The loops from `depth` inward, and the body.
@@ -236,6 +264,17 @@ impl Access {
     }
 }
 
+/// A body's circuit, with its parameters numbered as the function's are.
+fn numbered(loops: &Loops, nest: &Nest, circuit: &Circuit) -> Circuit {
+    let (positions, mut circuit) = (loops.positions(nest), circuit.clone());
+    for node in &mut circuit.nodes {
+        if let Some(position) = node.op.amount().map(|amount| positions[amount.position()]) {
+            node.op = node.op.with_parameter(canonical_name(position));
+        }
+    }
+    circuit
+}
+
 fn accesses(loops: &Loops, nest: &Nest) -> Vec<Access> {
     let problem = nest.body.problem();
     let access = |address: &Address| {
@@ -253,8 +292,8 @@ fn accesses(loops: &Loops, nest: &Nest) -> Vec<Access> {
 }
 
 /// The first cursor of each area has the area's own pointer. `None` if there are too few others.
-fn cursors(accesses: &[Access]) -> Option<Vec<Cursor>> {
-    let mut spare = SCRATCH_POINTER + 1..POINTERS;
+fn cursors(accesses: &[Access], first_spare: u32) -> Option<Vec<Cursor>> {
+    let mut spare = first_spare..POINTERS;
     let mut cursors: Vec<Cursor> = Vec::new();
     for access in accesses {
         if let Some(cursor) = cursors.iter_mut().find(|cursor| cursor.lowest.moves_with(access)) {

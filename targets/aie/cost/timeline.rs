@@ -128,9 +128,11 @@ impl Timeline {
                 cycle = cycle.max(if bypass { timing.bypassed } else { timing.landed });
             }
         });
-        // A load does not issue ahead of the write that it replaces, though it lands after it.
-        let lead = instruction.unit.latency().min(2);
+        // A load does not issue ahead of the write that it replaces, though it lands after it. That
+        // of a scalar does not issue beside it either.
         instruction.for_each_write(|register, halves| {
+            let is_load = instruction.unit == Unit::Load && matches!(register, Register::Scalar(_));
+            let lead = if is_load { 1 } else { instruction.unit.latency().min(2) };
             for timing in self.timings(register, halves) {
                 cycle = cycle.max(timing.last_read).max((timing.landed + 1).saturating_sub(lead));
             }

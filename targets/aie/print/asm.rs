@@ -21,8 +21,12 @@ pub(super) fn loops(function: &LoopFunction) -> String {
         bundles.extend(block.label.map(|label| format!("\t.p2align 4\n{label}:\n")));
         bundles.extend(block.bundles.iter().map(line));
     }
-    function.comment("//", [SOURCES_IN_MEMORY, RESULTS_IN_MEMORY].map(str::to_owned))
-        + &symbol(function.name, &bundles)
+    let parameters = function.loops.parameters().enumerate();
+    let parameters = parameters.map(|(at, (name, _))| format!("parameter: {name} in r{at}"));
+    function.comment(
+        "//",
+        [SOURCES_IN_MEMORY, RESULTS_IN_MEMORY].map(str::to_owned).into_iter().chain(parameters),
+    ) + &symbol(function.name, &bundles)
 }
 
 fn symbol(name: &str, bundles: &str) -> String {

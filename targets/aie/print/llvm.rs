@@ -8,7 +8,7 @@ use lanewright_codegen::{Function, LoopFunction};
 use lanewright_ir::Question;
 
 use super::intrinsics::{Dialect, Steps, broadcast, parameters, write_body};
-use super::nests::{Index, Loop, LoopPrinter, buffers};
+use super::nests::{Index, Loop, LoopPrinter, signature};
 use super::run_time::{ScalarDialect, declare};
 use super::ssa::{Body, Scalar, Type, Typed, listed, needs_inreg};
 use super::walk::{Passed, extra_instructions, lacks_intrinsic};
@@ -51,7 +51,11 @@ pub(super) fn loops(function: &LoopFunction, declarations: &mut BTreeSet<String>
         "{}define void @{}({}) {{\n{}}}\n",
         function.comment(";", notes(&function.bodies)),
         function.name,
-        listed(buffers(function).iter().flatten().map(|it| format!("ptr noalias %{}", it.name))),
+        signature(
+            function,
+            |it, _| format!("ptr noalias %{}", it.name),
+            |name| format!("i32 %{name}")
+        ),
         llvm.body.text(),
     )
 }

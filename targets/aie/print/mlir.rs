@@ -8,7 +8,7 @@ use lanewright_codegen::{Function, LoopFunction};
 use lanewright_ir::{Carrier, Question};
 
 use super::intrinsics::{self, Dialect, Steps, broadcast, parameters, write_body};
-use super::nests::{Buffer, Index, Loop, LoopPrinter, buffers};
+use super::nests::{Buffer, Index, Loop, LoopPrinter, signature};
 use super::run_time::declare;
 use super::ssa::{Body, Scalar, Type, Typed, listed, needs_inreg};
 use super::walk::{Passed, extra_instructions, lacks_intrinsic, padded};
@@ -46,7 +46,7 @@ pub(super) fn function(function: &Function, declarations: &mut BTreeSet<String>)
 
 pub(super) fn loops(function: &LoopFunction, declarations: &mut BTreeSet<String>) -> String {
     let question = function.bodies[0].question;
-    let parameter = |Buffer { name, passed }: &Buffer| {
+    let parameter = |Buffer { name, passed }: &Buffer, _| {
         format!("%{name}: {}", memref(Type::passed(question, passed.carrier), *passed))
     };
     let mut mlir = Mlir { question, body: Body::default() };
@@ -56,7 +56,7 @@ pub(super) fn loops(function: &LoopFunction, declarations: &mut BTreeSet<String>
         "{}func.func @{}({}) {{\n{}  return\n}}\n",
         function.comment("//", notes(&function.bodies)),
         function.name,
-        listed(buffers(function).iter().flatten().map(parameter)),
+        signature(function, parameter, |name| format!("%{name}: i32")),
         mlir.body.text(),
     )
 }

@@ -26,6 +26,19 @@ pub(super) fn buffers(function: &LoopFunction) -> [Vec<Buffer>; 2] {
     [(0..sources.count()).map(source).collect(), results.collect()]
 }
 
+/// A signature's list. Parameters come between the sources and the results.
+pub(super) fn signature(
+    function: &LoopFunction,
+    buffer: impl Fn(&Buffer, bool) -> String,
+    parameter: fn(String) -> String,
+) -> String {
+    let [sources, results] = buffers(function);
+    let parameters =
+        lanewright_codegen::parameters::identifiers_in(function.loops).into_iter().map(parameter);
+    let sources = sources.iter().map(|it| buffer(it, true));
+    super::ssa::listed(sources.chain(parameters).chain(results.iter().map(|it| buffer(it, false))))
+}
+
 /// One loop of a nest. Its index counts up from 0.
 pub(super) struct Loop {
     /// Unique in the function.

@@ -94,7 +94,7 @@ pub(super) fn step(dialect: &mut impl ScalarDialect, op: &Instruction, args: &[T
 }
 
 fn amount(dialect: &mut impl ScalarDialect, amount: &Amount) -> Typed {
-    let name = format!("%{}", parameters::identifier(dialect.question(), amount));
+    let name = format!("%{}", parameters::spelt(&amount.parameter));
     amount.steps().fold(Typed { name, of: Type::I32 }, |value, (operation, constant)| {
         dialect.with_constant(operation, &value, constant)
     })

@@ -115,6 +115,15 @@ impl Body {
         Typed { name, of }
     }
 
+    /// Like [`define`](Self::define), but ahead of any loop, so that the stack does not grow.
+    pub(super) fn allocate(&mut self, of: Type, instruction: &str) -> Typed {
+        let depth = std::mem::take(&mut self.depth);
+        let array = self.define(of, instruction);
+        self.depth = depth;
+        self.lines.rotate_right(1);
+        array
+    }
+
     /// Like [`define`](Self::define), but only the first time.
     pub(super) fn share(&mut self, of: Type, instruction: String) -> Typed {
         if let Some(value) = self.shared.get(&instruction) {

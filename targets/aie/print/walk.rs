@@ -67,7 +67,9 @@ pub(super) trait StepPrinter {
                 inputs[input].get_or_insert_with(|| printer.source(source_map[input])).clone()
             }
         };
-        for (index, node) in function.circuit.nodes.iter().enumerate() {
+        // A body may have only some of its function's parameters, so steps know them by name.
+        let named = function.question.run_time().map(|it| it.named(function.circuit.clone()));
+        for (index, node) in named.as_ref().unwrap_or(function.circuit).nodes.iter().enumerate() {
             let args: Vec<_> = node.args.iter().map(|&arg| find(self, &nodes, arg)).collect();
             nodes.push(self.step(&format!("v{index}"), node.op.get(), &args));
         }

@@ -10,11 +10,17 @@ use crate::question;
 fn simulate(case: &Case) -> String {
     let text = case.text(Format::Asm);
     let mut machine = Machine::new(case.question.target());
+    let bodies = case.loops.iter().flat_map(|(_, bodies)| bodies).chain([&case.circuit]);
+    machine.has_half_predicates =
+        bodies.flat_map(|body| &body.nodes).any(|node| node.op.name().starts_with("word_"));
     for line in text.lines().filter_map(|line| line.strip_prefix("// in: ")) {
         let Some((register, place)) =
             line.strip_prefix("src").and_then(|it| it.split_once("] in "))
         else {
-            machine.set("[p1, #0]", &case.sources.concat().concat());
+            machine.set(
+                "[p1, #0]",
+                &case.sources[..case.question.sources().count()].concat().concat(),
+            );
             continue;
         };
         let (source, register) = register.split_once('[').unwrap();

@@ -159,7 +159,7 @@ fn access(
 
 /// The values or arguments in `^block(%a: type, ...)`.
 fn block_values(text: &str) -> impl Iterator<Item = &str> {
-    let list = text.split(['(', ')']).nth(1).unwrap().split(", ");
+    let list = text.split(['(', ')']).nth(1).unwrap().split_terminator(", ");
     list.map(|value| value.strip_suffix(": reg<aie2p.er>").unwrap())
 }
 
@@ -170,9 +170,12 @@ fn interpret_loops(case: &Case, text: &str) -> Vec<Vec<u8>> {
         let label = label.split('(').next();
         lines.iter().position(|line| line.split(['(', ':']).next() == label).unwrap()
     };
-    let mut buffers = case.sources.clone();
+    let (sources, arguments) = case.sources.split_at(case.question.sources().count());
+    let mut buffers = sources.to_vec();
     buffers.extend(case.question.registers_of_results().map(|size| vec![Vec::new(); size]));
     let (mut values, mut scopes, mut at) = (HashMap::<String, Value>::new(), HashMap::new(), 1);
+    let parameters = block_values(lines[0].split_once('@').unwrap().1).zip(arguments);
+    values.extend(parameters.map(|(name, value)| (name.to_owned(), scalar("er", word(&value[0])))));
     while lines[at] != "return" {
         let (name, text) = lines[at].split_once(" = ").unwrap_or(("", lines[at]));
         let (mnemonic, rest) = text.split_once(' ').unwrap();
@@ -214,7 +217,7 @@ fn interpret_loops(case: &Case, text: &str) -> Vec<Vec<u8>> {
         }
         at += 1;
     }
-    buffers.split_off(case.sources.len()).concat()
+    buffers.split_off(sources.len()).concat()
 }
 
 #[test]

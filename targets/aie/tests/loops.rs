@@ -75,7 +75,11 @@ pub fn cases(target: &str, count: usize) -> Vec<Case> {
         let case = Case::new(format!("loops{number}"), flat, Circuit::default());
         Case { loops: Some((loops, bodies)), ..case }
     };
-    (0..count).map(case).chain([in_passes(target)]).collect()
+    (0..count)
+        .map(case)
+        .chain([in_passes(target)])
+        .chain(super::run_time::looped_cases(target))
+        .collect()
 }
 
 /// What the loops leave in the results' registers, by their definition.

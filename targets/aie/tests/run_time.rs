@@ -7,7 +7,17 @@ use crate::run_time_cases as calls;
 
 /// A parameter is passed as one more source, of one word.
 pub fn cases(target: &str, each: usize) -> Vec<Case> {
-    let target = target.parse::<TargetName>().unwrap().shortest();
+    named("varying", calls::calls(target.parse::<TargetName>().unwrap().shortest(), each))
+}
+
+pub fn looped_cases(target: &str) -> Vec<Case> {
+    named(
+        "sliding",
+        calls::looped_calls(target.parse::<TargetName>().unwrap().shortest(), 2, false),
+    )
+}
+
+fn named(stem: &str, calls: Vec<calls::Call>) -> Vec<Case> {
     let case = |(index, call): (usize, calls::Call)| {
         let registers = Vec::from_iter(call.packed_sources());
         let spans = &call.question.sources().registers;
@@ -17,8 +27,9 @@ pub fn cases(target: &str, each: usize) -> Vec<Case> {
         Case {
             sources,
             wanted,
-            ..Case::new(format!("varying{index}"), call.question, call.circuit)
+            loops: call.loops,
+            ..Case::new(format!("{stem}{index}"), call.question, call.circuit)
         }
     };
-    calls::calls(target, each).into_iter().enumerate().map(case).collect()
+    calls.into_iter().enumerate().map(case).collect()
 }

@@ -90,6 +90,8 @@ pub struct Machine {
     pub bytes: u32,
     /// Without any, a lane that has an immediate form must take it.
     pub has_parameters: bool,
+    /// Whether the program makes predicates of which only one word is written.
+    pub has_half_predicates: bool,
 }
 
 fn split_name(register: &str) -> (&str, u32) {
@@ -115,6 +117,7 @@ impl Machine {
             stack_bytes: 0,
             bytes: 0,
             has_parameters: false,
+            has_half_predicates: false,
         };
         for (name, address) in [("p0", 1i32 << 24), ("p1", 2 << 24), ("sp", STACK)] {
             machine.set(name, &address.to_le_bytes());
@@ -168,7 +171,14 @@ impl Machine {
         if let Some(immediate) = operand.strip_prefix('#') {
             return immediate.parse::<i32>().unwrap().to_le_bytes().to_vec();
         }
+        let is_other_word = |name: &str| {
+            let number = name.strip_prefix('r').and_then(|it| it.parse::<u32>().ok());
+            number.is_some_and(|number| self.cells.contains_key(&format!("r{}", number ^ 1)))
+        };
         let cell = |name: String| {
+            if self.has_half_predicates && !self.cells.contains_key(&name) && is_other_word(&name) {
+                return vec![0xa5; 4];
+            }
             let cell = self.cells.get(&name).unwrap_or_else(|| panic!("{name} has no value"));
             let ready = if bypass { cell.bypassed } else { cell.landed };
             assert!(ready <= self.cycle, "{name} is read in cycle {}, too early", self.cycle);

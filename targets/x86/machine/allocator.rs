@@ -7,7 +7,7 @@ use lanewright_ir::{Arithmetic, Carrier, Circuit, Node, Target, Value};
 
 use super::line::{File, Line, Memory, Pointer, Register};
 use super::step::{Step, tied_operand};
-use super::{Tables, parameter_register};
+use super::{Tables, parameter_registers};
 use crate::x86::Instruction;
 use crate::x86::level::Level;
 
@@ -40,6 +40,8 @@ pub struct Allocator<'a> {
     sources: Option<Places<'a>>,
     /// Whether results are stored over sources, which then cannot be loaded a second time.
     works_in_place: bool,
+    /// Where each run-time parameter is.
+    pub parameters: Vec<Pointer>,
     pub lines: Vec<Line>,
     pub stack_bytes: usize,
 }
@@ -88,6 +90,7 @@ impl<'a> Allocator<'a> {
             spilled: HashMap::new(),
             free_slots: Vec::new(),
             sources: None,
+            parameters: parameter_registers(carrier).collect(),
             works_in_place: false,
             lines: Vec::new(),
         }
@@ -341,11 +344,7 @@ impl<'a> Allocator<'a> {
 
     fn work_out_amount(&mut self, instruction: &Instruction) {
         let Some(amount) = &instruction.amount else { return };
-        let parameter = parameter_register(self.carrier, amount.position());
-        self.lines.push(Line::scalar(
-            format!("movl %{parameter}, %eax"),
-            2 + u32::from(parameter.starts_with('r')),
-        ));
+        self.lines.push(Line::read_parameter(self.parameters[amount.position()]));
         self.lines.extend(amount.steps().map(|(operation, by)| {
             let (mnemonic, bytes) = match operation {
                 Arithmetic::ShiftLeft => ("shll", 2 + u32::from(by > 1)),

@@ -60,6 +60,20 @@ impl Pointer {
         }
     }
 
+    /// It, as an operand of 32 bits.
+    pub fn low_half(self) -> String {
+        match self {
+            Self::Register(name) if self.is_extended() => format!("%{name}d"),
+            Self::Register(name) => format!("%e{}", &name[1..]),
+            Self::Stack(_) => self.text(),
+        }
+    }
+
+    /// Whether it is one of the numbered registers, which take a prefix byte.
+    fn is_extended(self) -> bool {
+        matches!(self, Self::Register(name) if name.ends_with(|it: char| it.is_ascii_digit()))
+    }
+
     /// The bytes that naming it adds to an instruction.
     fn bytes(self) -> u32 {
         if let Self::Stack(offset) = self { Memory::Stack(offset).bytes(1) } else { 0 }
@@ -131,6 +145,11 @@ pub enum Line {
 }
 
 impl Line {
+    pub fn read_parameter(from: Pointer) -> Self {
+        let bytes = 2 + u32::from(from.is_extended()) + from.bytes();
+        Self::scalar(format!("movl {}, %eax", from.low_half()), bytes)
+    }
+
     pub fn scalar(text: String, bytes: u32) -> Self {
         Self::Scalar { text, bytes }
     }

@@ -31,11 +31,12 @@ fn assign(to: Pointer, from: Pointer) -> Vec<Line> {
 }
 
 impl MachineCode {
-    /// Lowers loops to a function that takes a pointer to each source, then one to the results.
+    /// Lowers loops to a function that takes a pointer to each source, one to the results, and
+    /// then any parameters.
     /// Each nest has a well-formed circuit over its loads.
     pub fn of_loops(loops: &Loops, bodies: &[Circuit]) -> Self {
         let (target, sources) = (loops.nests()[0].body.target(), loops.sources());
-        let arguments = sources.count() + 1;
+        let arguments = sources.count() + 1 + loops.parameters().len();
         let variables = |nest: &Nest| streams(nest, sources.count()).len() + nest.counts.len();
         let on_stack = 8
             * (arguments + loops.nests().iter().map(variables).max().unwrap_or(0))
@@ -60,6 +61,8 @@ impl MachineCode {
                 (|at: usize| place(&nest.loads[at]), |at: usize| place(&nest.stores[at]));
             let mut allocator =
                 Allocator::new(target, sources.carrier, body, &mut tables, on_stack);
+            let parameter = |position| pointer(sources.count() + 1 + position);
+            allocator.parameters = loops.positions(nest).into_iter().map(parameter).collect();
             if depth > 0 && nest.body.problem().limits() == Limits::default() {
                 lines.extend(allocator.hoist());
             }

@@ -24,9 +24,14 @@ pub(super) fn most_arguments(carrier: Carrier) -> usize {
 }
 
 /// Parameters follow any pointers.
-pub(super) fn parameter_register(carrier: Carrier, position: usize) -> &'static str {
-    ["edi", "esi", "edx", "ecx", "r8d", "r9d"]
-        [position + if most_arguments(carrier) == 0 { 2 } else { 0 }]
+fn parameter_registers(carrier: Carrier) -> impl Iterator<Item = Pointer> {
+    let pointers = if most_arguments(carrier) == 0 { 2 } else { 0 };
+    ARGUMENTS.into_iter().skip(pointers).map(Pointer::Register)
+}
+
+/// The names of the registers in which parameters arrive.
+pub(super) fn parameter_places(carrier: Carrier) -> impl Iterator<Item = String> {
+    parameter_registers(carrier).map(|register| register.low_half().replace('%', ""))
 }
 
 /// Constants in memory, each a whole register.

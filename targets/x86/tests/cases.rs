@@ -98,8 +98,10 @@ pub fn random_programs(target: Target, count: usize) -> Vec<Case> {
     let rng = &mut ChaCha8Rng::seed_from_u64(2);
     let kinds = by_kind(vector_instructions(target));
     let case = |at: usize| {
-        let (sources, steps) =
-            (rng.random_range(1..=10), if at % 20 == 0 { 160 } else { rng.random_range(0..16) });
+        let (sources, steps) = (
+            rng.random_range(1..=10),
+            if at.is_multiple_of(20) { 160 } else { rng.random_range(0..16) },
+        );
         let mut circuit = random_steps(target, &kinds, sources, steps, rng);
         let values =
             Vec::from_iter((0..sources).map(Value::Input).chain((0..steps).map(Value::Node)));
@@ -122,16 +124,18 @@ pub fn run_time(target: Target, each: usize) -> Vec<Case> {
                 .collect(),
         };
         let sources = call.packed_sources().flatten().collect();
+        let (loops, circuits) = call.loops.unzip();
         Case {
             question: call.question,
-            loops: None,
-            circuits: vec![call.circuit],
+            loops,
+            circuits: circuits.unwrap_or(vec![call.circuit]),
             arguments: call.arguments,
             sources,
             results,
         }
     };
-    crate::run_time_cases::calls(target, each).into_iter().map(case).collect()
+    let looped = crate::run_time_cases::looped_calls(target, each.min(2), true);
+    crate::run_time_cases::calls(target, each).into_iter().chain(looped).map(case).collect()
 }
 
 pub fn loops(target: Target) -> Vec<Case> {

@@ -16,6 +16,7 @@ LOADED_AT = 0x400000
 STACK_BYTES = 1 << 17
 PAGE_TABLES = 0x100000
 PHYSICAL = 1 << 28
+WRITABLE = 1
 
 
 def segment(selector, attributes):
@@ -25,17 +26,16 @@ def segment(selector, attributes):
     return flat
 
 
-def load(program):
+def load(program, tables):
     """Maps the program and a stack after it, and gives the stack's top."""
     sections = ["-j", ".text", "-j", ".rodata", "-j", ".data"]
     subprocess.run(["objcopy", "-O", "binary", *sections, program, "image"], check=True)
     image, names = Path("image").read_bytes(), symbols(program)
     start = names["_start"]
     top = names["_end"] // PAGE * PAGE + STACK_BYTES
-    tables = bochscpu.memory.PageMapLevel4Table()
     for page in range(LOADED_AT, top, PAGE):
         bochscpu.memory.page_insert(PHYSICAL + page, bochscpu.memory.allocate_host_page())
-        tables.insert(page, PHYSICAL + page, 2)
+        tables.insert(page, PHYSICAL + page, WRITABLE)
     for host, guest in tables.commit(PAGE_TABLES):
         bochscpu.memory.page_insert(guest, host)
     for offset in range(0, len(image), PAGE):
@@ -53,7 +53,9 @@ def main():
     program, count = sys.argv[1], int(sys.argv[2])
     session, state, names = bochscpu.Session(), bochscpu.State(), symbols(program)
     bochscpu.cpu.set_long_mode(state)
-    state.rsp, state.rip, state.cr3 = load(program) - 64, names["emulated"], PAGE_TABLES
+    # It frees the pages of the tables when it is dropped, so it must outlive the run.
+    tables = bochscpu.memory.PageMapLevel4Table()
+    state.rsp, state.rip, state.cr3 = load(program, tables) - 64, names["emulated"], PAGE_TABLES
     # The system has turned on SSE's state, XSAVE, and every register up to AVX-512's.
     state.cr4 |= 1 << 9 | 1 << 18
     state.xcr0, state.mxcsr = 0xE7, 0x1F80

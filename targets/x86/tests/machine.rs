@@ -156,7 +156,7 @@ impl Case {
 }
 
 /// `run_all` fills `results`. `_start` also prints them, and `emulated` halts instead.
-fn driver(cases: &[Case], rooms: &[usize]) -> String {
+fn driver(cases: &[&Case], rooms: &[usize]) -> String {
     let total: usize = rooms.iter().sum();
     let mut text = format!(
         ".globl _start, emulated, results\n_start:\ncall run_all\nmov $1, %eax\nmov $1, %edi\nmov $results, %esi\nmov ${total}, %edx\nsyscall\n\
@@ -182,6 +182,15 @@ fn driver(cases: &[Case], rooms: &[usize]) -> String {
 }
 
 pub fn assert_runs(target: Target, build: Build, processor: Processor, cases: &[Case]) {
+    // Bochs gets the write mask of `vpmultishiftqb` wrong, so only a processor can check that.
+    let is_misread = |node: &lanewright_ir::Node| {
+        node.op.name() == "vpmultishiftqb" && node.op.fields().contains_key("mask")
+    };
+    let can_run = |case: &&Case| {
+        !matches!(processor, Processor::Bochs)
+            || !case.circuits.iter().flat_map(|it| &it.nodes).any(is_misread)
+    };
+    let cases = &Vec::from_iter(cases.iter().filter(can_run));
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
     let run = |command: &str| shell(folder.path(), command);
@@ -257,7 +266,7 @@ pub fn assert_runs(target: Target, build: Build, processor: Processor, cases: &[
     }
 }
 
-fn assert_sizes(cases: &[Case], symbols: &str) {
+fn assert_sizes(cases: &[&Case], symbols: &str) {
     for (at, case) in cases.iter().enumerate() {
         let line = symbols.lines().find(|line| line.ends_with(&format!(" T f{at}"))).unwrap();
         let text = case.text("f", Build { format: Format::Asm, is_pinned: true });

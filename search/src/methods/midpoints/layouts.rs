@@ -266,8 +266,8 @@ impl<'a> Routes<'a> {
         for (number, &route) in self.all.iter().enumerate() {
             parts.entry((side(route), route.to / self.lanes)).or_default().push(number);
         }
-        let (mut registers, mut stops): (Vec<(bool, Vec<Option<usize>>)>, _) =
-            (Vec::new(), vec![0; self.all.len()]);
+        let mut registers: Vec<(bool, Vec<Option<usize>>)> = Vec::new();
+        let mut stops = vec![0; self.all.len()];
         for ((side, _), part) in parts {
             let fill = |mut held: Vec<Option<usize>>| {
                 let mut place = |&number: &usize| {
@@ -400,7 +400,8 @@ impl<'a> Routes<'a> {
     }
 
     fn coarse_planes(&self) -> Vec<Stops> {
-        let ends: [(fn(Route) -> usize, usize); 2] = [
+        type End = fn(Route) -> usize;
+        let ends: [(End, usize); 2] = [
             (|route| route.to, self.problem.results().len()),
             (|route| route.from, self.problem.source_registers),
         ];

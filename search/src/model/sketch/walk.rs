@@ -68,7 +68,8 @@ impl<'a> Walk<'a> {
         // A stride with no factor in common with their number visits each, and soon visits all parts.
         let count = puzzle.wishes.len();
         let is_coprime = |stride: &usize| {
-            (2..=*stride).all(|factor| stride % factor != 0 || count % factor != 0)
+            (2..=*stride)
+                .all(|factor| !stride.is_multiple_of(factor) || !count.is_multiple_of(factor))
         };
         let stride = (count * 5 / 8..).find(is_coprime).unwrap_or(1).max(1);
         let probes = (0..count.min(PROBES)).map(|at| puzzle.wishes[at * stride % count]).collect();

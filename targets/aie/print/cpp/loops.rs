@@ -2,31 +2,38 @@
 
 use std::collections::HashSet;
 
-use crate::aie::print::nests::{Buffer, Index, Loop, LoopPrinter, buffers};
-use lanewright_codegen::LoopFunction;
+use crate::aie::print::nests::{Buffer, Index, Loop, LoopPrinter, signature};
+use lanewright_codegen::{LoopFunction, parameters};
 use lanewright_ir::Nest;
 
 use super::{Cpp, Expression, notes, users_type};
 
 pub(in crate::aie::print) fn function(function: &LoopFunction, is_api: bool) -> String {
     let mut printer = Cpp { is_api, ..Cpp::new(function.bodies[0].question) };
-    let [sources, results] = buffers(function);
+
     let loads = function.loops.nests().iter().zip(&function.bodies).flat_map(|(nest, body)| {
         super::read_sources(body).filter_map(|load| nest.loads[load].source)
     });
     let read: HashSet<usize> = loads.collect();
-    for source in (0..sources.len()).filter(|source| !read.contains(source)) {
+    for source in (0..function.loops.sources().count()).filter(|source| !read.contains(source)) {
         printer.line(&format!("(void)src{source};"));
     }
+    parameters::mentions(function.loops).for_each(|line| printer.line(&line));
     printer.walk_loops(function);
 
-    let pointer = |buffer: &Buffer| format!("{} *{}", printer.type_in(buffer), buffer.name);
-    let sources = sources.iter().map(|source| format!("const {}", pointer(source)));
+    let pointer = |buffer: &Buffer, is_source| {
+        format!(
+            "{}{} *{}",
+            if is_source { "const " } else { "" },
+            printer.type_in(buffer),
+            buffer.name
+        )
+    };
     format!(
         "{}inline __attribute__((always_inline)) void {}({}) {{\n{}}}\n",
         function.comment("//", notes(&function.bodies)),
         function.name,
-        sources.chain(results.iter().map(pointer)).collect::<Vec<_>>().join(", "),
+        signature(function, pointer, |name| format!("int {name}")),
         printer.body,
     )
 }

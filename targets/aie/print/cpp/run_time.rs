@@ -13,7 +13,8 @@ impl Cpp<'_> {
         op: &Instruction,
         args: &[Expression],
     ) -> Expression {
-        let amount = op.amount().map(|amount| parameters::expression(self.question, amount));
+        let amount =
+            op.amount().map(|amount| amount.expression(&parameters::spelt(&amount.parameter)));
         let amount = amount.unwrap_or_default();
         let pair = |of: &str| format!("{}, {}", args[0].cast(of), args[1].cast(of));
         let (type_name, text) = match *op {

@@ -49,7 +49,7 @@ impl ScalarDialect for Llvm<'_> {
         let (each, count) = (registers[0].of, registers.len());
         let align = self.alignment(Carrier::Vector);
         let array =
-            self.body.define(each, &format!("alloca [{count} x {}], align {align}", spelt(each)));
+            self.body.allocate(each, &format!("alloca [{count} x {}], align {align}", spelt(each)));
         for (at, register) in registers.iter().enumerate() {
             let address = self.element(each, &array.name, &at.to_string());
             self.body.line(format!("store {}, ptr {address}, align {align}", operand(register)));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::aie::print::nests::{Buffer, Index, Loop, LoopPrinter, buffers};
 use crate::aie::print::ssa::listed;
 use crate::aie::print::walk::extra_instructions;
-use lanewright_codegen::LoopFunction;
+use lanewright_codegen::{LoopFunction, parameters};
 use lanewright_ir::{Carrier, Nest};
 
 use super::{Loom, takes_two};
@@ -25,9 +25,15 @@ pub(in crate::aie::print) fn function(function: &LoopFunction) -> String {
     }
     printer.walk_loops(function);
     format!(
-        "{}low.func.def target<amd.xdna.aie2p.core> abi(object_function) @{}() asm {{\n{}  return\n}}\n",
-        function.comment("//", extra_instructions(&function.bodies, takes_two)),
+        "{}low.func.def target<amd.xdna.aie2p.core> abi(object_function) @{}({}) asm {{\n{}  return\n}}\n",
+        function.comment(
+            "//",
+            extra_instructions(&function.bodies, takes_two)
+                .into_iter()
+                .chain(function.bodies.iter().find_map(super::run_time::note))
+        ),
         function.name,
+        scalars(parameters::identifiers_in(function.loops).iter().map(|name| format!("%{name}"))),
         printer.body,
     )
 }

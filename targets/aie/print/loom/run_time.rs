@@ -45,7 +45,7 @@ impl Loom<'_> {
     }
 
     fn amount(&mut self, amount: &Amount) -> String {
-        let parameter = format!("%{}", parameters::identifier(self.question, amount));
+        let parameter = format!("%{}", parameters::spelt(&amount.parameter));
         amount.steps().fold(parameter, |value, (operation, constant)| {
             let mnemonic = match operation {
                 Arithmetic::ShiftLeft => "lshl",

@@ -55,7 +55,7 @@ impl ScalarDialect for Mlir<'_> {
         let (each, of) = (registers[0].of, registers[0].of.times(registers.len()));
         let aligned = format!("{{alignment = {}}}", self.alignment(Carrier::Vector));
         let allocation = format!("memref.alloca() {aligned} : {}", memref(of));
-        let name = self.body.define(of, &allocation).name;
+        let name = self.body.allocate(of, &allocation).name;
         for (at, register) in registers.iter().enumerate() {
             let offset = self.arith(format!("constant {}", at * each.lane_count()));
             let types = format!("{}, {}", memref(of), spelt(each));
