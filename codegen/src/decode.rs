@@ -19,6 +19,11 @@ pub trait Decoder: Sync {
         4
     }
 
+    /// What people call the register that a cell of that name is, when so many bytes are in use.
+    fn register_name(&self, cell: &str, _bytes: usize) -> String {
+        unpadded(cell)
+    }
+
     /// Runs one line, without its label and its comment.
     fn run(&self, machine: &mut Machine, line: &str);
 
@@ -302,4 +307,13 @@ impl<'a> Machine<'a> {
 pub fn seems_to_move_lanes(name: &str) -> bool {
     const STEMS: &str = "shuf perm unpck unpack pack blend align broadcast bcst compress expand gather insert extract tbl tbx zip uzp trn dup splice compact vsel vshift vpush movzx movhl movlh vsli vsri";
     !name.starts_with("movzx") && STEMS.split(' ').any(|stem| name.contains(stem))
+}
+
+/// A cell's name without the zero that makes one-digit numbers sort first.
+pub fn unpadded(cell: &str) -> String {
+    let digits = cell.find(|it: char| it.is_ascii_digit()).unwrap_or(cell.len());
+    match cell.as_bytes()[digits..] {
+        [b'0', b'0'..=b'9', ..] => format!("{}{}", &cell[..digits], &cell[digits + 1..]),
+        _ => cell.to_owned(),
+    }
 }

@@ -273,6 +273,15 @@ impl Decoder for X86 {
         &["xmm", "ymm", "zmm"]
     }
 
+    fn register_name(&self, cell: &str, bytes: usize) -> String {
+        let name = lanewright_codegen::decode::unpadded(cell);
+        if name.starts_with("mm") {
+            format!("%{}{name}", ['x', 'y', 'z'][(bytes / 32).min(2)])
+        } else {
+            name
+        }
+    }
+
     fn word_bytes(&self) -> usize {
         2
     }

@@ -1,7 +1,7 @@
 //! An answer for a person to read.
 
 use lanewright_engine::{Answer, Status};
-use lanewright_ir::{Cost, Question};
+use lanewright_ir::{Cost, Objective, Question};
 use lanewright_request::Request;
 
 use super::composition;
@@ -30,8 +30,9 @@ fn facts(request: &Request, question: &Question, answer: &Answer) -> Vec<(&'stat
     let mut facts = Vec::new();
     facts.extend(answer.shape.iter().map(|shape| ("shape", shape.expression.clone())));
     facts.extend(composition::orders(answer).map(|order| ("order", order)));
-    facts.push(("cost", measures(&answer.cost)));
-    facts.extend(answer.baseline.iter().map(|cost| ("baseline", measures(cost))));
+    let objective = question.problem().objective();
+    facts.push(("cost", measures(&answer.cost, objective)));
+    facts.extend(answer.baseline.iter().map(|cost| ("baseline", measures(cost, objective))));
     facts.push(("status", status(request, question, answer)));
     facts.push(("proof", format!("right for every input, by {}", answer.proof.solver)));
     facts.extend(answer.unconfirmed.iter().map(|doubt| ("caution", doubt.clone())));
@@ -43,7 +44,12 @@ fn facts(request: &Request, question: &Question, answer: &Answer) -> Vec<(&'stat
 fn status(request: &Request, question: &Question, answer: &Answer) -> String {
     let (status, objective) = (answer.status, question.problem().objective());
     if status == Status::Optimal {
-        return format!("{status}: no program takes fewer {objective}");
+        let unit = if objective == Objective::Throughput {
+            "cycles a trip".into()
+        } else {
+            objective.to_string()
+        };
+        return format!("{status}: no program takes fewer {unit} on {}", answer.instruction_set);
     }
     let reach = match answer.effort {
         _ if is_baseline_miss(request, answer) => {
@@ -56,13 +62,17 @@ fn status(request: &Request, question: &Question, answer: &Answer) -> String {
     format!("{status}: the lower bound on {objective} is {}{reach}", answer.lower_bound)
 }
 
-fn measures(cost: &Cost) -> String {
+fn measures(cost: &Cost, objective: Objective) -> String {
+    let throughput = match objective {
+        Objective::Throughput => format!("throughput {} (cycles for 100 trips); ", cost.throughput),
+        _ => String::new(),
+    };
     let stack = match cost.stack_bytes {
         0 => String::new(),
         bytes => format!("; {bytes} bytes of stack"),
     };
     format!(
-        "{}, {}; {} inline; {} and {} as a function; {} vector and {} scalar registers{stack}",
+        "{throughput}{}, {}; {} inline; {} and {} as a function; {} vector and {} scalar registers{stack}",
         count(cost.ops, "op"),
         count(cost.constants, "constant"),
         count(cost.inline_cycles, "cycle"),

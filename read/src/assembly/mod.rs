@@ -175,11 +175,8 @@ impl<'a> Ran<'a> {
             );
             (flow.value_mut(value).made_on, flow.value_mut(value).rank) =
                 (*made_on, order.partition_point(|&other| other < cell));
-            let name = if *offset == 0 {
-                place.replace(".0]", "]")
-            } else {
-                format!("{}+{offset}", place.replace(".0]", "]"))
-            };
+            let place = self.decoder.register_name(place, self.machine.widest).replace(".0]", "]");
+            let name = if *offset == 0 { place } else { format!("{place}+{offset}") };
             let lanes = if *carrier == Carrier::Predicate {
                 target.register_bytes() / 8
             } else {

@@ -90,7 +90,7 @@ pub struct Machine {
     pub bytes: u32,
     /// Without any, a lane that has an immediate form must take it.
     pub has_parameters: bool,
-    /// Whether the program makes predicates of which only one word is written.
+    /// Whether the program writes only one word of some predicate. The other may then hold anything.
     pub has_half_predicates: bool,
 }
 
@@ -171,12 +171,9 @@ impl Machine {
         if let Some(immediate) = operand.strip_prefix('#') {
             return immediate.parse::<i32>().unwrap().to_le_bytes().to_vec();
         }
-        let is_other_word = |name: &str| {
-            let number = name.strip_prefix('r').and_then(|it| it.parse::<u32>().ok());
-            number.is_some_and(|number| self.cells.contains_key(&format!("r{}", number ^ 1)))
-        };
         let cell = |name: String| {
-            if self.has_half_predicates && !self.cells.contains_key(&name) && is_other_word(&name) {
+            if self.has_half_predicates && !self.cells.contains_key(&name) && name.starts_with('r')
+            {
                 return vec![0xa5; 4];
             }
             let cell = self.cells.get(&name).unwrap_or_else(|| panic!("{name} has no value"));
