@@ -1,6 +1,6 @@
 //! Floyd's entropy bound: one step can bring only so many of a result's bytes together.
 //!
-//! `docs/search.md` gives the argument.
+//! `docs/contributing/search.md` gives the argument.
 
 use lanewright_ir::{Byte, Moves, Problem};
 use rustc_hash::FxHashSet;

@@ -1,4 +1,4 @@
-//! A target with four-byte registers, written as `docs/adding-a-target.md` says. It has one of each
+//! A target with four-byte registers, written as `docs/contributing/adding-a-target.md` says. It has one of each
 //! kind of template, and is small enough for a naive enumerator.
 
 use lanewright_codegen::{Function, Printer};

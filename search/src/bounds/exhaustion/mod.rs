@@ -1,4 +1,18 @@
 //! Exhaustive search: finds a program of a given length, or proves that there is none.
+//!
+//! Each cut removes only what cannot succeed:
+//!
+//! - A move that another subsumes. The other gives every byte that it does.
+//! - A move that holds fewer different bytes than the goal wants.
+//! - A select's operand, by the same count. With one step left, the bytes that no single move
+//!   brings must all be in it.
+//! - More pending goals than steps, since each needs a step of its own.
+//! - A state in which no pending goal can come first. The earliest is made without the others,
+//!   from the steps that they leave over.
+//! - A goal that has failed before at this length. It is recorded only when it is alone, with
+//!   nothing but the sources in the pool.
+//!
+//! While a select with no mask yet is in the pool, no choice stands in for another.
 
 mod masks;
 mod pool;

@@ -1,7 +1,7 @@
 //! Walks backward through every program of at most some length.
 //!
 //! The state is a set of pending goals, each to be met by a step of its own. One of them is the
-//! last step, so each is tried as that, with every instruction undone on it. `docs/search.md`
+//! last step, so each is tried as that, with every instruction undone on it. `docs/contributing/search.md`
 //! gives the argument that this misses no program.
 
 use std::ops::ControlFlow::{self, Break, Continue};
