@@ -3,6 +3,7 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -13,10 +14,55 @@
 namespace lanewright {
 using namespace llvm;
 
-/// How many bytes the address of a load or store moves on each trip, if that is a constant.
-inline std::optional<int64_t> strideOf(Instruction &access, Loop &loop,
+constexpr int64_t MaxFactor = 8, MaxLaneBytes = 4;
+
+/// The lanes of a `memcpy` of a few of them, which is what LLVM makes of an inner loop over a
+/// pixel.
+inline std::optional<int64_t> copiedLaneBytes(const Instruction &step) {
+  const auto *copy = dyn_cast<MemCpyInst>(&step);
+  const auto *length = copy ? dyn_cast<ConstantInt>(copy->getLength()) : nullptr;
+  if (!length || copy->isVolatile() || length->isZero()) return {};
+  const uint64_t lane = MinAlign(length->getLimitedValue(), MaxLaneBytes);
+  if (length->getLimitedValue() / lane > MaxFactor) return {};
+  return int64_t(lane);
+}
+
+struct Access {
+  Value *pointer;
+  int64_t laneBytes;
+};
+
+inline SmallVector<Access, 2> accessesOf(Instruction &step) {
+  if (const std::optional<int64_t> lane = copiedLaneBytes(step))
+    return {{step.getOperand(0), *lane}, {step.getOperand(1), *lane}};
+  if (!isa<LoadInst, StoreInst>(step)) return {};
+  return {{getLoadStorePointerOperand(&step), getLoadStoreType(&step)->getScalarSizeInBits() / 8}};
+}
+
+/// The vectorizer takes no `memcpy`, so each becomes a load and a store for each lane.
+inline void expandCopies(BasicBlock &body) {
+  for (Instruction &step : make_early_inc_range(body)) {
+    const std::optional<int64_t> lane = copiedLaneBytes(step);
+    if (!lane) continue;
+    IRBuilder<> builder(&step);
+    const auto &copy = cast<MemCpyInst>(step);
+    const auto at = [&](Value *start, uint64_t number) {
+      return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), start, number * *lane);
+    };
+    SmallVector<Value *> lanes(cast<ConstantInt>(copy.getLength())->getZExtValue() / *lane);
+    for (auto [number, value] : enumerate(lanes))
+      value = builder.CreateAlignedLoad(builder.getIntNTy(8 * *lane),
+                                        at(copy.getRawSource(), number), Align(1));
+    for (auto [number, value] : enumerate(lanes))
+      builder.CreateAlignedStore(value, at(copy.getRawDest(), number), Align(1));
+    step.eraseFromParent();
+  }
+}
+
+/// How many bytes an address moves on each trip, if that is a constant.
+inline std::optional<int64_t> strideOf(const Access &access, Loop &loop,
                                        ScalarEvolution &evolution) {
-  const SCEV *address = evolution.getSCEV(getLoadStorePointerOperand(&access));
+  const SCEV *address = evolution.getSCEV(access.pointer);
   if (evolution.isLoopInvariant(address, &loop)) return 0;
   const auto *series = dyn_cast<SCEVAddRecExpr>(address);
   const auto *step =
@@ -45,18 +91,18 @@ struct StridedLoop {
 };
 
 inline std::optional<StridedLoop> asStrided(Loop &loop, ScalarEvolution &evolution) {
-  constexpr int64_t MaxFactor = 8, MaxLaneBytes = 4;
   BasicBlock *body = loop.getHeader();
   std::optional<int64_t> narrowest;
   for (Instruction &step : *body) {
     if (!isSafeToForce(step) || step.getType()->isVectorTy()) return {};
-    if (!isa<LoadInst, StoreInst>(step)) continue;
-    const std::optional<int64_t> stride = strideOf(step, loop, evolution);
-    if (!stride) return {};
-    const int64_t lane = getLoadStoreType(&step)->getScalarSizeInBits() / 8;
-    if (isPowerOf2_64(lane) && lane <= MaxLaneBytes && *stride > lane &&
-        *stride <= MaxFactor * lane && *stride % lane == 0)
-      narrowest = std::min(narrowest.value_or(lane), lane);
+    for (const Access &access : accessesOf(step)) {
+      const std::optional<int64_t> stride = strideOf(access, loop, evolution);
+      if (!stride) return {};
+      const int64_t lane = access.laneBytes;
+      if (isPowerOf2_64(lane) && lane <= MaxLaneBytes && *stride > lane &&
+          *stride <= MaxFactor * lane && *stride % lane == 0)
+        narrowest = std::min(narrowest.value_or(lane), lane);
+    }
   }
   if (!narrowest || isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop))) return {};
   return StridedLoop{body, *narrowest, evolution.getSmallConstantMaxTripCount(&loop)};
@@ -131,6 +177,8 @@ inline void forceVectors(Function &function, ArrayRef<StridedLoop> loops, ArrayR
   const StringRef own = function.getFnAttribute("target-features").getValueAsString();
   if (!borrowed.empty())
     function.addFnAttr("target-features", (own + (own.empty() ? "" : ",") + borrowed).str());
+  for (auto [strided, width] : zip(loops, widths))
+    if (width) expandCopies(*strided.body);
   Optimizer optimizer(function);
   for (auto [strided, width] : zip(loops, widths)) {
     if (!width) continue;

@@ -52,8 +52,8 @@ private:
     int64_t work = 0;
     for (BasicBlock *block : loop.blocks())
       for (Instruction &step : *block)
-        if (isa<LoadInst, StoreInst>(step))
-          work = std::max(work, strideOf(step, loop, evolution).value_or(0));
+        for (const Access &access : accessesOf(step))
+          work = std::max(work, strideOf(access, loop, evolution).value_or(0));
     return work;
   }
 };

@@ -59,20 +59,24 @@ fn shuffled_by_clang(width: usize, mask: &[usize]) -> String {
 }
 
 fn call(function: &str, registers: usize, register_bytes: usize) -> String {
+    if registers > lanewright_ir::MAX_REGISTERS {
+        return format!("{function}((const void *)in, (void *)out);");
+    }
     let kind = format!("__m{}i", 8 * register_bytes);
     let sources = (0..registers).map(|at| format!("(({kind} *)in)[{at}]"));
     let results = (0..registers).map(|at| format!("({kind} *)out + {at}"));
     format!("{function}({});", Vec::from_iter(sources.chain(results)).join(", "))
 }
 
-/// The levels that every such processor runs, and this one itself if it is modelled.
+/// The levels that this processor runs, and it itself if it is modelled.
 fn cpus(tools: &Toolchain, server: &Server) -> Vec<(String, usize)> {
     let version = tools.run("llc-22 --version").stdout;
     let host = version.split("Host CPU: ").nth(1).unwrap().lines().next().unwrap();
     let is_modelled = server.post("/v1/sequences", &request(host, 1, &[0])).status == 200;
     let widest = if is_x86_feature_detected!("avx512bw") { 64 } else { 32 };
     let host = is_modelled.then(|| (host.to_owned(), widest));
-    [("x86-64".into(), 16), ("x86-64-v3".into(), 32)].into_iter().chain(host).collect()
+    let levels = [("x86-64".into(), 16), ("x86-64-v3".into(), 32), ("x86-64-v4".into(), 64)];
+    levels.into_iter().filter(|&(_, bytes)| bytes <= widest).chain(host).collect()
 }
 
 pub fn against_clang() {

@@ -15,6 +15,7 @@ mod hermetic;
 mod limits;
 mod llc;
 mod load;
+mod manual;
 mod objectives;
 mod orders;
 mod page;

@@ -31,6 +31,8 @@ fn agrees_with_plain_code(flags: &str, emulator: &str) -> String {
 fn loops_that_llvm_leaves_scalar_are_vectorized() {
     let remarks = agrees_with_plain_code("-O3 -march=x86-64", "qemu-x86_64 -cpu qemu64");
     assert!(remarks.contains("kernels.c:6:3: remark: vectorized loop at width 16"), "{remarks}");
+    // LLVM makes a `memcpy` of this loop's inner one.
+    assert!(remarks.contains("kernels.c:16:3: remark: vectorized loop"), "{remarks}");
     assert!(remarks.contains("replaced shuffles"), "{remarks}");
 }
 
