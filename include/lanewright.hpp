@@ -1998,7 +1998,7 @@ private:
     std::string flaw = program ? checker.check(*program) : "it is not a program";
     if (flaw.empty() && row.at("ops") != std::to_string(checker.ops))
       flaw = "ops: it is miscounted";
-    if (!flaw.empty())
+    if (!program || !flaw.empty())
       return failed(problem, Outcome::damaged_row,
                     "row " + problem.key + " is ill-formed: " + flaw);
     // An earlier release flagged more, and much of that has since been confirmed.

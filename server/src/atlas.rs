@@ -116,7 +116,8 @@ fn specimens(target: Target) -> Vec<Move> {
             },
         );
     let mut moves = InstructionSet::full(target).repertoire().moves;
-    moves.extend(samples);
+    let spelt = HashSet::<_>::from_iter(moves.iter().map(|it| (it.op.name(), it.picks.clone())));
+    moves.extend(samples.filter(|it| !spelt.contains(&(it.op.name(), it.picks.clone()))));
     moves.retain(|one| seen.insert(kind(&one.op)));
     moves.sort_by_key(|one| !is_mode(&one.op));
     moves

@@ -83,7 +83,8 @@ const MOST_EXPLAINED_STEPS = 512;
  * @returns {Promise<Routing | undefined>}
  */
 export async function explain(candidate, values) {
-  if (candidate.program.steps.length > MOST_EXPLAINED_STEPS) return undefined;
+  // A program may also be text, which only the service can read.
+  if (candidate.program.steps?.length > MOST_EXPLAINED_STEPS) return undefined;
   return call("v1/explain", { ...candidate, arguments: values }).catch((error) => {
     if (error.code !== "too_large") throw error;
   });

@@ -5,6 +5,7 @@ import {
   box,
   drawsResult,
   field,
+  openOptions,
   press,
   REVERSAL,
   range,
@@ -78,7 +79,7 @@ flow("mistakes show beside their field while typing, and go when mended", {}, as
   }
   await box(page).fill("1,0");
   await page.locator("#mistake").waitFor({ state: "hidden" });
-  await page.getByText("More options", { exact: true }).click();
+  await openOptions(page);
   await field(page, "Without").fill("shufle");
   await mistakeAt(field(page, "Without"), /unknown instruction "shufle"/);
 });

@@ -9,6 +9,7 @@ import {
   enterToken,
   field,
   headlines,
+  openOptions,
   press,
   program,
   queried,
@@ -148,7 +149,7 @@ flow("counts that the user typed outlast the shape", {}, async (page) => {
   await page.goto("/");
   await typeOver(field(page, "Lanes per source"), "8");
   await typeOver(field(page, "Sources"), "2");
-  await page.getByText("More options", { exact: true }).click();
+  await openOptions(page);
   await typeOver(field(page, "Run-time parameters"), "n=2..5");
   await press(page, "Reverse");
   await drawsResult(page, range(8).reverse());

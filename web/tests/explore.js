@@ -14,7 +14,9 @@ flow(
     await page.goto("/?view=check&target=aie2p&element=i32&mask=1,2,0,4&source_lanes=16");
     const check = async (bytes) => {
       const steps = [{ id: "mine", op: "shift", args: ["src0", "src0"], bytes }];
-      await field(page, "Program, as JSON").fill(JSON.stringify({ steps, result: "mine" }));
+      await field(page, "Program, as JSON or assembly").fill(
+        JSON.stringify({ steps, result: "mine" }),
+      );
       await press(page, "Check the program");
     };
     await check(4);
@@ -126,7 +128,7 @@ flow(
   async (page) => {
     await page.goto("/?view=api#verify_program");
     const verify = field(page, "POST /v1/verify");
-    await eventually(async () => Math.round((await verify.boundingBox()).y), 0);
+    await eventually(async () => Math.abs(Math.round((await verify.boundingBox()).y)), 0);
     assert.match(await verify.innerText(), /"result": "equivalent".*401.*503.*solver_timeout/s);
     // Backwards, so that no command leans on the first one having run.
     for (const command of (await page.locator(".example pre").allTextContents()).reverse()) {

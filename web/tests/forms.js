@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { eventually, flow } from "./harness.js";
-import { ask, drawsResult, field, press, range, shows, z3Says } from "./parts.js";
+import { ask, drawsResult, field, openOptions, press, range, shows, z3Says } from "./parts.js";
 
 const rotated = (lanes, by) => range(lanes, (lane) => (lane + by) % lanes);
 const riffled = (lanes, from) => range(lanes, (lane) => (lane >> 1) + (lane % 2) * from);
@@ -17,7 +17,7 @@ flow("a wide answer lists its tiles, and draws one in the widest lanes", {}, asy
 
 flow("each nest of a loop form is written out, drawn and proven", {}, async (page) => {
   await page.goto("/?target=aie2p&element=i32&mask=1,0");
-  await page.getByText("More options", { exact: true }).click();
+  await openOptions(page);
   await field(page, "Form").selectOption("loops");
   await field(page, "Lanes per source").fill("1604");
   await press(page, "Interleave");
@@ -53,7 +53,7 @@ flow("a run-time operand is drawn for any value in its range", {}, async (page) 
   await shows(page, /holds source lane 7: .* ← src0\[7\]/);
   assert.match(await z3Says(page), /^(unsat\n)+$/);
 
-  await page.getByText("More options", { exact: true }).click();
+  await openOptions(page);
   await field(page, "Run-time parameters").fill("n=3");
   await eventually(() => page.locator("#mistake").innerText(), /such as n=0\.\.15/);
   await field(page, "Run-time parameters").fill("n=2..9");

@@ -19,7 +19,7 @@ export const BINARY =
 /** With `PAGE_FROM_DISK` set, the page's files come from here, so an edit needs no new binary. */
 const STATIC = fileURLToPath(new URL("../static/", import.meta.url));
 
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = Number(process.env.PAGE_PATIENCE_MS ?? 30_000);
 
 /** Starts a server with an empty cache, on a free port unless `listen` names one. */
 export async function startServer({ flags = [], listen = "127.0.0.1:0" } = {}) {

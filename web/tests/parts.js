@@ -17,7 +17,7 @@ export function drawsResult(page, lanes) {
   return eventually(() => page.locator(".results .cell").allTextContents(), lanes.map(String));
 }
 
-export const program = (page) => field(page, "Program, as JSON");
+export const program = (page) => field(page, "Program, as JSON or assembly");
 export const visit = (page, view) => page.getByRole("navigation").getByText(view).click();
 export const queried = (page, name) => () => new URL(page.url()).searchParams.get(name);
 export const headlines = (page) => () => page.locator(".headline").allTextContents();
@@ -70,4 +70,10 @@ export function scrambled(lanes, seed) {
   return range(lanes, (lane) => [next(), lane])
     .sort(([a], [b]) => a - b)
     .map(([, lane]) => lane);
+}
+
+/** They are open already if a link sets one, as it does the profile by naming none. */
+export async function openOptions(page) {
+  const summary = page.getByText("More options", { exact: true });
+  if (!(await summary.evaluate((it) => it.parentElement.open))) await summary.click();
 }

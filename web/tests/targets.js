@@ -2,7 +2,17 @@
 
 import assert from "node:assert/strict";
 import { eventually, flow } from "./harness.js";
-import { ask, drawsResult, field, headlines, press, queried, shows } from "./parts.js";
+import {
+  ask,
+  drawsResult,
+  field,
+  headlines,
+  press,
+  program,
+  queried,
+  shows,
+  typeOver,
+} from "./parts.js";
 
 flow("a choice of CPU ranks programs by throughput", {}, async (page, server) => {
   await page.goto("/?target=neon&element=i32&mask=1,0,3,2");
@@ -49,4 +59,24 @@ flow("one permutation is shown on every target", {}, async (page, server) => {
   );
   await page.getByRole("link", { name: "sve 256" }).click();
   await drawsResult(page, [1, 0, 3, 2]);
+});
+
+flow("assembly that is typed into Check mine is judged and drawn", {}, async (page) => {
+  await page.goto("/?view=check&target=neon&element=i32&mask=1,0,3,2");
+  await typeOver(program(page), "rev64 v0.4s, v0.4s");
+  await press(page, "Check the program");
+  await shows(page, "Proven");
+  await drawsResult(page, [1, 0, 3, 2]);
+  await ask(page, "1,0,2,3");
+  await shows(page, "Wrong at lane 2");
+});
+
+flow("a loop's body is drawn for the parameters that it has", {}, async (page) => {
+  const parameters = JSON.stringify({ n: { min: 1, max: 3 } });
+  const shape = "concat(reverse(src0),slice(src0,n,1,32))";
+  const query = new URLSearchParams({ shape, parameters, source_lanes: 40, form: "loops" });
+  await page.goto(`/?target=neon&element=i32&${query}`);
+  await drawsResult(page, [3, 2, 1, 0]);
+  await field(page, "Loop nest").selectOption({ index: 1 });
+  await drawsResult(page, [1, 2, 3, 4]);
 });

@@ -1,4 +1,6 @@
-//! AIE's cost model: it generates the code, and measures it. `docs/cost.md` states the rules.
+//! AIE's cost model: it generates the code, and measures it.
+//!
+//! `docs/contributing/aie-model.md` states the rules.
 
 mod convention;
 mod encoding;
