@@ -10,7 +10,24 @@ use crate::question;
 
 /// Each target's name or CPU, vector bits, model version and fingerprint. Once a version is released, its
 /// line never changes: raise `Target::model_version`, and add a line.
-const MODELS: &[(&str, usize, u32, &str)] = &[];
+const MODELS: &[(&str, usize, u32, &str)] = &[
+    ("aie2p", 512, 2, "905a3d8ddbeefb7a"),
+    ("aie2", 512, 2, "20804a1966b6842a"),
+    ("aie2ps", 512, 2, "5438ccfd37b28dc5"),
+    ("neon", 128, 2, "9c9f64d245ce4883"),
+    ("sve", 128, 2, "b053661fc6249243"),
+    ("sve", 256, 2, "4ce2bb1daa50b8db"),
+    ("sve", 512, 2, "00888289775a12be"),
+    ("x86-64", 128, 1, "1471896f496bfb31"),
+    ("x86-64-v2", 128, 1, "18acb2661e529bb9"),
+    ("x86-64-v3", 256, 1, "1a2f6429a97229b1"),
+    ("x86-64-v4", 512, 1, "a9961628fc40b192"),
+    ("skylake", 256, 1, "f2116dcc62a150ac"),
+    ("skylake-avx512", 512, 1, "a9961628fc40b192"),
+    ("icelake-server", 512, 1, "248e8e30db436676"),
+    ("znver3", 256, 1, "92a3459ff9c5d4df"),
+    ("znver4", 512, 1, "cbc028b743805393"),
+];
 
 fn written(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).unwrap()

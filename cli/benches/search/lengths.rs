@@ -1,7 +1,7 @@
 //! How long the programs are.
 
 use lanewright_ir::Carrier::Accumulator;
-use lanewright_ir::Effort::{Quick, Standard, Thorough};
+use lanewright_ir::Effort::{Quick, Standard};
 use lanewright_ir::Element::{F32, I8, I16, I32, I64};
 use lanewright_ir::{Effort, Element, Target};
 use lanewright_request::Request;
@@ -89,7 +89,7 @@ pub fn random_maps() {
         "aie2p", "maps", "baseline", "mean", "most", "seconds"
     );
     for (element, lanes) in [(I32, 16), (I16, 32), (I8, 64), (I8, 128)] {
-        for (effort, count) in [(Quick, 50), (Standard, 20), (Thorough, 4)] {
+        for (effort, count) in [(Quick, 50), (Standard, 20)] {
             let rng = &mut seeded(lanes as u64);
             let requests = Vec::from_iter((0..count).map(|_| scramble(AIE2P, element, lanes, rng)));
             let length = |request| on_all_cores(request, effort).cost;

@@ -14,10 +14,10 @@ const ALTERNATIVES: usize = 12;
 const PAIRS_TO: u32 = 4;
 /// An incumbent this far above its bound gets the whole of an allowance that is ample.
 const FULL_GAP: u32 = 5;
-/// Where every length up to this is promised, the next gets so much work too, if it may well matter.
+/// Where every length up to this is promised, the next gets so much work too, if that would settle the task.
 pub(crate) const LAST_PROMISED_LENGTH: u32 = 4;
 const FURTHER_EXHAUSTION: u64 = 130_000_000_000;
-const NEARLY_EXHAUSTED: u32 = 8;
+
 const AMPLE_HUNDREDTH: u64 = 5_000_000;
 
 /// Solves a task that another method has cut out.
@@ -103,7 +103,7 @@ pub(crate) fn improve(
     shares.spend(3, |incumbent, meter| peephole::shorten(context, incumbent, meter));
     shares.spend(u64::MAX, |incumbent, meter| deepen(context, incumbent, exhaust_to, meter));
     if exhaust_to == LAST_PROMISED_LENGTH
-        && shares.incumbent.to_beat <= NEARLY_EXHAUSTED
+        && shares.incumbent.to_beat == LAST_PROMISED_LENGTH + 2
         && !shares.incumbent.is_settled()
     {
         shares.meter.lend(FURTHER_EXHAUSTION, |meter| {
