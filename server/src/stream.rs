@@ -6,7 +6,7 @@ use axum::Extension;
 use axum::extract::State;
 use axum::response::Sse;
 use axum::response::sse::{Event, KeepAlive};
-use futures_util::{Stream, stream};
+use futures_util::{Stream, StreamExt, stream};
 use lanewright_engine::{Answer, Caller, Error, Progress};
 use lanewright_request::Request;
 use serde::Serialize;
@@ -62,18 +62,22 @@ async fn stream_sequence(
     let search = Box::pin(search.in_current_span());
     let events = stream::unfold(Some((search, latest)), |state| async move {
         let (mut search, mut latest) = state?;
-        let (event, state) = tokio::select! {
+        let (events, state) = tokio::select! {
             biased;
             Ok(()) = latest.changed() => {
                 let progress = (*latest.borrow_and_update())?;
-                (SearchEvent::Progress(progress), Some((search, latest)))
+                ([Some(SearchEvent::Progress(progress)), None], Some((search, latest)))
             }
             result = &mut search => {
+                // The search may have made its last report after the branch above looked.
+                let report = latest.borrow();
+                let unsent = report.filter(|_| report.has_changed()).map(SearchEvent::Progress);
                 let answer = |answer| SearchEvent::Answer(Box::new(answer));
-                (result.map_or_else(SearchEvent::Error, answer), None)
+                ([unsent, Some(result.map_or_else(SearchEvent::Error, answer))], None)
             }
         };
-        Some((Ok(event.into()), state))
+        Some((stream::iter(events.into_iter().flatten()), state))
     });
+    let events = events.flatten().map(|event| Ok(event.into()));
     Ok(Sse::new(events).keep_alive(KeepAlive::default()))
 }
