@@ -19,6 +19,16 @@ pub trait Decoder: Sync {
         4
     }
 
+    /// The instructions that need not be followed, since they change no value.
+    fn inert(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// How many lines still run after a return.
+    fn delay_slots(&self) -> usize {
+        0
+    }
+
     /// What people call the register that a cell of that name is, when so many bytes are in use.
     fn register_name(&self, cell: &str, _bytes: usize) -> String {
         unpadded(cell)
@@ -113,6 +123,15 @@ pub enum Held {
     Address(Cell),
 }
 
+/// An operand of which only the first `bytes` are that value's.
+#[derive(Clone, Copy)]
+pub struct PartialRead {
+    /// The step that reads it. One past the last step stands for the results.
+    pub step: usize,
+    pub value: Value,
+    pub bytes: usize,
+}
+
 /// A file's tables, end to end.
 #[derive(Default)]
 pub struct Tables {
@@ -138,6 +157,11 @@ pub struct Machine<'a> {
     pub widest: usize,
     /// How many instructions seemed to move lanes, and were not followed.
     pub not_understood: usize,
+    /// The mnemonics that were not followed, since this was last emptied.
+    pub passed_over: Vec<String>,
+    /// The cells that hold only so many of their value's first bytes.
+    pub partial: HashMap<Cell, usize>,
+    pub partial_reads: Vec<PartialRead>,
     /// Whether the last line ended a basic block.
     pub has_branched: bool,
     pub cells: HashMap<Cell, Held>,
@@ -159,6 +183,9 @@ impl<'a> Machine<'a> {
             escapes,
             widest: 0,
             not_understood: 0,
+            passed_over: Vec::new(),
+            partial: HashMap::new(),
+            partial_reads: Vec::new(),
             has_branched: false,
             cells,
             numbers,
@@ -171,7 +198,26 @@ impl<'a> Machine<'a> {
     }
 
     pub fn set(&mut self, cell: Cell, held: Held) {
+        self.partial.remove(&cell);
         self.cells.insert(cell, held);
+    }
+
+    /// Copies so many `bytes` between registers or memory, or with `None` a whole register.
+    pub fn copy(&mut self, from: &Cell, to: Cell, bytes: Option<usize>) {
+        let held = self.load(from, bytes.unwrap_or(self.target.register_bytes()));
+        let kept = bytes.into_iter().chain(self.partial.get(from).copied()).min();
+        self.set(to.clone(), held);
+        kept.into_iter().for_each(|bytes| self.keep_only(to.clone(), bytes));
+    }
+
+    pub fn keep_only(&mut self, cell: Cell, bytes: usize) {
+        self.partial.entry(cell).and_modify(|kept| *kept = bytes.min(*kept)).or_insert(bytes);
+    }
+
+    /// Adds to the address that a register holds.
+    pub fn advance(&mut self, register: Cell, by: i64) {
+        let (base, start) = self.address(&register);
+        self.set(register, Held::Address((base, start.wrapping_add(by))));
     }
 
     /// For a pipeline that does not wait: until the write lands, the cell keeps its old content.
@@ -241,6 +287,13 @@ impl<'a> Machine<'a> {
 
     /// A whole register as an operand. A constant is an input too, under the name of its `cell`.
     pub fn value(&mut self, held: Held, cell: &Cell, carrier: Carrier) -> Option<Value> {
+        let value = self.whole_value(held, cell, carrier)?;
+        let read = |&bytes| PartialRead { step: self.steps.len(), value, bytes };
+        self.partial_reads.extend(self.partial.get(cell).map(read));
+        Some(value)
+    }
+
+    fn whole_value(&mut self, held: Held, cell: &Cell, carrier: Carrier) -> Option<Value> {
         let origin = match held {
             Held::Result(step, 0) => {
                 return Some(Value::Node(step))
@@ -298,6 +351,7 @@ impl<'a> Machine<'a> {
     /// Runs an instruction that is not followed: it may read all those cells, and writes some.
     pub fn pass_over(&mut self, mnemonic: &str, read: &[Cell], written: &[Cell]) {
         self.not_understood += usize::from(seems_to_move_lanes(mnemonic));
+        self.passed_over.push(mnemonic.to_owned());
         read.iter().for_each(|cell| self.escape(cell));
         written.iter().for_each(|cell| self.set(cell.clone(), self.unknown(cell)));
     }

@@ -146,8 +146,9 @@ fn at_one_length(text: &str, language: Language, options: &Options, setting: Set
                 let heading = ran.name.and_then(|name| headings.remove_entry(name));
                 let fitted = |(_, Heading { question, .. }): &(String, Heading)| {
                     let ways = [question.clone()].into_iter().chain(question.paired());
-                    ways.into_iter()
-                        .find_map(|way| ran.program(&way).filter(|program| is_right(&way, program)))
+                    ways.into_iter().find_map(|way| {
+                        ran.program(&way).ok().filter(|program| is_right(&way, program))
+                    })
                 };
                 match (heading.as_ref().and_then(fitted), &heading) {
                     (Some(program), Some((name, heading))) => items.push(headed(

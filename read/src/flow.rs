@@ -1,9 +1,9 @@
 //! The permutations of a file and the values that pass between them, in any compiler's language.
 
-use lanewright_ir::{Op, Target};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use lanewright_ir::{Carrier, RequestError};
+use lanewright_ir::{Carrier, InstructionSet, Op, RequestError, Target};
 
 use crate::geometry::Mask;
 
@@ -204,6 +204,7 @@ pub(crate) struct Flow {
     pub is_big_endian: bool,
     values: Vec<Value>,
     lanes: usize,
+    zero: OnceCell<Option<Op>>,
 }
 
 impl Flow {
@@ -226,6 +227,15 @@ impl Flow {
 
     pub fn value(&self, id: ValueId) -> &Value {
         &self.values[id.0]
+    }
+
+    /// The instruction that makes an operand, if that is all zeros.
+    pub fn zero_for(&self, operand: &Operand) -> Option<Op> {
+        let constant = self.value(operand.value).constant.as_ref()?;
+        (0..operand.lanes).all(|lane| constant.lane(lane) == Scalar::Bits(0)).then_some(())?;
+        self.zero
+            .get_or_init(|| InstructionSet::full(self.setting.target?).repertoire().zero)
+            .clone()
     }
 
     /// Notes that something other than a permutation needs the value.

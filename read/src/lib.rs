@@ -34,6 +34,7 @@ mod mlir;
 mod operation;
 mod place;
 mod program;
+mod provenance;
 mod regions;
 mod request;
 mod ssa;
@@ -87,8 +88,8 @@ pub struct Item {
     pub written: Option<Written>,
     /// For a region, other ways to ask for it: each result apart, or each operation.
     pub apart: Vec<Vec<Item>>,
-    /// Which of its function's parameters each source is.
-    parameters: Vec<Option<usize>>,
+    /// For a region made of the target's own instructions.
+    steps: Option<regions::Steps>,
 }
 
 /// The instructions that a file has for a permutation.
@@ -121,7 +122,7 @@ impl Item {
             source: None,
             written: None,
             apart: Vec::new(),
-            parameters: Vec::new(),
+            steps: None,
         }
     }
 

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use lanewright_ir::{Circuit, Label, Program, Sources, Spans, Value};
+use lanewright_ir::{Carrier, Circuit, Label, Program, Sources, Spans, Value};
 
-use crate::flow::{Flow, Kind, Operation, Permutation, ValueId};
+use crate::flow::{Flow, Kind, Operand, Operation, Permutation, ValueId};
 use crate::request::Asker;
 use crate::trace::{Trace, Tracer};
 use crate::{Item, Options, Written};
@@ -14,6 +14,30 @@ const MAX_REGION_LANES: usize = 65_535;
 
 /// A value to report, and the number of the operation that makes it.
 pub(crate) type Root = (usize, ValueId);
+
+/// A region's instructions, and how it meets the code around it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Steps {
+    /// Its input after the last source stands for each operand that is neither a source nor zeros.
+    pub circuit: Circuit,
+    /// Which of its function's parameters each source is.
+    pub parameters: Vec<Option<usize>>,
+    /// A line on which other code makes one of its sources.
+    pub fed_on: Option<usize>,
+    /// The first line on which other code reads its first result.
+    pub read_on: Option<usize>,
+    /// Whether its first result is that of the text's last permutation.
+    pub is_last: bool,
+}
+
+impl Steps {
+    fn program(&self) -> Program {
+        let sources = self.parameters.len();
+        let circuit = self.circuit.with_inputs(|input| if input < sources { input } else { 0 });
+        let (registers, carrier) = (Spans::equal(sources.max(1), 1), Carrier::Vector);
+        Program::from_circuit(&circuit, &Sources { registers, carrier, vectors: Vec::new() })
+    }
+}
 
 pub(crate) struct Regions<'a> {
     pub tracer: Tracer<'a>,
@@ -157,10 +181,8 @@ impl<'a> Regions<'a> {
                     .min(trace.length))
                 / trace.bits;
             let mut own = Region { roots: vec![root], lanes, last_source, first_use };
-            let carrier = self
-                .permutation(number)
-                .result_carrier
-                .filter(|it| *it != lanewright_ir::Carrier::Vector);
+            let carrier =
+                self.permutation(number).result_carrier.filter(|it| *it != Carrier::Vector);
             for source in sources.into_iter().filter(|it| {
                 made(it).constant.is_none()
                     && !self.tracer.is_splat(self.tracer.sources[*it].operand.value)
@@ -265,15 +287,12 @@ impl<'a> Regions<'a> {
             Vec::from_iter(roots.iter().filter_map(|root| flow.operations[root.0].name.as_deref()));
         names.dedup();
         item.name = Some(names.join(", ")).filter(|name| !name.is_empty());
-        item.written = self.written_ops(operations).map(|ops| Written {
-            ops,
-            program: program(
-                &self.tracer,
-                operations.iter().map(|&it| &flow.operations[it]),
-                &sources,
-                roots.iter().map(|root| root.1),
-            ),
-        });
+        if let Some(ops) = self.written_ops(operations) {
+            let operations = operations.iter().map(|&it| &flow.operations[it]);
+            let results = Vec::from_iter(roots.iter().map(|root| root.1));
+            item.steps = steps(&self.tracer, operations, &sources, &results);
+            item.written = Some(Written { ops, program: item.steps.as_ref().map(Steps::program) });
+        }
         item
     }
 }
@@ -305,46 +324,45 @@ fn alone(tracer: &Tracer, options: &Options, operation: &Operation, traces: &[Tr
         permutation,
         &Vec::from_iter(traces),
     );
-    let written = || Written {
-        ops: 1,
-        program: program(
-            tracer,
-            [operation].into_iter(),
-            &sources,
-            operation.results.iter().copied(),
-        ),
+    let written = || {
+        let steps = steps(tracer, [operation].into_iter(), &sources, &operation.results);
+        Written { ops: 1, program: steps.as_ref().map(Steps::program) }
     };
     Item { written: matches!(permutation.kind, Kind::Step(..)).then(written), ..item }
 }
 
-/// The operations as a program over those sources, if each is an instruction on whole registers.
-fn program<'a>(
+/// The operations over those sources, if each is an instruction on whole registers.
+fn steps<'a>(
     tracer: &Tracer,
     operations: impl Iterator<Item = &'a Operation>,
     sources: &[usize],
-    results: impl Iterator<Item = ValueId>,
-) -> Option<Program> {
-    let inputs = sources
-        .iter()
-        .enumerate()
-        .map(|(input, &source)| (tracer.sources[source].operand.value, Value::Input(input)));
+    results: &[ValueId],
+) -> Option<Steps> {
+    let flow = tracer.flow;
+    let sources = Vec::from_iter(sources.iter().map(|&it| tracer.sources[it].operand.value));
+    let inputs = sources.iter().copied().zip((0..).map(Value::Input));
     let (mut values, mut circuit) = (HashMap::<_, _>::from_iter(inputs), Circuit::default());
     for operation in operations {
         let Ok(Permutation { kind: Kind::Step(op, _), operands, .. }) = &operation.permutation
         else {
             return None;
         };
-        // An operand that no source stands for gives the results nothing, or else zeros.
-        let arg = |operand: &crate::flow::Operand| {
-            values.get(&operand.value).copied().unwrap_or(Value::Input(0))
+        let arg = |operand: &Operand| {
+            *values.entry(operand.value).or_insert_with(|| match flow.zero_for(operand) {
+                Some(zero) => circuit.push(zero, []),
+                None => Value::Input(sources.len()),
+            })
         };
         let args = Vec::from_iter(operands.iter().map(arg));
         values.insert(operation.results[0], circuit.push(op.clone(), args));
     }
-    circuit.outputs = results.map(|result| values[&result]).collect();
-    let registers = Spans::equal(sources.len().max(1), 1);
-    Some(Program::from_circuit(
-        &circuit,
-        &Sources { registers, carrier: lanewright_ir::Carrier::Vector, vectors: Vec::new() },
-    ))
+    circuit.outputs = results.iter().map(|result| values[result]).collect();
+    let sources = || sources.iter().map(|&source| flow.value(source));
+    Some(Steps {
+        circuit,
+        parameters: sources().map(|source| source.parameter).collect(),
+        fed_on: sources().map(|source| source.made_on).find(|&line| line > 0),
+        read_on: flow.value(results[0]).escapes_on,
+        is_last: flow.operations.last().is_some_and(|last| last.results.contains(&results[0])),
+    })
 }

@@ -30,7 +30,6 @@ impl Asker<'_> {
             let operand = self.tracer.sources[source].operand;
             let value = self.tracer.flow.value(operand.value);
             item.operands.push(value.name.as_ref().unwrap_or(&operand.name).to_string());
-            item.parameters.push(value.parameter);
         }
         item
     }

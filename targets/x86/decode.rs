@@ -146,6 +146,31 @@ fn expanded_table(machine: &Machine, mnemonic: &str, from: &str, width: usize) -
     Some(stored(size)?.repeat(width / size))
 }
 
+/// The instructions that open and close a function.
+fn frame(machine: &mut Machine, mnemonic: &str, operands: &[&str]) -> Option<()> {
+    let stack = register("%rsp")?.0;
+    match (mnemonic.trim_end_matches('q'), operands) {
+        ("vzeroupper", []) => {
+            (0..16).for_each(|number| machine.keep_only((format!("mm{number:02}"), 0), 16))
+        }
+        ("push", [from]) => {
+            let from = register(from)?.0;
+            machine.advance(stack.clone(), -8);
+            machine.copy(&from, machine.address(&stack), Some(8));
+        }
+        ("pop", [to]) => {
+            machine.copy(&machine.address(&stack), register(to)?.0, Some(8));
+            machine.advance(stack, 8);
+        }
+        ("add", [amount, "%rsp"]) => machine.advance(stack, number(amount)?),
+        ("sub", [amount, "%rsp"]) => machine.advance(stack, number(amount)?.wrapping_neg()),
+        // An aligned frame is at no known distance from the arguments.
+        ("and", [_, "%rsp"]) => machine.set(stack.clone(), machine.unknown(&stack)),
+        _ => return None,
+    }
+    Some(())
+}
+
 fn execute(machine: &mut Machine, written: &str, operands: &[&str]) -> Option<()> {
     let (&last, read) = operands.split_last()?;
     let (result, masking) = last.split_once('{').unwrap_or((last, ""));
@@ -160,11 +185,16 @@ fn execute(machine: &mut Machine, written: &str, operands: &[&str]) -> Option<()
             || width == 0
                 && ["mov", "movl", "movq", "movabs", "movabsq", "movw", "movb"].contains(&mnemonic);
     if let (true, &[from], "") = (is_copy, read, masking) {
-        let held = match from.strip_prefix('$').and_then(number) {
-            Some(value) => Held::Constant(value.to_le_bytes().into()),
-            None => machine.load(&cell(machine, from)?, if width == 0 { 8 } else { width }),
-        };
-        machine.set(to, held);
+        match from.strip_prefix('$').and_then(number) {
+            Some(value) => machine.set(to, Held::Constant(value.to_le_bytes().into())),
+            None if width > 0 => machine.copy(&cell(machine, from)?, to, Some(width)),
+            None => {
+                machine.set(to.clone(), machine.load(&cell(machine, from)?, 8));
+                // A predicate has a bit for each byte.
+                let size = mnemonic.chars().last().and_then(|letter| "bwdq".find(letter));
+                machine.keep_only(to, 8 << size.unwrap_or(2));
+            }
+        }
         return Some(());
     } else if let (true, &[from]) = (mnemonic.starts_with("lea"), read) {
         machine.set(to, Held::Address(cell(machine, from)?));
@@ -286,6 +316,10 @@ impl Decoder for X86 {
         2
     }
 
+    fn inert(&self) -> &'static [&'static str] {
+        &["nop", "endbr64"]
+    }
+
     fn run(&self, machine: &mut Machine, line: &str) {
         let (mnemonic, written) =
             split(line.trim_start_matches("{disp32}").trim_start_matches("{vex}"));
@@ -298,7 +332,9 @@ impl Decoder for X86 {
         }
         let operands = Vec::from_iter(operands.iter().map(String::as_str));
         machine.has_branched = mnemonic.starts_with('j') || mnemonic.starts_with("call");
-        if execute(machine, mnemonic, &operands).is_none() {
+        let followed =
+            frame(machine, mnemonic, &operands).or_else(|| execute(machine, mnemonic, &operands));
+        if followed.is_none() {
             let cells = Vec::from_iter(
                 operands.iter().filter_map(|it| cell(machine, it.split('{').next()?)),
             );

@@ -40,7 +40,8 @@ flow(
         "Your program: JSON cannot have “s” at line 2, column 12",
       ],
       ['{"steps": [', /^Your program: this JSON ends too soon/],
-      ["null", /^Your program: give an object/],
+      ["[]", /^Your program: give an object/],
+      ["null", /^Your program: line 1: cannot follow `null`/],
       ['{"request": 7, "program": {}}', /“request” is not an object$/],
       ['{"steps": [{"id": "a"}], "result": "a"}', /^Step 1: (?!.*column)/],
     ]) {

@@ -78,5 +78,6 @@ flow("a loop's body is drawn for the parameters that it has", {}, async (page) =
   await page.goto(`/?target=neon&element=i32&${query}`);
   await drawsResult(page, [3, 2, 1, 0]);
   await field(page, "Loop nest").selectOption({ index: 1 });
-  await drawsResult(page, [1, 2, 3, 4]);
+  // The drawing starts at n = 2.
+  await drawsResult(page, [2, 3, 4, 5]);
 });

@@ -19,22 +19,49 @@ fn code(line: &str) -> &str {
     line.split("//").next().unwrap_or_default().trim()
 }
 
+/// Labels that only debug information refers to.
+fn marks_no_block(label: &str) -> bool {
+    ["Ltmp", "Lfunc_", "LVL"].iter().any(|stem| label.trim_start_matches('.').starts_with(stem))
+}
+
+/// Directives that change which instructions there are.
+fn makes_code(directive: &str) -> bool {
+    [".inst", ".rept", ".irp", ".macro", ".if", ".inc"]
+        .iter()
+        .any(|stem| directive.starts_with(stem))
+}
+
 pub(crate) fn read(text: &str, word_bytes: usize) -> (Vec<Function<'_>>, Tables) {
     let (mut functions, mut tables) =
         (vec![Function { name: None, lines: Vec::new() }], Tables::default());
+    let mut follows_code = false;
     for (mut line, at) in text.lines().map(code).zip(1..) {
         if let Some((label, rest)) =
             line.split_once(':').filter(|(label, _)| !label.contains(char::is_whitespace))
         {
             tables.labels.entry(label.to_owned()).or_default().push((at, tables.bytes.len()));
             if label.starts_with(|it: char| it == '.' || it == 'L' || it.is_ascii_digit()) {
-                functions.last_mut().expect("there is always one").lines.push((at, None));
+                let lines = &mut functions.last_mut().expect("there is always one").lines;
+                lines.extend((!marks_no_block(label)).then_some((at, None)));
             } else {
                 functions.push(Function { name: Some(label), lines: Vec::new() });
             }
-            line = rest.trim();
+            (line, follows_code) = (rest.trim(), false);
+        }
+        if line.is_empty() {
+            continue;
         }
         let (directive, values) = split(line);
+        // Bytes that come straight after an instruction are run as one.
+        let is_code = !line.starts_with('.')
+            || makes_code(directive)
+            || follows_code && [".byte", ".word", ".long"].contains(&directive);
+        follows_code = is_code;
+        if is_code {
+            let lines = &mut functions.last_mut().expect("there is always one").lines;
+            lines.push((at, Some(line.to_owned())));
+            continue;
+        }
         let size = match directive {
             ".byte" => 1,
             ".short" | ".hword" | ".2byte" | ".value" => 2,
@@ -49,15 +76,7 @@ pub(crate) fn read(text: &str, word_bytes: usize) -> (Vec<Function<'_>>, Tables)
                 ));
                 continue;
             }
-            _ if line.is_empty() || line.starts_with('.') => continue,
-            _ => {
-                functions
-                    .last_mut()
-                    .expect("there is always one")
-                    .lines
-                    .push((at, Some(line.to_owned())));
-                continue;
-            }
+            _ => continue,
         };
         tables.bytes.extend(
             values

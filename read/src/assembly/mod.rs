@@ -1,11 +1,12 @@
 //! Straight-line assembly, and Loom's Low IR. The target's decoder says what each line does.
 
 pub(crate) mod listing;
+mod program;
 
 use std::collections::{HashMap, HashSet};
 
 use lanewright_codegen::decode::{Cell, Decoder, Held, Machine, Tables};
-use lanewright_ir::{Carrier, Circuit, Program, Question, Target, Value};
+use lanewright_ir::{Carrier, Target, Value};
 
 use crate::flow::{Flow, Operand, Permutation, shortened};
 use listing::Function;
@@ -20,6 +21,8 @@ pub(crate) struct Ran<'a> {
     decoder: &'static dyn Decoder,
     /// The line on which each basic block after the first starts.
     blocks: Vec<usize>,
+    /// Why it may do more than its steps say, from the first line that gives a reason.
+    pub doubt: Option<String>,
     /// In Low IR, what it takes and what it returns.
     pub signature: Option<[Vec<&'a str>; 2]>,
 }
@@ -46,6 +49,8 @@ impl<'a> Ran<'a> {
         tables: &'a Tables,
     ) -> Self {
         let (mut machine, mut blocks) = (Machine::new(target, tables), Vec::new());
+        // How many more lines run, once it has returned.
+        let (mut doubt, mut lines_left) = (None, None::<usize>);
         let last =
             function.lines.iter().rposition(|(_, line)| line.is_some()).map_or(0, |at| at + 1);
         for (at, line) in &function.lines[..last] {
@@ -54,6 +59,20 @@ impl<'a> Ran<'a> {
             if let Some(line) = line {
                 decoder.run(&mut machine, line);
                 machine.tick();
+                if lines_left == Some(0) {
+                    doubt.get_or_insert_with(|| format!("line {at} comes after the return"));
+                }
+                lines_left = lines_left.map(|lines| lines.saturating_sub(1));
+                for mnemonic in machine.passed_over.drain(..) {
+                    if ["ret", "retq"].contains(&&*mnemonic) {
+                        lines_left.get_or_insert(decoder.delay_slots());
+                    } else if !decoder.inert().contains(&&*mnemonic) {
+                        let mnemonic = shortened(&mnemonic);
+                        doubt.get_or_insert_with(|| {
+                            format!("line {at}: cannot follow `{mnemonic}`")
+                        });
+                    }
+                }
             }
             if line.is_none() || std::mem::take(&mut machine.has_branched) {
                 // Another path may bring other values. Constants stay, since loops keep their tables so.
@@ -77,86 +96,7 @@ impl<'a> Ran<'a> {
         }
         (0..DRAIN_LINES).for_each(|_| machine.tick());
         machine.cells.retain(|_, held| !matches!(held, Held::Address(_)));
-        Self { name: function.name, machine, decoder, blocks, signature: None }
-    }
-
-    /// Where the question's sources arrive and its results leave, in the order of its problem.
-    fn places(&mut self, question: &Question) -> Option<[Vec<String>; 2]> {
-        let Some([parameters, returned]) = self.signature.clone() else {
-            let schedule = question.schedule(&question.baseline());
-            return Some([schedule.sources, schedule.results]);
-        };
-        let (width, mut count) = (question.target().register_bytes() as i64, 0);
-        // Gives one register of a value a name of its own.
-        let mut part = |value: &str, register: usize| {
-            count += 1;
-            let own = format!("%part {count}");
-            for offset in [0, width / 2] {
-                self.machine.set(
-                    (own.clone(), offset),
-                    self.machine.get(&(value.to_owned(), register as i64 * width + offset)),
-                );
-            }
-            own
-        };
-        let mut registers = |values: &[&str], sizes: Vec<usize>| {
-            let (mut values, mut all) =
-                (values.iter().map(|it| it.split(':').next().unwrap_or_default()), Vec::new());
-            for size in sizes {
-                let first = values.next()?;
-                let is_whole = first.starts_with("%src") || first.starts_with("%result");
-                for register in 0..size {
-                    all.push(if is_whole || register == 0 {
-                        part(first, register)
-                    } else {
-                        part(values.next()?, 0)
-                    });
-                }
-            }
-            Some(all)
-        };
-        let all = registers(&parameters, question.sources().registers.lengths().collect())?;
-        let sources = question
-            .source_map()
-            .iter()
-            .map(|&at| all[question.sources().input(at)].clone())
-            .collect();
-        Some([sources, registers(&returned, question.registers_of_results().collect())?])
-    }
-
-    /// The function as a program for that question, if it keeps to the target's way of passing.
-    pub fn program(&mut self, question: &Question) -> Option<Program> {
-        let ([sources, results], problem) = (self.places(question)?, question.problem());
-        let outputs = results
-            .iter()
-            .map(|place| self.decoder.read(&mut self.machine, place, problem.result_carrier()))
-            .collect::<Option<_>>()?;
-        let cells = self.signature.is_none().then(|| std::mem::take(&mut self.machine.cells));
-        let read = |(input, place): (usize, &String)| {
-            Some((
-                self.decoder.read(&mut self.machine, place, problem.input_carrier(input))?,
-                input,
-            ))
-        };
-        let inputs = HashMap::<_, _>::from_iter(sources.iter().enumerate().filter_map(read));
-        self.machine.cells.extend(cells.into_iter().flatten());
-        let (circuit, mut zeros) =
-            (Circuit { outputs, ..self.machine.circuit.clone() }, Circuit::default());
-        // Zeros may have been made as a constant is. Any other register that is no source holds nothing of use.
-        let clears = |(cell, ..): &(Cell, Carrier, usize)| {
-            cell.0
-                .split_once(" holding ")
-                .is_some_and(|(_, bytes)| !bytes.contains(|it| ('1'..='9').contains(&it)))
-        };
-        let input = |(number, origin)| match inputs.get(&Value::Input(number)) {
-            Some(&input) => Some(Value::Input(input)),
-            None if clears(origin) => Some(zeros.push(problem.repertoire().zero?, [])),
-            None => Some(Value::Input(0)),
-        };
-        let inputs =
-            self.machine.inputs.iter().enumerate().map(input).collect::<Option<Vec<_>>>()?;
-        zeros.outputs = zeros.splice(&circuit, &inputs);
-        Some(question.program(&live(&zeros)))
+        Self { name: function.name, machine, decoder, blocks, doubt, signature: None }
     }
 
     /// Adds its steps to a file's operations.
@@ -238,24 +178,4 @@ impl<'a> Ran<'a> {
             flow.value_mut(made[*step].value).rank = rank;
         }
     }
-}
-
-/// The circuit without the steps that no result needs.
-fn live(circuit: &Circuit) -> Circuit {
-    let mut needed = HashSet::<_>::from_iter(circuit.outputs.iter().copied());
-    for (at, node) in circuit.nodes.iter().enumerate().rev() {
-        if needed.contains(&Value::Node(at)) {
-            needed.extend(&node.args);
-        }
-    }
-    let (mut kept, mut values) = (Circuit::default(), HashMap::new());
-    let renamed = |values: &HashMap<Value, Value>, all: &[Value]| {
-        Vec::from_iter(all.iter().map(|it| *values.get(it).unwrap_or(it)))
-    };
-    for (at, node) in
-        circuit.nodes.iter().enumerate().filter(|(at, _)| needed.contains(&Value::Node(*at)))
-    {
-        values.insert(Value::Node(at), kept.push(node.op.clone(), renamed(&values, &node.args)));
-    }
-    Circuit { outputs: renamed(&values, &circuit.outputs), ..kept }
 }

@@ -2,7 +2,6 @@
 
 use lanewright_codegen::{Function, formats};
 use lanewright_ir::{Effort, Format, Question};
-use lanewright_read::with_steps;
 use lanewright_request::Request;
 use lanewright_search::{Options, Outcome, search};
 use rand::{Rng, SeedableRng};
@@ -11,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::{read_for, summaries};
 
-fn machines() -> Vec<Value> {
+pub fn machines() -> Vec<Value> {
     let x86 = ["x86-64", "x86-64-v2", "x86-64-v3", "icelake-server"]
         .map(|cpu| json!({"target": "x86", "cpu": cpu, "objective": "ops"}));
     let others = [
@@ -182,18 +181,4 @@ fn intrinsics_with_constant_operands_are_read() {
     let found =
         read_for(json!({"target": "aie2"}), "%r = aievec.shuffle %a [t32_4x4] : vector<16xi32>");
     assert_eq!(summaries(&found), ["1×16 i32 [0,4,8,12,1,5,9,13,2,6,10,14,3,7,11,15]"]);
-}
-
-#[test]
-fn a_program_to_verify_may_be_text() {
-    let request = json!({"target": "aie2p", "element": "i32", "source_lanes": 16, "sources": 2, "mask": [16, 0]});
-    let asm = "mova r0, #16\nvshuffle x0, x4, x2, r0\nret lr";
-    let llvm = "define <16 x i32> @f(<16 x i32> %a, <16 x i32> %b) {\n%r = call <16 x i32> @llvm.aie2p.vshuffle(<16 x i32> %b, <16 x i32> %a, i32 16)\n}";
-    for text in [asm, llvm] {
-        let candidate = with_steps(json!({"request": request, "program": text})).unwrap();
-        assert_eq!(
-            candidate["program"]["steps"],
-            json!([{"id": "v0", "op": "shuffle", "mode": 16, "args": ["src1", "src0"]}])
-        );
-    }
 }

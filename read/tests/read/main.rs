@@ -5,6 +5,7 @@ mod instructions;
 mod llvm;
 mod loom;
 mod mlir;
+mod programs;
 mod regions;
 mod requests;
 

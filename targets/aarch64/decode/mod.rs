@@ -104,6 +104,10 @@ impl Decoder for Aarch64 {
         &[".16b", ".8b", ".8h", ".4h", ".4s", ".2s", ".2d", "z0.", "p0.", "v0.", "v1."]
     }
 
+    fn inert(&self) -> &'static [&'static str] {
+        &["nop", "bti", "hint", "paciasp", "autiasp"]
+    }
+
     fn run(&self, machine: &mut Machine, line: &str) {
         let (mnemonic, operands) = split(line);
         machine.has_branched = ["b", "bl", "blr", "br", "cbz", "cbnz", "tbz", "tbnz", "bne", "beq"]

@@ -27,6 +27,10 @@ impl Decoder for Aie {
         &["ret lr", "vshuffle", "vsel.", "vshift", "vextbcst"]
     }
 
+    fn delay_slots(&self) -> usize {
+        5
+    }
+
     fn run(&self, machine: &mut Machine, line: &str) {
         assembly::run(machine, line);
     }
