@@ -288,7 +288,9 @@ impl<'a> Machine<'a> {
     /// A whole register as an operand. A constant is an input too, under the name of its `cell`.
     pub fn value(&mut self, held: Held, cell: &Cell, carrier: Carrier) -> Option<Value> {
         let value = self.whole_value(held, cell, carrier)?;
-        let read = |&bytes| PartialRead { step: self.steps.len(), value, bytes };
+        // A predicate has a bit for each byte of a vector.
+        let scale = if carrier == Carrier::Predicate { 8 } else { 1 };
+        let read = |bytes| PartialRead { step: self.steps.len(), value, bytes: scale * bytes };
         self.partial_reads.extend(self.partial.get(cell).map(read));
         Some(value)
     }

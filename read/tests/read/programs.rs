@@ -78,6 +78,13 @@ fn assembly_that_does_more_than_its_steps_is_refused() {
         assert_refused(&neon, &text, cause);
     }
 
+    let lookup = |page| {
+        let table = ".LCPI0_0:\n.byte 4,5,6,7,0,1,2,3,12,13,14,15,8,9,10,11";
+        format!("{table}\nf:\n{page}\nldr q1, [x8, :lo12:.LCPI0_0]\ntbl v0.16b, {{v0.16b}}, v1.16b")
+    };
+    assert_eq!(judged(&neon, &lookup("adrp x8, .LCPI0_0")), Ok(true));
+    assert_refused(&neon, &lookup("adrp x9, .LCPI0_0"), "cannot follow `ldr`");
+
     let mask = [1, 0, 3, 2, 5, 4, 7, 6];
     let avx = json!({"target": "x86", "cpu": "x86-64-v3", "element": "i32", "mask": mask});
     let swap = "vpshufd $177, %ymm0, %ymm0";
@@ -100,6 +107,21 @@ fn assembly_that_does_more_than_its_steps_is_refused() {
     let late = |nops| format!("mova r0, #4\nret lr\n{}vshift x0, x2, x2, r0", "nop\n".repeat(nops));
     assert_eq!(judged(&aie, &late(4)), Ok(false));
     assert_refused(&aie, &late(5), "line 8 comes after the return");
+}
+
+#[test]
+fn x86_constants_are_as_wide_as_their_moves() {
+    let mask = Vec::from_iter((0..16).map(|lane| if lane == 15 { 31 } else { lane }));
+    let request = json!({"target": "x86", "cpu": "x86-64-v4", "vector_bits": 512, "element": "i32", "source_lanes": 16, "sources": 2, "mask": mask});
+    let blend = |moves| format!("{moves}, %k1\nvmovdqa32 %zmm1, %zmm0 {{%k1}}");
+    assert_eq!(judged(&request, &blend("movw $-32768, %ax\nkmovd %eax")), Ok(true));
+    assert_eq!(judged(&request, &blend("movl $32768, %eax\nkmovb %eax")), Ok(false));
+    assert_refused(&request, &blend("movl $32768, %eax\nmovb $1, %al\nkmovd %eax"), "line 4");
+
+    let request = json!({"target": "x86", "cpu": "x86-64", "element": "i64", "mask": [-2, 1]});
+    let cleared =
+        ".LC:\n.quad -1, 0\nf:\nmovdqa .LC(%rip), %xmm1\npandn %xmm0, %xmm1\nmovdqa %xmm1, %xmm0";
+    assert_eq!(judged(&request, cleared), Ok(true));
 }
 
 #[test]

@@ -4,13 +4,18 @@ use lanewright_codegen::decode::{Cell, Held, Machine, little_endian, number};
 
 use super::spelling::register;
 
+/// The address of a label, from its low bits and from what should be its page.
+fn in_page(machine: &Machine, label: &str, page: Cell) -> Option<Cell> {
+    machine.symbol(label).filter(|address| *address == page)
+}
+
 /// The cell at an address such as `[x8, #16]`, where `mul vl` counts in `size`.
 pub(super) fn address(machine: &Machine, text: &str, size: usize) -> Option<Cell> {
     let mut parts = text.strip_prefix('[')?.strip_suffix(']')?.split(',').map(str::trim);
     let (base, start) = machine.address(&register(parts.next()?)?);
     let offset = parts.next().unwrap_or("0");
     if let Some((_, label)) = offset.split_once(":lo12:") {
-        return machine.symbol(label);
+        return in_page(machine, label, (base, start));
     }
     let Some(offset) = number(offset) else {
         return Some((format!("{text} on line {}", machine.line), 0));
@@ -92,21 +97,11 @@ fn in_place(machine: &mut Machine, mnemonic: &str, operands: &[&str]) -> Option<
         ("adr" | "adrp", [label]) => Held::Address(machine.symbol(label)?),
         ("add" | "sub", [from, amount]) if to.0.starts_with(['x', 's']) => {
             let (base, start) = machine.address(&register(from)?);
-            let moved = || {
-                Some((
-                    base,
-                    start.wrapping_add(number(amount)?.wrapping_mul(if mnemonic == "sub" {
-                        -1
-                    } else {
-                        1
-                    })),
-                ))
-            };
-            Held::Address(
-                amount
-                    .split_once(":lo12:")
-                    .map_or_else(moved, |(_, label)| machine.symbol(label))?,
-            )
+            let sign = if mnemonic == "sub" { -1 } else { 1 };
+            Held::Address(match amount.split_once(":lo12:") {
+                Some((_, label)) => in_page(machine, label, (base, start))?,
+                None => (base, start.wrapping_add(number(amount)?.wrapping_mul(sign))),
+            })
         }
         ("movi", [value]) => Held::Constant(
             number(value)?.to_le_bytes()[..lane_bytes(first).unwrap_or(8)]

@@ -1,5 +1,8 @@
 //! Reads x86 assembly, in AT&T's syntax or Intel's, and LLVM's x86 intrinsics.
 
+mod moves;
+mod operands;
+
 use lanewright_codegen::decode::{
     Argument, Cell, Decoded, Decoder, Held, Machine, little_endian, number, split,
 };
@@ -8,6 +11,8 @@ use lanewright_ir::{Carrier, Operation, Target, Value};
 use super::level::Level;
 use super::row::Constant;
 use super::{Instruction, Mnemonic, X86};
+use moves::{expanded_table, frame, move_scalar};
+use operands::{cell, from_intel, register};
 
 /// Instructions for floats that move the same bytes as a row does, and others that a row does with
 /// that immediate. Each is without the `v` of AVX.
@@ -67,107 +72,18 @@ impl Instruction {
     }
 }
 
-/// A register's cell, and its size if it is a vector.
-fn register(operand: &str) -> Option<(Cell, usize)> {
-    let name = operand.strip_prefix('%')?;
-    let size = ["xmm", "ymm", "zmm"]
-        .iter()
-        .position(|file| name.starts_with(file))
-        .map_or(0, |at| 16 << at);
-    let name = match size {
-        0 => name
-            .strip_prefix('e')
-            .map_or(name.trim_end_matches('d').to_owned(), |rest| format!("r{rest}")),
-        _ => format!("mm{:0>2}", &name[3..]),
+/// An and with the inverse of a table, which is an and with another table.
+fn and_not(machine: &mut Machine, operands: &[&str], width: usize) -> Option<()> {
+    let (&[from, table] | &[from, table, _], result) = (operands, operands.last()?) else {
+        return None;
     };
-    Some(((name, 0), size))
-}
-
-fn cell(machine: &Machine, operand: &str) -> Option<Cell> {
-    let Some((offset, base)) = operand.trim_end_matches(')').split_once('(') else {
-        return Some(register(operand)?.0);
-    };
-    if base == "%rip" {
-        return machine.symbol(offset);
-    }
-    let (base, start) = if base.contains(',') {
-        (format!("[{base} on line {}", machine.line), 0)
-    } else {
-        machine.address(&register(base)?.0)
-    };
-    Some((base, start.wrapping_add(if offset.is_empty() { 0 } else { number(offset)? })))
-}
-
-/// One of Intel's operands as AT&T writes it.
-fn from_intel(operand: &str) -> String {
-    let operand = operand
-        .to_lowercase()
-        .rfind("ptr")
-        .map_or(operand, |at| operand.get(at + 3..).unwrap_or(operand))
-        .replace(' ', "")
-        .replace("{k", "{%k");
-    match operand.trim_end_matches(']').split_once('[') {
-        Some((before, inside)) => {
-            let (base, offset) = inside.split_at(inside.find(['+', '-']).unwrap_or(inside.len()));
-            format!("{before}{}(%{base})", offset.trim_start_matches('+'))
-        }
-        None if number(&operand).is_some() => format!("${operand}"),
-        None => format!("%{operand}"),
-    }
-}
-
-/// Compilers keep a table in fewer bytes if a broadcast or an extension can load it.
-fn expanded_table(machine: &Machine, mnemonic: &str, from: &str, width: usize) -> Option<Vec<u8>> {
-    let lane_bytes = |letter| Some(1 << "bwdq".find(letter)?);
-    let stored = |size| match machine.load(&cell(machine, from)?, size) {
-        Held::Constant(bytes) if from.contains('(') => Some(bytes),
-        _ => None,
-    };
-    if let Some((sign, sizes)) = mnemonic.strip_prefix("pmov").and_then(|it| it.split_once('x')) {
-        let (narrow, wide): (usize, usize) =
-            (lane_bytes(sizes.get(..1)?)?, lane_bytes(sizes.get(1..)?)?);
-        let extended = |lane: &[u8]| {
-            let fill = if sign == "s" && lane[narrow - 1] >= 0x80 { 0xff } else { 0 };
-            Vec::from_iter(lane.iter().copied().chain(std::iter::repeat(fill)).take(wide))
-        };
-        return Some(
-            stored(width / wide * narrow)?.chunks_exact(narrow).flat_map(extended).collect(),
-        );
-    }
-    let size = match mnemonic.trim_start_matches('p').trim_start_matches("broadcast") {
-        "movddup" if width == 16 => 8,
-        "ss" => 4,
-        "sd" | "f32x2" | "i32x2" => 8,
-        "f128" | "i128" | "f32x4" | "i32x4" | "f64x2" | "i64x2" => 16,
-        "f32x8" | "i32x8" | "f64x4" | "i64x4" => 32,
-        letter if letter.len() == 1 => lane_bytes(letter)?,
-        _ => return None,
-    };
-    Some(stored(size)?.repeat(width / size))
-}
-
-/// The instructions that open and close a function.
-fn frame(machine: &mut Machine, mnemonic: &str, operands: &[&str]) -> Option<()> {
-    let stack = register("%rsp")?.0;
-    match (mnemonic.trim_end_matches('q'), operands) {
-        ("vzeroupper", []) => {
-            (0..16).for_each(|number| machine.keep_only((format!("mm{number:02}"), 0), 16))
-        }
-        ("push", [from]) => {
-            let from = register(from)?.0;
-            machine.advance(stack.clone(), -8);
-            machine.copy(&from, machine.address(&stack), Some(8));
-        }
-        ("pop", [to]) => {
-            machine.copy(&machine.address(&stack), register(to)?.0, Some(8));
-            machine.advance(stack, 8);
-        }
-        ("add", [amount, "%rsp"]) => machine.advance(stack, number(amount)?),
-        ("sub", [amount, "%rsp"]) => machine.advance(stack, number(amount)?.wrapping_neg()),
-        // An aligned frame is at no known distance from the arguments.
-        ("and", [_, "%rsp"]) => machine.set(stack.clone(), machine.unknown(&stack)),
-        _ => return None,
-    }
+    let table = machine.constant(&machine.get(&cell(machine, table)?))?;
+    let inverse = Vec::from_iter(table.iter().map(|byte| !byte));
+    let and = Instruction::plain(rows("pand").next()?, width).with_bytes(&inverse)?;
+    let (to, value) =
+        (register(result)?.0, machine.value_at(&cell(machine, from)?, Carrier::Vector)?);
+    let step = machine.push(and, vec![value], result, width)?;
+    machine.set(to, Held::Result(step, 0));
     Some(())
 }
 
@@ -185,17 +101,13 @@ fn execute(machine: &mut Machine, written: &str, operands: &[&str]) -> Option<()
             || width == 0
                 && ["mov", "movl", "movq", "movabs", "movabsq", "movw", "movb"].contains(&mnemonic);
     if let (true, &[from], "") = (is_copy, read, masking) {
-        match from.strip_prefix('$').and_then(number) {
-            Some(value) => machine.set(to, Held::Constant(value.to_le_bytes().into())),
-            None if width > 0 => machine.copy(&cell(machine, from)?, to, Some(width)),
-            None => {
-                machine.set(to.clone(), machine.load(&cell(machine, from)?, 8));
-                // A predicate has a bit for each byte.
-                let size = mnemonic.chars().last().and_then(|letter| "bwdq".find(letter));
-                machine.keep_only(to, 8 << size.unwrap_or(2));
-            }
+        if width == 0 {
+            return move_scalar(machine, mnemonic, from, result);
         }
+        machine.copy(&cell(machine, from)?, to, Some(width));
         return Some(());
+    } else if mnemonic.contains("andn") && width > 0 && masking.is_empty() {
+        return and_not(machine, operands, width);
     } else if let (true, &[from]) = (mnemonic.starts_with("lea"), read) {
         machine.set(to, Held::Address(cell(machine, from)?));
         return Some(());
@@ -231,17 +143,17 @@ fn execute(machine: &mut Machine, written: &str, operands: &[&str]) -> Option<()
     }
     let level = if written.starts_with('v') { Level::Avx2 } else { Level::Sse2 };
     let mask = match masking.split_once('}') {
-        Some((mask, _)) => {
-            Some(little_endian(&machine.constant(&machine.get(&register(mask)?.0))?))
-        }
+        Some((mask, _)) => machine.constant(&machine.get(&register(mask)?.0)).map(Some)?,
         None => None,
     };
     let decode = |op: Mnemonic| {
         let mut instruction =
             Instruction::plain(op, if op.row().operands == 0 { 16 } else { width });
-        if let Some(mask) = mask {
+        if let Some(mask) = &mask {
             let lanes = instruction.full_mask(machine.target)?;
-            instruction = instruction.with_mask(mask & lanes, masking.contains("{z}"));
+            (lanes.count_ones() as usize <= 8 * mask.len()).then_some(())?;
+            instruction =
+                instruction.with_mask(little_endian(mask) & lanes, masking.contains("{z}"));
         }
         with_operands(machine, instruction, level, &operands)
     };
