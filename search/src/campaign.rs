@@ -13,7 +13,6 @@ use crate::lowering::Lowering;
 use crate::methods::incumbent::{Improvement, Incumbent, UNBEATEN};
 use crate::methods::portfolio;
 
-use crate::lookups;
 use crate::model::machine::Machine;
 use crate::model::meter::Meter;
 use crate::model::sequence::Sequence;
@@ -21,6 +20,7 @@ use crate::model::tables::Tables;
 use crate::model::task::Context;
 use crate::options::{Options, Outcome};
 use crate::ranking::Ranking;
+use crate::{factoring, lookups};
 
 /// Work spent, once the length is settled, on equally short programs that may cost less.
 const ALTERNATIVES_WORK: u64 = 1_000_000;
@@ -190,16 +190,8 @@ impl Campaign<'_> {
             front.best.as_ref().map_or(UNBEATEN, |best| best.ops(machine, task)).min(ceiling);
         (incumbent.best, incumbent.bound) = (front.best.take(), front.bound);
         incumbent.next_exhaustion = front.next_exhaustion;
-        let has_planes = task.goals.len() > 1
-            && task.sources > 1
-            && !(task.goals.len() * task.sources).is_power_of_two()
-            && !task.finished
-            && !lookups::are_available(&tables.repertoire);
-        let factor = |meter: &mut Meter| {
-            has_planes
-                .then(|| crate::factoring::search(context, tables, &self.frame.inner(), meter))
-                .flatten()
-        };
+        let factor =
+            |meter: &mut Meter| factoring::search(context, tables, &self.frame, true, meter);
         self.metered(allowance, |meter| {
             portfolio::improve(context, &mut incumbent, exhaust_to, &factor, meter)
         });

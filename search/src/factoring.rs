@@ -3,13 +3,14 @@
 use lanewright_ir::{Circuit, Pick, Problem, Value};
 
 use crate::frame::Frame;
+use crate::lookups;
 use crate::lowering::Lowering;
 use crate::methods::midpoints::{Family, Planner, Reach, Solver};
 use crate::methods::portfolio;
 use crate::model::meter::Meter;
 use crate::model::sequence::{Sequence, Step};
 use crate::model::tables::Tables;
-use crate::model::task::Context;
+use crate::model::task::{Context, Task};
 
 /// Enough for the methods that find structure.
 const BROAD_PART_WORK: u64 = 10_000_000;
@@ -29,7 +30,11 @@ impl Solver for Portfolio<'_> {
 
     fn solve(&self, problem: &Problem, meter: &mut Meter) -> Vec<Circuit> {
         let frame = Frame::new(problem, &self.tables.repertoire, self.context.simd);
-        let solve = if self.is_deep { portfolio::solve_part } else { portfolio::construct };
+        let factor = |meter: &mut Meter| search(self.context, self.tables, &frame, false, meter);
+        let solve = |context, task, meter: &mut Meter| match self.is_deep {
+            true => portfolio::solve_factored_part(context, task, &factor, meter),
+            false => portfolio::construct(context, task, meter),
+        };
         let found = meter.lend(
             self.part_allowance / if self.is_deep && frame.task.goals.len() == 1 { 3 } else { 1 },
             |meter| solve(self.context, &frame.task, meter),
@@ -41,13 +46,27 @@ impl Solver for Portfolio<'_> {
     }
 }
 
-/// A sequence for the task that `inner` is. Shortening it across its seams is left to the caller.
+/// Counts of registers that are powers of two are left to the algebra.
+fn has_planes(task: &Task) -> bool {
+    task.goals.len() > 1
+        && task.sources > 1
+        && !(task.goals.len() * task.sources).is_power_of_two()
+        && !task.finished
+}
+
+/// A sequence for the frame's task. Shortening it across its seams is left to the caller. If it
+/// `goes_deep`, an ample allowance also gives the halves on each side of the channels a whole search.
 pub(crate) fn search(
     context: Context,
     tables: &Tables,
-    inner: &Problem,
+    frame: &Frame,
+    goes_deep: bool,
     meter: &mut Meter,
 ) -> Option<Sequence> {
+    if !has_planes(&frame.task) || lookups::are_available(&tables.repertoire) {
+        return None;
+    }
+    let inner = frame.inner();
     let pattern = Problem {
         instructions: tables.repertoire.instructions.clone(),
         objective: Default::default(),
@@ -61,8 +80,10 @@ pub(crate) fn search(
             .filter_map(|depth| planner.solve(&pattern.bytes, Reach { depth, breadth: 3 }, meter))
             .last()
     })?;
-    if allowance > 10 * broad.part_allowance {
-        let deep = Portfolio { part_allowance: allowance, is_deep: true, ..broad };
+    if goes_deep && allowance > 10 * broad.part_allowance {
+        // Each half gets what it would as a request, so that joining two answers does no better.
+        let part_allowance = allowance / portfolio::FACTORING_SHARE * 100;
+        let deep = Portfolio { part_allowance, is_deep: true, ..broad };
         let found = meter
             .lend(u64::MAX, |meter| Planner::new(&deep, &pattern).factor_once(&pattern, meter));
         circuit = found.filter(|found| found.ops() < circuit.ops()).unwrap_or(circuit);

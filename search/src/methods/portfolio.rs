@@ -18,12 +18,24 @@ const FULL_GAP: u32 = 5;
 pub(crate) const LAST_PROMISED_LENGTH: u32 = 4;
 const FURTHER_EXHAUSTION: u64 = 130_000_000_000;
 
+/// In hundredths of an allowance.
+pub(crate) const FACTORING_SHARE: u64 = 60;
 const AMPLE_HUNDREDTH: u64 = 5_000_000;
 
 /// Solves a task that another method has cut out.
 pub(crate) fn solve_part(context: Context, task: &Task, meter: &mut Meter) -> Option<Sequence> {
+    solve_factored_part(context, task, &|_| None, meter)
+}
+
+/// The same, where `factor` looks for a sequence by way of other layouts.
+pub(crate) fn solve_factored_part(
+    context: Context,
+    task: &Task,
+    factor: &dyn Fn(&mut Meter) -> Option<Sequence>,
+    meter: &mut Meter,
+) -> Option<Sequence> {
     let mut incumbent = Incumbent::new(context, task, None);
-    improve(context, &mut incumbent, 0, &|_| None, meter);
+    improve(context, &mut incumbent, 0, factor, meter);
     incumbent.best
 }
 
@@ -84,7 +96,7 @@ pub(crate) fn improve(
         shares.hundredth /= 3;
     }
     if shares.incumbent.to_beat > 8 {
-        shares.try_for_sequence(60, |_, meter| factor(meter));
+        shares.try_for_sequence(FACTORING_SHARE, |_, meter| factor(meter));
     }
     if has_repeats {
         shares.spend(10, |incumbent, meter| graft::search(context, whole, 0, incumbent, meter));
