@@ -40,6 +40,17 @@ fn strides_of_three_take_perfect_shuffles() {
 }
 
 #[test]
+fn a_conversion_is_no_longer_than_its_split_and_its_merge() {
+    let length = |mask: Vec<i64>| found(&request(AIE2P, I16, 96, mask), Standard).0;
+    let padded = |from: fn(i64, i64) -> i64| {
+        (0..128).map(|lane| if lane % 4 == 3 { -2 } else { from(lane / 4, lane % 4) }).collect()
+    };
+    let split = length((0..96).map(|lane| lane % 32 * 3 + lane / 32).collect());
+    let merge = length(padded(|pixel, channel| 32 * channel + pixel));
+    assert!(length(padded(|pixel, channel| 3 * pixel + channel)) <= split + merge);
+}
+
+#[test]
 fn random_maps_keep_within_the_networks() {
     let rng = &mut seeded(2);
     for (element, lanes, most) in [(I32, 16, 10), (I16, 32, 18), (I8, 64, 24), (I8, 128, 50)] {
