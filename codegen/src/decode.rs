@@ -207,7 +207,7 @@ impl<'a> Machine<'a> {
         let held = self.load(from, bytes.unwrap_or(self.target.register_bytes()));
         let kept = bytes.into_iter().chain(self.partial.get(from).copied()).min();
         self.set(to.clone(), held);
-        kept.into_iter().for_each(|bytes| self.keep_only(to.clone(), bytes));
+        self.partial.extend(kept.map(|bytes| (to, bytes)));
     }
 
     pub fn keep_only(&mut self, cell: Cell, bytes: usize) {

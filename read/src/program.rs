@@ -1,7 +1,7 @@
 //! A program to verify, from code that uses the target's own instructions.
 
 use lanewright_ir::json::from_value;
-use lanewright_ir::{Carrier, Program, Question, RequestError, Sources, Spans};
+use lanewright_ir::{Program, Question, RequestError};
 use lanewright_request::Request;
 use serde_json::{Value, json};
 
@@ -103,8 +103,5 @@ fn of_ir(
     if reads_unknown && !keeps_to_sources(problem, &canonical, &[]) {
         return Err("the result has bytes that come from no source".to_owned());
     }
-    let circuit = steps.circuit.with_inputs(|input| parameters.get(input).copied().unwrap_or(0));
-    let registers = Spans::equal(parameters.iter().max().map_or(1, |last| last + 1), 1);
-    let sources = Sources { registers, carrier: Carrier::Vector, vectors: Vec::new() };
-    Ok(Program::from_circuit(&circuit, &sources))
+    Ok(steps.program_over(&parameters))
 }

@@ -31,11 +31,16 @@ pub(crate) struct Steps {
 }
 
 impl Steps {
+    /// The program in which each source has that number. Source 0 stands in for unknown operands.
+    pub fn program_over(&self, numbers: &[usize]) -> Program {
+        let circuit = self.circuit.with_inputs(|input| numbers.get(input).copied().unwrap_or(0));
+        let registers = Spans::equal(numbers.iter().max().map_or(1, |last| last + 1), 1);
+        let sources = Sources { registers, carrier: Carrier::Vector, vectors: Vec::new() };
+        Program::from_circuit(&circuit, &sources)
+    }
+
     fn program(&self) -> Program {
-        let sources = self.parameters.len();
-        let circuit = self.circuit.with_inputs(|input| if input < sources { input } else { 0 });
-        let (registers, carrier) = (Spans::equal(sources.max(1), 1), Carrier::Vector);
-        Program::from_circuit(&circuit, &Sources { registers, carrier, vectors: Vec::new() })
+        self.program_over(&Vec::from_iter(0..self.parameters.len()))
     }
 }
 

@@ -66,11 +66,10 @@ pub(crate) fn search(
     if !has_planes(&frame.task) || lookups::are_available(&tables.repertoire) {
         return None;
     }
-    let inner = frame.inner();
     let pattern = Problem {
         instructions: tables.repertoire.instructions.clone(),
         objective: Default::default(),
-        ..inner.clone()
+        ..frame.inner()
     };
     let allowance = meter.left();
     let broad = Portfolio { context, tables, part_allowance: BROAD_PART_WORK, is_deep: false };
@@ -94,7 +93,7 @@ pub(crate) fn search(
         if let Some(id) = tables.repertoire.moves.iter().position(|known| known.op == node.op) {
             return Some(Step::Move(id, args));
         }
-        let picks = node.op.picks(inner.target(), 2)?.into_iter().enumerate();
+        let picks = node.op.picks(pattern.target(), 2)?.into_iter().enumerate();
         Some(Step::Select(
             picks
                 .map(|(at, pick)| u64::from(matches!(pick, Pick::Operand { operand: 1, .. })) << at)

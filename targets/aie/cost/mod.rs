@@ -16,6 +16,8 @@ mod ports;
 mod run_time;
 mod scalars;
 mod timeline;
+
+pub(super) use timeline::RETURN_CYCLES;
 mod unpacking;
 mod values;
 

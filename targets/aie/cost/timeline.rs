@@ -11,7 +11,7 @@ use super::ports::{Bookings, Ports, bookings};
 /// How far an instruction may move up from the end. It bounds the work for each one.
 const REACH: u32 = 20;
 /// `ret` and its five delay slots.
-pub(super) const RETURN_CYCLES: u32 = 6;
+pub(in crate::aie) const RETURN_CYCLES: u32 = 6;
 
 #[derive(Clone, Copy, Default)]
 struct Timing {

@@ -28,7 +28,7 @@ impl Decoder for Aie {
     }
 
     fn delay_slots(&self) -> usize {
-        5
+        super::cost::RETURN_CYCLES as usize - 1
     }
 
     fn run(&self, machine: &mut Machine, line: &str) {

@@ -79,7 +79,7 @@ fn and_not(machine: &mut Machine, operands: &[&str], width: usize) -> Option<()>
     };
     let table = machine.constant(&machine.get(&cell(machine, table)?))?;
     let inverse = Vec::from_iter(table.iter().map(|byte| !byte));
-    let and = Instruction::plain(rows("pand").next()?, width).with_bytes(&inverse)?;
+    let and = Instruction::named("pand", width).with_bytes(&inverse)?;
     let (to, value) =
         (register(result)?.0, machine.value_at(&cell(machine, from)?, Carrier::Vector)?);
     let step = machine.push(and, vec![value], result, width)?;
