@@ -3,9 +3,12 @@
 use std::time::Instant;
 
 use axum::Router;
+use axum::body::HttpBody;
 use axum::extract::{DefaultBodyLimit, Request};
 use axum::http::HeaderValue;
-use axum::http::header::{CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS, X_FRAME_OPTIONS};
+use axum::http::header::{
+    CONNECTION, CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS, X_FRAME_OPTIONS,
+};
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use lanewright_engine::{Error, ErrorCode};
@@ -16,7 +19,7 @@ use tower_http::set_header::SetResponseHeaderLayer;
 use tower_http::timeout::RequestBodyDeadlineLayer;
 use tracing::Instrument;
 
-use crate::problem::Refusal;
+use crate::problem::{BodyRead, Refusal};
 use crate::{App, origin};
 
 /// Marks a response as too common to log, except at the debug level.
@@ -35,11 +38,23 @@ pub(crate) fn apply(router: Router, app: &App) -> Router {
             .layer(header(CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"))
             .layer(header(X_CONTENT_TYPE_OPTIONS, "nosniff"))
             .layer(from_fn(log))
+            .layer(from_fn(announce_close))
             .layer(from_fn_with_state(app.clone(), origin::guard))
             .layer(CatchPanicLayer::custom(panicked))
             .layer(DefaultBodyLimit::max(app.settings.max_body_bytes))
             .layer(RequestBodyDeadlineLayer::new(app.settings.client_timeout())),
     )
+}
+
+/// An unread body can end its connection. A client that is not told would send its next request there.
+async fn announce_close(mut request: Request, next: Next) -> Response {
+    let read = (!request.body().is_end_stream())
+        .then(|| request.extensions_mut().get_or_insert_default::<BodyRead>().clone());
+    let mut response = next.run(request).await;
+    if read.is_some_and(|read| read.0.get().is_none()) {
+        response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+    }
+    response
 }
 
 /// Logs the path and never the query or the other headers, where a token could be.

@@ -1,6 +1,7 @@
 //! Failures as problem documents, and request bodies that fail as them.
 
 use std::error::Error as _;
+use std::sync::{Arc, OnceLock};
 
 use axum::Json;
 use axum::body::Bytes;
@@ -76,6 +77,10 @@ pub(crate) async fn wrong_method(method: Method, uri: Uri) -> Refusal {
     ))
 }
 
+/// Travels with a request that has a body, and is set once all of that has been read.
+#[derive(Clone, Default)]
+pub(crate) struct BodyRead(pub Arc<OnceLock<()>>);
+
 /// A request's body, within the limits of size and time.
 pub(crate) struct Body(pub Bytes);
 
@@ -88,8 +93,13 @@ impl FromRequest<App> for Body {
         if declared.and_then(|length| length.to_str().ok()?.parse().ok()) > Some(limit) {
             return Err(too_large(limit).into());
         }
+        let read = request.extensions().get::<BodyRead>().cloned();
         let bytes = Bytes::from_request(request, app).await;
-        bytes.map(Self).map_err(|rejection| unreadable(&rejection, limit).into())
+        let bytes = bytes.map_err(|rejection| unreadable(&rejection, limit))?;
+        if let Some(BodyRead(read)) = read {
+            read.get_or_init(|| ());
+        }
+        Ok(Self(bytes))
     }
 }
 

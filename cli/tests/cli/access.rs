@@ -35,6 +35,20 @@ fn a_token_guards_every_route_but_the_open_ones_and_is_never_logged() {
 }
 
 #[test]
+fn a_reply_that_leaves_the_body_unread_says_that_the_connection_closes() {
+    let server = Server::start(&["--token", "s3cret-value"]);
+    let closes = |reply: Reply| (reply.status, reply.header("connection") == "close");
+    assert_eq!(closes(ask(&server, &[], &swap())), (401, true));
+    assert_eq!(closes(ask(&server, &[("origin", "null")], &swap())), (403, true));
+    assert_eq!(closes(server.post("/nowhere", &swap())), (404, true));
+    assert_eq!(closes(server.post("/healthz", &swap())), (405, true));
+
+    assert_eq!(closes(ask(&server, &[TOKEN], &swap())), (200, false));
+    assert_eq!(closes(ask(&server, &[TOKEN], &json!({}))), (400, false));
+    assert_eq!(closes(server.get("/nowhere")), (404, false));
+}
+
+#[test]
 fn anonymous_callers_can_read_the_cache_but_start_no_work() {
     let server = Server::start(&["--token", "s3cret-value", "--anonymous-reads"]);
     assert_eq!(ask(&server, &[], &swap()).problem(), (401, "unauthorized"));
