@@ -1,6 +1,6 @@
 //! The way back from a family's assembly and intrinsics to its instructions.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use lanewright_ir::{Carrier, Circuit, Op, Target, Value};
 
@@ -160,12 +160,14 @@ pub struct Machine<'a> {
     /// The mnemonics that were not followed, since this was last emptied.
     pub passed_over: Vec<String>,
     /// The cells that hold only so many of their value's first bytes.
-    pub partial: HashMap<Cell, usize>,
+    partial: HashMap<Cell, usize>,
     pub partial_reads: Vec<PartialRead>,
     /// Whether the last line ended a basic block.
     pub has_branched: bool,
     pub cells: HashMap<Cell, Held>,
     numbers: HashMap<Cell, usize>,
+    /// Where each store starts, and the bytes that it may write.
+    stores: BTreeSet<(Cell, usize)>,
     /// Writes that land after so many more lines.
     pending: Vec<(u32, Cell, Held)>,
 }
@@ -186,6 +188,7 @@ impl<'a> Machine<'a> {
             passed_over: Vec::new(),
             partial: HashMap::new(),
             partial_reads: Vec::new(),
+            stores: BTreeSet::new(),
             has_branched: false,
             cells,
             numbers,
@@ -212,6 +215,19 @@ impl<'a> Machine<'a> {
 
     pub fn keep_only(&mut self, cell: Cell, bytes: usize) {
         self.partial.entry(cell).and_modify(|kept| *kept = bytes.min(*kept)).or_insert(bytes);
+    }
+
+    /// Notes that so many bytes may be written from a cell on, if that is in memory.
+    pub fn note_write(&mut self, cell: &Cell, bytes: usize) {
+        self.stores.extend(cell.0.starts_with('[').then(|| (cell.clone(), bytes)));
+    }
+
+    /// Memory is followed by where each value starts, so such stores are not followed rightly.
+    pub fn has_overlapping_stores(&self) -> bool {
+        let mut pairs = self.stores.iter().zip(self.stores.iter().skip(1));
+        pairs.any(|(((base, start), bytes), ((next_base, next), _))| {
+            base == next_base && (1..*bytes as u64).contains(&next.abs_diff(*start))
+        })
     }
 
     /// Adds to the address that a register holds.

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use lanewright_codegen::decode::{Cell, Machine};
+use lanewright_codegen::decode::Cell;
 use lanewright_ir::{Carrier, Circuit, Program, Question, Value};
 
 use super::Ran;
@@ -81,7 +81,7 @@ impl Ran<'_> {
         let inputs = HashMap::<_, _>::from_iter(sources.iter().enumerate().filter_map(read));
         self.machine.cells.extend(cells.into_iter().flatten());
         self.machine.partial_reads.clone_from(&partial_reads);
-        if has_overlapping_stores(&self.machine) {
+        if self.machine.has_overlapping_stores() {
             return Err("it stores over a part of another value".to_owned());
         }
 
@@ -114,17 +114,6 @@ impl Ran<'_> {
         let whole = whole.with_inputs(|input| if input == unknown { 0 } else { input });
         Ok(question.program(&live(&whole)))
     }
-}
-
-/// Memory is followed by where each value starts, so one store must not cover a part of another.
-fn has_overlapping_stores(machine: &Machine) -> bool {
-    let stored = machine.partial.iter().filter(|((base, _), _)| base.starts_with('['));
-    let mut stored = Vec::from_iter(stored);
-    stored.sort();
-    stored.windows(2).any(|pair| {
-        let [((base, start), bytes), ((next_base, next), _)] = [pair[0], pair[1]];
-        base == next_base && next.abs_diff(*start) < *bytes as u64
-    })
 }
 
 /// The circuit without the steps that no result needs.

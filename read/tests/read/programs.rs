@@ -110,6 +110,39 @@ fn assembly_that_does_more_than_its_steps_is_refused() {
 }
 
 #[test]
+fn a_store_over_part_of_another_is_refused_on_every_family() {
+    let identity = |mut request: Value| {
+        (request["element"], request["mask"]) = (json!("i32"), json!([0, 1, 2, 3, 4, 5, 6, 7]));
+        request
+    };
+    let nops = "nop\n".repeat(7);
+    for (machine, spill, over, reload) in [
+        (
+            json!({"target": "sve", "vector_bits": 256}),
+            "str z0, [sp]",
+            "str q1, [sp, #16]",
+            "ldr z0, [sp]",
+        ),
+        (
+            json!({"target": "x86", "cpu": "x86-64-v3"}),
+            "vmovdqu %ymm0, -32(%rsp)",
+            "vextracti128 $1, %ymm1, -16(%rsp)",
+            "vmovdqu -32(%rsp), %ymm0",
+        ),
+        (
+            json!({"target": "aie2p"}),
+            "vst x2, [sp, #-64]",
+            "st r0, [sp, #-60]",
+            &format!("vlda x0, [sp, #-64]\n{nops}"),
+        ),
+    ] {
+        let request = identity(machine);
+        assert_eq!(judged(&request, &format!("{spill}\n{reload}")), Ok(true), "{spill}");
+        assert_refused(&request, &format!("{spill}\n{over}\n{reload}"), "stores over");
+    }
+}
+
+#[test]
 fn x86_constants_are_as_wide_as_their_moves() {
     let mask = Vec::from_iter((0..16).map(|lane| if lane == 15 { 31 } else { lane }));
     let request = json!({"target": "x86", "cpu": "x86-64-v4", "vector_bits": 512, "element": "i32", "source_lanes": 16, "sources": 2, "mask": mask});

@@ -84,6 +84,7 @@ fn in_place(machine: &mut Machine, mnemonic: &str, operands: &[&str]) -> Option<
         _ => 0,
     };
     let copy = |machine: &mut Machine, from: Cell, to: Cell| {
+        machine.note_write(&to, size);
         machine.copy(&from, to, named_bytes(first));
         Some(())
     };
@@ -157,7 +158,9 @@ fn in_place(machine: &mut Machine, mnemonic: &str, operands: &[&str]) -> Option<
                 "bhwd".find(&mnemonic[3..]).is_some_and(|power| *lane == 1 << power)
             })?;
             let active = active_bytes(machine, predicate, lane);
-            machine.copy(&to, address(machine, place, size)?, (active < width).then_some(active));
+            let place = address(machine, place, size)?;
+            machine.note_write(&place, size);
+            machine.copy(&to, place, (active < width).then_some(active));
             return Some(());
         }
         ("ldp" | "stp", [second, place]) if size > 0 => {

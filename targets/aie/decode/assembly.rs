@@ -280,6 +280,7 @@ fn execute(machine: &mut Machine, mnemonic: &str, operands: &[&str]) -> Option<(
                 } else {
                     (LOAD_LATENCY, register, memory)
                 };
+                machine.note_write(&to, step as usize);
                 machine.set_after(latency, to, machine.get(&from));
             }
             if let [amount] = moved {

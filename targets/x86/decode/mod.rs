@@ -104,6 +104,7 @@ fn execute(machine: &mut Machine, written: &str, operands: &[&str]) -> Option<()
         if width == 0 {
             return move_scalar(machine, mnemonic, from, result);
         }
+        machine.note_write(&to, width);
         machine.copy(&cell(machine, from)?, to, Some(width));
         return Some(());
     } else if mnemonic.contains("andn") && width > 0 && masking.is_empty() {
@@ -170,6 +171,7 @@ fn execute(machine: &mut Machine, written: &str, operands: &[&str]) -> Option<()
     };
     let step = machine.push(instruction, args, result, bytes)?;
     machine.widest = machine.widest.max(width);
+    machine.note_write(&to, bytes);
     machine.set(to, Held::Result(step, 0));
     Some(())
 }

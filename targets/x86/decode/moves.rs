@@ -14,7 +14,9 @@ pub(super) fn frame(machine: &mut Machine, mnemonic: &str, operands: &[&str]) ->
         ("push", [from]) => {
             let from = register(from)?.0;
             machine.advance(stack.clone(), -8);
-            machine.copy(&from, machine.address(&stack), Some(8));
+            let top = machine.address(&stack);
+            machine.note_write(&top, 8);
+            machine.copy(&from, top, Some(8));
         }
         ("pop", [to]) => {
             machine.copy(&machine.address(&stack), register(to)?.0, Some(8));
@@ -51,6 +53,7 @@ pub(super) fn move_scalar(
         }
     }
     let to = cell(machine, to)?;
+    machine.note_write(&to, size);
     machine.set(to.clone(), held);
     machine.keep_only(to, size);
     Some(())
